@@ -1,0 +1,1 @@
+"""ARTMAP Studio: small, readable classifiers from evolved ARTMAP networks."""

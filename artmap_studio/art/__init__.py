@@ -1,0 +1,1 @@
+"""Fuzzy, Ellipsoidal and Gaussian ARTMAP networks, and their training."""

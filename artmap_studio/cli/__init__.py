@@ -1,0 +1,1 @@
+"""The `artmap` command."""

@@ -1,0 +1,1 @@
+"""Read, type, split, encode and generate tables."""

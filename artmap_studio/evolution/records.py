@@ -1,0 +1,73 @@
+"""What goes into a search and what comes out. All of it is frozen, so it can cross threads."""
+
+from dataclasses import astuple, dataclass
+
+import numpy as np
+
+from artmap_studio.art.network import Network
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """All that a search may see. It has no test rows, so they can influence nothing.
+
+    Rows are float32 in [0, 1]; labels are int32 from 0, and every class has a training row.
+    """
+
+    train_x: np.ndarray
+    train_y: np.ndarray
+    validation_x: np.ndarray
+    validation_y: np.ndarray
+    classes: int
+
+
+@dataclass(frozen=True)
+class Seconds:
+    """Measured wall time, as in eq. 1, with gradient steps as a fourth part."""
+
+    training: float = 0.0
+    validation: float = 0.0
+    refinement: float = 0.0
+    algorithm: float = 0.0
+
+    @property
+    def total(self) -> float:
+        return sum(astuple(self))
+
+    def __add__(self, other: "Seconds") -> "Seconds":
+        return Seconds(*(mine + theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True)))
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A network with its accuracy on validation rows, which it was not fitted on (balanced, if that was asked for)."""
+
+    network: Network
+    accuracy: float
+
+
+@dataclass(frozen=True, eq=False)
+class Generation:
+    """One step of a search: a generation of an evolution, or a check during plain training."""
+
+    number: int  # from 1
+    best: Candidate  # what this family's search would choose now
+    best_fitness: float  # lower is better
+    mean_fitness: float
+    mean_size: float
+    sample_size: int  # validation rows behind these figures
+    seconds: Seconds  # spent on this step alone
+    progress: float  # a guess at the share of the whole search that is done
+    front: tuple[Candidate, ...] = ()  # by rising size, each more accurate than the last; refined only
+    patterns_seen: int | None = None  # training rows presented so far; the three training modes only
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """The end of a search. Accuracies are on the whole validation set."""
+
+    best: Candidate
+    front: tuple[Candidate, ...]  # holds `best`
+    by_family: tuple[Candidate, ...]  # the choice of each family that was tried
+    kept: int  # the number of the generation that `best` comes from
+    reason: str  # why the search ended, as a sentence for users

@@ -1,0 +1,112 @@
+"""Every setting of a training run. This module imports nothing heavy, so forms and `--help` appear at once."""
+
+from dataclasses import dataclass
+
+from artmap_studio.art.families import FAMILY_TITLES
+from artmap_studio.base.settings import Declared, setting
+
+METHODS = {
+    "refined": "Refined evolution",
+    "paper": "The paper's evolution",
+    "complete": "Train to completion",
+    "one-epoch": "Train for one epoch",
+    "validated": "Train with validation checks",
+}
+EFFORTS = {"quick": "Quick", "standard": "Standard", "thorough": "Thorough"}
+
+_REFINED = {"method": ("refined",)}
+_PAPER = {"method": ("paper",)}
+_EVOLVED = {"method": ("refined", "paper")}
+_SAMPLED = {**_EVOLVED, "sampling": (True,)}
+_MODES = {"method": ("complete", "one-epoch", "validated")}
+_VALIDATED = {"method": ("validated",)}
+_ART = {"method": ("paper", *_MODES["method"])}
+
+
+# fmt: off
+@dataclass(frozen=True)
+class Settings(Declared):
+    family: str = setting(
+        "auto", "Shape", "The ARTMAP family, which sets the shape of a category. auto tries each and keeps the best.",
+        choices={"auto": "Try all", **FAMILY_TITLES})
+    method: str = setting(
+        "refined", "Method", "How the network is found. refined adds gradient steps to the evolution; paper is "
+        "Genetic ARTMAP as published; the other three train one network (Modes 1, 2 and 3).", choices=METHODS)
+    effort: str = setting(
+        "standard", "Effort", "How long to search.", choices=EFFORTS, only=_REFINED)
+    balanced: bool = setting(
+        False, "Treat all classes as equally important", "Optimise balanced accuracy: the mean of each class's recall.",
+        only=_EVOLVED)
+    max_categories: int | None = setting(
+        None, "Largest size", "The most categories that a network may have. By default the method decides.",
+        kind=int, low=2, high=1_000_000)
+    sampling: bool = setting(
+        True, "Sample the validation rows", "Score each generation on a fresh sample of the validation rows (the "
+        "paper's \"New\", eq. 8) rather than on all of them (\"Old\").", only=_EVOLVED)
+    half_width: float = setting(
+        0.01, "Half-width", "How far a sampled error rate may be from the true one.", low=0.001, high=0.25,
+        only=_SAMPLED)
+    confidence: float = setting(
+        0.99, "Confidence", "How sure it is that a sampled error rate is within the half-width.", low=0.5, high=0.9999,
+        only=_SAMPLED)
+    seed: int = setting(
+        0, "Seed", "Fixes the split and every random choice. The same seed gives the same network.",
+        low=0, high=2**31 - 1, advanced=True)
+    threads: int | None = setting(
+        None, "Threads", "How many cores to use; all of them by default. It never changes the result.",
+        kind=int, low=1, high=256, advanced=True)
+    last_fit: bool = setting(
+        True, "Finish on training and validation rows", "Once the size is chosen, refine the network on training and "
+        "validation rows together. The validation accuracy shown is the one from before.", advanced=True, only=_REFINED)
+
+    population: int = setting(
+        20, "Population", "Networks in each generation (Pop_size).", low=2, high=1000, advanced=True, only=_PAPER)
+    elites: int = setting(
+        3, "Elites", "The fittest networks, which pass on unchanged (NC_best).", low=0, high=999, advanced=True,
+        only=_PAPER)
+    tournament: int = setting(
+        2, "Tournament size", "Networks that compete to be a parent.", low=1, high=1000, advanced=True, only=_PAPER)
+    generations: int = setting(
+        500, "Most generations", "The evolution ends here at the latest (Gen_max).", low=1, high=100_000, advanced=True,
+        only=_EVOLVED)
+    patience: int = setting(
+        50, "Patience", "The evolution ends after this many generations without improvement.", low=1, high=100_000,
+        advanced=True, only=_PAPER)
+    tolerance: float = setting(
+        0.0001, "Least improvement", "A smaller fall in fitness does not count as improvement.", low=0.0, high=1.0,
+        advanced=True, only=_PAPER)
+    size_weight: float = setting(
+        0.01, "Price of size", "The most accuracy that is given up for a smaller network (alpha, eq. 3).",
+        low=0.0, high=1.0, advanced=True, only=_PAPER)
+    accuracy_weight: float = setting(
+        0.5, "Weight of accuracy", "The share of a category's confidence factor that comes from its accuracy; the rest "
+        "comes from how often it is selected (eq. 4).", low=0.0, high=1.0, advanced=True, only=_PAPER)
+    mutation: float = setting(
+        0.05, "Mutation", "The standard deviation of mutation for a category with no confidence.", low=0.0, high=1.0,
+        advanced=True, only=_PAPER)
+    lowest_vigilance: float | None = setting(
+        None, "Lowest vigilance", "The first generation's vigilances are spread evenly from here. By default it suits "
+        "the family.", kind=float, low=0.0, high=1.0, advanced=True, only=_PAPER)
+    highest_vigilance: float | None = setting(
+        None, "Highest vigilance", "The first generation's vigilances are spread evenly up to here. By default it "
+        "suits the family.", kind=float, low=0.0, high=1.0, advanced=True, only=_PAPER)
+
+    vigilance: float = setting(
+        0.0, "Vigilance", "How closely a row must match a category to join it (baseline rho). Higher values make more, "
+        "smaller categories.", low=0.0, high=1.0, only=_MODES)
+    check_interval: int = setting(
+        100, "Check every", "Rows learned between two checks of the validation set.", low=1, high=10_000_000,
+        only=_VALIDATED)
+    epochs: int = setting(
+        1, "Epochs", "Passes over the training rows.", low=1, high=1000, advanced=True,
+        only={"method": ("paper", "validated")})
+    choice_parameter: float = setting(
+        0.01, "Choice parameter", "Beta in FAM's and EAM's choice value.", low=0.000001, high=100.0, advanced=True,
+        only=_ART)
+    axis_ratio: float = setting(
+        0.8, "Axis ratio", "The ratio of a new ellipsoid's short axes to its long one (mu, EAM).", low=0.05, high=1.0,
+        advanced=True, only=_ART)
+    initial_spread: float = setting(
+        0.3, "Initial spread", "The standard deviation of a new Gaussian (gamma, GAM).", low=0.001, high=10.0,
+        advanced=True, only=_ART)
+# fmt: on

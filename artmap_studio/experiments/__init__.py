@@ -1,0 +1,1 @@
+"""Replications, folds and the papers' tables."""

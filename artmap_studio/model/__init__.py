@@ -1,0 +1,1 @@
+"""A classifier: columns, encoding and network. Training it, scoring it and its file."""
