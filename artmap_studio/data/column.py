@@ -1,0 +1,144 @@
+"""One column of a table: its cells as they were written, and as numbers or labels.
+
+This is the one typing step. Each view is worked out when it is first asked for, then kept. A column made from a numeric
+array never loads polars unless its text is wanted.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from artmap_studio.data.words import MISSING_WORDS, PADDING, tidy
+
+if TYPE_CHECKING:
+    import polars as pl
+
+SAMPLE = 2_000  # cells that are enough to tell what kind of column this is
+_MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
+_TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|gmt|[-+]\d\d:?\d\d)?"
+_DAY = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d|\d{4})|(?:19|20)\d\d-[01]\d"
+    rf"|(?:[a-z]+,? )?(?:\d\d?\.?[- ]{_MONTH}[- ,]+\d{{2,4}}|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}})"
+)
+DATE = rf"(?i)^(?:(?:{_DAY})(?:,?[ t]{_TIME})?|{_TIME})$"
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """A column as text: `values[codes[row]]` is the row's cell without its padding; an empty cell is ""."""
+
+    values: tuple[str, ...]  # distinct, in order of first appearance
+    codes: np.ndarray  # int32
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes, minlength=len(self.values))
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    source: pl.Series | np.ndarray  # text with null for an empty cell, or numbers with NaN
+    decimal: str = "point"  # settles cells such as 1,131
+    nominal: bool = False  # the source declares it a category, whatever its cells look like
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def text(self, row: int) -> str:
+        """One cell as it was written."""
+        if isinstance(self.source, np.ndarray):
+            return number_text(self.source[row])
+        return self.source[int(row)] or ""
+
+    @property
+    def cells(self) -> pl.Series:
+        """All cells as they were written, with null for an empty one."""
+        import polars as pl
+
+        if isinstance(self.source, np.ndarray):
+            numbers = pl.Series(self.name, np.ascontiguousarray(self.source), nan_to_null=True)
+            return numbers.cast(pl.String).str.strip_suffix(".0")
+        return self.source.alias(self.name)
+
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        """Floats, with NaN where a cell is missing or is no number. Do not write to it."""
+        if isinstance(self.source, np.ndarray):
+            return self.source if self.source.dtype.kind == "f" else self.source.astype(np.float64)
+        from artmap_studio.data.numerals import parse
+
+        return parse(self.source, self.decimal).to_numpy()
+
+    @cached_property
+    def stray_rows(self) -> np.ndarray:
+        """The rows whose cell is neither a number nor a way to write "no value". As numbers, they are missing."""
+        if isinstance(self.source, np.ndarray) or not len(rows := np.flatnonzero(np.isnan(self.numbers))):
+            return np.empty(0, np.intp)
+        from artmap_studio.data.numerals import is_missing
+
+        return rows[~is_missing(self.source.gather(rows)).to_numpy()]
+
+    @cached_property
+    def missing_count(self) -> int:
+        if self.kind == "number":
+            return int(np.isnan(self.numbers).sum()) - len(self.stray_rows)
+        labels = self.labels
+        return int(labels.counts[[value.lower() in MISSING_WORDS for value in labels.values]].sum())
+
+    @cached_property
+    def labels(self) -> Labels:
+        import polars as pl
+
+        if isinstance(self.source, np.ndarray):
+            numbers, first, codes = np.unique(self.source, return_index=True, return_inverse=True)
+            order = np.argsort(first)
+            written, codes = [number_text(number) for number in numbers[order]], np.argsort(order)[codes]
+        else:
+            cells = self.source.fill_null("")
+            distinct = cells.unique(maintain_order=True)
+            written, codes = distinct.to_list(), cells.cast(pl.Enum(distinct)).to_physical().to_numpy()
+        places: dict[str, int] = {}
+        merged = np.array([places.setdefault(tidy(text), len(places)) for text in written], np.int32)
+        return Labels(tuple(places), merged[codes])
+
+    @cached_property
+    def sample(self) -> Column:
+        """Up to SAMPLE cells that are not empty, from all over the column."""
+        source = self.source
+        filled = source[~np.isnan(source)] if isinstance(source, np.ndarray) and np.isnan(source).any() else source
+        if not isinstance(filled, np.ndarray):
+            filled = filled.drop_nulls()
+        if len(filled) > SAMPLE:
+            filled = filled[np.sort(np.random.default_rng(0).choice(len(filled), SAMPLE, replace=False))]
+        return Column(self.name, filled, self.decimal)
+
+    @cached_property
+    def kind(self) -> Literal["number", "text", "date", "empty"]:
+        """What most of the cells are. A few stray words do not turn numbers into text."""
+        sample = self.sample
+        numbers, words = int((~np.isnan(sample.numbers)).sum()), len(sample.stray_rows)
+        if not numbers and not words:
+            if len(sample) == SAMPLE and not np.isnan(self.numbers).all():
+                return "number"
+            return "text" if len(sample) == SAMPLE and len(self.stray_rows) else "empty"
+        if self.nominal:
+            return "text"
+        if not words:
+            return "number"
+        strays = sample.cells.gather(sample.stray_rows).str.strip_chars(PADDING)
+        if strays.str.contains(DATE).sum() >= 0.8 * (numbers + words):
+            return "date"
+        if words <= max(1, 0.05 * (numbers + words)) and numbers > words:
+            return "number"
+        # "2, 4, more" are categories, but many different numbers beside a few words ("refused") are measurements.
+        different = len(np.unique(sample.numbers)) - 1
+        return "number" if different > 10 >= strays.n_unique() and 3 * numbers >= words else "text"
+
+
+def number_text(number: float | np.number) -> str:
+    return "" if number != number else str(number).removesuffix(".0")

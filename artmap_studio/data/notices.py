@@ -1,0 +1,159 @@
+"""What the user should know about a table and a plan before training."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from artmap_studio.base.job import Job
+from artmap_studio.data.column import Column
+from artmap_studio.data.plan import ColumnPlan, Plan
+from artmap_studio.data.splitting import Sources, labelled_rows
+from artmap_studio.data.suggestions import looks_measured
+from artmap_studio.data.table import Table
+from artmap_studio.data.words import MISSING_WORDS, counted, label_key, listed, match, quoted
+
+_ENOUGH = 4_000  # rows to tell whether a column gives the target away
+TINY_CLASS = 5
+
+
+@dataclass(frozen=True)
+class Notice:
+    kind: Literal["skipped", "ragged", "stray", "twins", "giveaway", "measurement", "tiny", "label", "unknown"]
+    text: str  # whole sentences, in plain text
+    column: str | None = None
+    rows: tuple[int, ...] = ()  # the first rows of the main table that it is about
+    fix: Literal["merge-case", "ignore", "category"] | None = None  # also the flag that does it, given the column
+
+    @property
+    def fix_label(self) -> str:
+        """For a button."""
+        return {"merge-case": "Merge them", "ignore": "Set it aside", "category": "Use as categories", None: ""}[
+            self.fix
+        ]
+
+    def fixed(self, plan: Plan) -> Plan:
+        """The plan with the one-click fix applied."""
+        assert self.fix and self.column is not None
+        changes = {"merge-case": {"merge_case": True}, "ignore": {"used": False}, "category": {"kind": "category"}}
+        return plan.with_columns([self.column], **changes[self.fix])  # type: ignore[arg-type]
+
+
+def find_notices(sources: Sources, plan: Plan, job: Job | None = None) -> tuple[Notice, ...]:
+    """The weightiest come first. It passes over every column, so a window calls it on a worker."""
+    table, target = sources.table, sources.table.column(plan.target)
+    rows = labelled_rows(table, plan.target)
+    sample = np.random.default_rng(0).choice(rows, min(len(rows), _ENOUGH), replace=False)
+    found = [*_about_target(target, rows, plan), _twins(target, plan.column(plan.target))]
+    for choice in plan.inputs:
+        if job:
+            job.check()
+        column = table.column(choice.name)
+        found.append(_giveaway(column, choice, target, sample))
+        found.append(strays(table, column) if choice.kind == "number" else _twins(column, choice))
+    found += reading_notices(table)
+    for other in filter(None, (sources.validation, sources.test)):
+        elsewhere = [*reading_notices(other), _unknown_labels(other, target)]
+        numeric = other.find_all([choice.name for choice in plan.inputs if choice.kind == "number"])
+        elsewhere += [strays(other, column) for column in numeric if column is not None]
+        found += [Notice(item.kind, f"{other.name}: {item.text}") for item in elsewhere if item]
+    weights = ["measurement", "giveaway", "ragged", "twins", "stray", "unknown", "label", "tiny", "skipped"]
+    return tuple(sorted(filter(None, found), key=lambda notice: weights.index(notice.kind)))
+
+
+def reading_notices(table: Table) -> list[Notice]:
+    """Ragged rows and skipped lines."""
+    found = []
+    if rows := tuple(table.ragged)[:100]:
+        lines = [f"line {table.line(row):,} {table.ragged[row]}" for row in rows[:3]]
+        more = f", and {len(table.ragged) - 3:,} more" if len(rows) > 3 else ""
+        text = f"{counted(len(table.ragged), 'row')} cannot be used: {'; '.join(lines)}{more}."
+        found.append(Notice("ragged", text, rows=rows))
+    if table.skipped:
+        lines = [f"line {item.line:,} ({item.reason})" for item in table.skipped]
+        found.append(Notice("skipped", f"Not part of the table: {listed(lines)}."))
+    return found
+
+
+def strays(table: Table, column: Column) -> Notice | None:
+    """Words in a column that is used as numbers."""
+    rows = column.stray_rows
+    if table.ragged:
+        rows = np.setdiff1d(rows, list(table.ragged))
+    if not len(rows):
+        return None
+    cells = [f"{quoted(column.text(row))} on line {table.line(row):,}" for row in rows[:3]]
+    cells += [f"{len(rows) - 3:,} more"] * (len(rows) > 3)
+    verb = "is not a number, and counts" if len(rows) == 1 else "are not numbers, and count"
+    text = f"In {quoted(column.name)}, {listed(cells)} {verb} as missing."
+    few_values = len(np.unique(column.sample.numbers)) <= 20
+    return Notice("stray", text, column.name, tuple(rows[:100].tolist()), "category" if few_values else None)
+
+
+def _about_target(target: Column, rows: np.ndarray, plan: Plan) -> list[Notice]:
+    name, labels = quoted(target.name), target.labels
+    counts = np.bincount(labels.codes[rows], minlength=len(labels.values))
+    if target.kind == "number" and looks_measured(target):
+        text = (
+            f"The target {name} looks like a measurement: it has {np.count_nonzero(counts):,} different numbers, and "
+            "each would be a class of its own. Choose another target, or group its values into a few ranges."
+        )
+        return [Notice("measurement", text, target.name)]
+    sizes: dict[str, int] = {}
+    for code in np.flatnonzero(counts):
+        value = labels.values[code].lower() if plan.column(plan.target).merge_case else labels.values[code]
+        sizes[value] = sizes.get(value, 0) + int(counts[code])
+    found = []
+    if tiny := [f"{quoted(value)} ({counted(size, 'row')})" for value, size in sizes.items() if size < TINY_CLASS]:
+        text = f"Too few rows to learn or score well: {listed(tiny)}. A class's first row goes to training."
+        found.append(Notice("tiny", text, target.name))
+    if blanks := [quoted(value) for value in sizes if value.lower() in MISSING_WORDS - {"none", "-"}]:
+        text = f"In the target {name}, {listed(blanks)} counts as a class. To leave such rows out, empty those cells."
+        found.append(Notice("label", text, target.name))
+    return found
+
+
+def _twins(column: Column, choice: ColumnPlan) -> Notice | None:
+    if choice.merge_case:
+        return None
+    spellings: dict[str, list[str]] = {}
+    for value in column.labels.values:
+        spellings.setdefault(value.lower(), []).append(value)
+    twins = [" / ".join(map(quoted, values[:4])) for values in spellings.values() if len(values) > 1]
+    if not twins:
+        return None
+    text = (
+        f"In {quoted(column.name)}, some values differ only in letter case and count as different: {listed(twins, 3)}."
+    )
+    return Notice("twins", text, column.name, fix="merge-case")
+
+
+def _giveaway(column: Column, choice: ColumnPlan, target: Column, rows: np.ndarray) -> Notice | None:
+    """Whether each row's class is that of its neighbour, once the rows (in random order) are sorted by this column."""
+    y = target.labels.codes[rows]
+    if len(y) < 20 or (chance := 1 - ((np.bincount(y) / len(y)) ** 2).sum()) * len(y) < 8:
+        return None
+    values = column.numbers[rows] if choice.kind == "number" else column.labels.codes[rows]
+    order = np.argsort(values, kind="stable")
+    changes = y[order][1:] != y[order][:-1]
+    borders = len(np.unique(y)) - 1
+    if choice.kind == "category":
+        same = np.diff(values[order]) == 0
+        changes, borders = changes[same], 0
+    if len(changes) < len(y) / 2 or borders > len(y) / 5 or (changes.sum() - borders) > 0.02 * chance * len(changes):
+        return None
+    text = (
+        f"{quoted(column.name)} gives the target away: it alone tells the class of nearly every row. If it will not be "
+        "known when you predict, set it aside."
+    )
+    return Notice("giveaway", text, column.name, fix="ignore")
+
+
+def _unknown_labels(other: Table, target: Column) -> Notice | None:
+    if (column := other.find(target.name)) is None:
+        return None
+    values = column.labels.values
+    places = match(values, target.labels.values, label_key)
+    unknown = [quoted(value) for value, place in zip(values, places, strict=True) if value and place < 0]
+    text = f"No training row has the class {listed(unknown)}, so its rows count as errors."
+    return Notice("unknown", text) if unknown else None

@@ -1,0 +1,102 @@
+"""Numbers as people write them: 1,234.5, 1.234,5, 12 %, $3, (4).
+
+A cell that can be read in only one way is read that way. The column's decimal mark settles the rest: those with one
+mark before exactly three digits, such as 1,131.
+"""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from artmap_studio.data.words import MISSING_WORDS, PADDING
+
+_CURRENCY = r"(?:(?:US|AU|CA|NZ|HK|[ACRS])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|Fr\.)"
+_GAP = r"[ \u00a0\u202f\u2009]"
+_EXPONENT = r"(?:[eE][-+]?[0-9]+)?"
+_EITHER_WAY = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+_PLAIN = rf"^[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+){_EXPONENT}$"
+_COMMA_GROUPS = r"^[-+]?[1-9][0-9]{0,2}(?:,[0-9]{2,3})*,[0-9]{3}(?:\.[0-9]*)?$"  # groups of two are Indian
+_POINT_GROUPS = r"^[-+]?[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]*)?$"
+_GAP_GROUPS = r"^[-+]?[1-9][0-9]{0,2}(?:[ \u00a0\u202f\u2009'’][0-9]{3})+(?:[.,][0-9]*)?$"
+LARGEST = 1e150  # so that a range, or its square, is finite
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """What a column's cells show of its decimal mark."""
+
+    points: int  # cells that are numbers only if the mark is a point
+    commas: int
+    doubtful_row: int | None  # the first that is a number either way, but not the same number
+    bare_integers: bool
+
+
+def is_missing(cells: pl.Series) -> pl.Series:
+    return cells.fill_null("").str.strip_chars(PADDING).str.to_lowercase().is_in(list(MISSING_WORDS))
+
+
+def parse(cells: pl.Series, decimal: str) -> pl.Series:
+    """Each cell's number, or null."""
+    if decimal == "point":
+        numbers = cells.cast(pl.Float64, strict=False)
+    else:
+        numbers = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        numbers = numbers.set(cells.str.contains(".", literal=True).fill_null(False), None)
+    if numbers.null_count() > cells.null_count():
+        rest = (numbers.is_null() & cells.is_not_null()).arg_true()
+        rest = rest.filter(cells.gather(rest).str.contains("[0-9]"))
+        if len(rest):
+            numbers = numbers.scatter(rest, _parse_dressed(cells.gather(rest), decimal))
+    wild = (numbers.abs() <= LARGEST).not_()
+    return numbers.set(wild.fill_null(False), None) if wild.any() else numbers
+
+
+def spelling(cells: pl.Series) -> Spelling:
+    text = pl.col("text")
+    either = text.str.contains(_EITHER_WAY)
+    commas, points = text.str.contains(_COMMA_GROUPS), text.str.contains(_POINT_GROUPS)
+    plain = text.str.contains(_PLAIN) | text.str.contains(_GAP_GROUPS)
+    found = _undressed(cells).select(
+        points=(~either & (commas | plain & text.str.contains(".", literal=True))).sum(),
+        commas=(~either & (points | plain & text.str.contains(",", literal=True))).sum(),
+        doubtful_row=either.arg_true().first(),
+        bare_integers=text.str.contains(r"^[-+]?[0-9]{1,3}$").any(),
+    )
+    return Spelling(*found.collect().row(0))
+
+
+def _undressed(cells: pl.Series) -> pl.LazyFrame:
+    """The cells without padding, currency and percent signs, and with a plain minus in front."""
+    text = pl.col("text")
+    frame = cells.rename("text").to_frame().lazy().select(text.str.strip_chars(PADDING))
+    if not cells.str.contains(r"[^-+0-9.,eE ]|[0-9]-").any():
+        return frame.with_columns(percent=False)
+    bare = (
+        text.str.replace(r"^'|^=\x22(.*)\x22$", "${1}")  # a spreadsheet's ways to keep a number as text
+        .str.replace(r"[−–]", "-")
+        .str.replace(rf"^([-+(]?){_GAP}*{_CURRENCY}{_GAP}*", "${1}")
+        .str.replace(rf"{_GAP}*(?:{_CURRENCY}|%)(\)?)$", "${1}")
+        .str.replace(r"^\((.*)\)$|^([0-9.,]+)-$", "-${1}${2}")
+    )
+    return frame.select(bare, percent=text.str.contains(r"%\)?$"))
+
+
+def _parse_dressed(cells: pl.Series, decimal: str) -> pl.Series:
+    text = pl.col("text")
+    either = text.str.contains(_EITHER_WAY)
+    commas, points = text.str.contains(_COMMA_GROUPS), text.str.contains(_POINT_GROUPS)
+    digits = (
+        pl.when(commas if decimal == "point" else commas & ~either)
+        .then(text.str.replace_all(",", "", literal=True))
+        .when(points if decimal == "comma" else points & ~either)
+        .then(text.str.replace_all(".", "", literal=True))
+        .when(text.str.contains(_GAP_GROUPS))
+        .then(text.str.replace_all(r"[^-0-9.,]", ""))
+        .when(text.str.contains(_PLAIN))
+        .then(text)
+        .str.replace(",", ".", literal=True)
+    )
+    # Through the exponent, 12.3% is exactly the number that 0.123 is.
+    scaled = pl.when("percent").then(text + "e-2").otherwise(text)
+    frame = _undressed(cells).with_columns(text=digits)
+    return frame.select(scaled.cast(pl.Float64, strict=False)).collect().to_series()

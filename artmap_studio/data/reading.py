@@ -1,0 +1,88 @@
+"""The ways to get a Table: from a file, from pasted text, or from columns in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from artmap_studio.base.errors import UserError
+from artmap_studio.base.job import Job
+from artmap_studio.data.column import Column, number_text
+from artmap_studio.data.options import ReadOptions
+from artmap_studio.data.table import Table
+
+DETECT = ReadOptions()
+
+
+def read_table(
+    path: Path | str, options: ReadOptions = DETECT, job: Job | None = None, *, expected: Sequence[str] = ()
+) -> Table:
+    """Read a text, workbook or ARFF file. Raises UserError, or AmbiguousFile where an option has to settle it.
+
+    `expected` names the columns that the caller will use, such as a model's, which helps to find the header.
+    """
+    import polars as pl
+
+    path = Path(path)
+    try:
+        frame = pl.read_csv(path, infer_schema=False)
+    except (OSError, pl.exceptions.PolarsError) as error:
+        raise UserError(f"Cannot read {path}: {error}") from error
+    columns = tuple(Column(cells.name, cells.rechunk()) for cells in frame)
+    return Table(path.name, columns, path, ReadOptions("comma", "point", "utf-8", 1), options)
+
+
+def table_from_text(
+    text: str,
+    options: ReadOptions = DETECT,
+    job: Job | None = None,
+    *,
+    name: str = "Pasted cells",
+    expected: Sequence[str] = (),
+) -> Table:
+    """Read cells pasted from a spreadsheet, or any other delimited text."""
+    import polars as pl
+
+    frame = pl.read_csv(text.encode(), infer_schema=False, separator="\t" if "\t" in text else ",")
+    return Table(name, tuple(Column(cells.name, cells) for cells in frame))
+
+
+def table_from_columns(name: str, columns: Mapping[str, Any], *, decimal: str = "point") -> Table:
+    """A table from sequences, arrays or Series of equal length. None and NaN are empty cells.
+
+    Numeric arrays are used as they are, without a copy. `decimal` settles text such as "1,131".
+    """
+    made = tuple(_column(str(title), values, decimal) for title, values in columns.items())
+    if not made or not len(made[0]):
+        raise UserError(f"{name} has no {'rows' if made else 'columns'}.")
+    if len({len(column) for column in made}) > 1:
+        raise UserError(f"The columns of {name} differ in length.")
+    return Table(name, made)
+
+
+def _column(name: str, values: Any, decimal: str) -> Column:
+    nominal = str(getattr(values, "dtype", "")).lower().startswith(("categor", "enum"))
+    array = np.asarray(values) if hasattr(values, "dtype") else np.array(values, dtype=object)
+    if array.ndim != 1:
+        raise UserError(f"Column {name} must be one-dimensional.")
+    if array.dtype.kind in "iuf":
+        usable = array.dtype.kind != "f" or array.dtype in (np.float32, np.float64)
+        return Column(name, array if usable else array.astype(np.float64), nominal=nominal)
+    import polars as pl
+
+    items = array.astype(str).tolist() if array.dtype.kind in "MmS" else array.tolist()
+    kinds = set(map(type, items))
+    if kinds <= {int, float, type(None)} and float in kinds:
+        return Column(name, np.array(items, np.float64), nominal=nominal)
+    if not kinds <= {str, type(None)}:
+        items = [_text(item) for item in items]
+    return Column(name, pl.Series(items, dtype=pl.String).replace("", None), decimal, nominal)
+
+
+def _text(item: object) -> str | None:
+    if isinstance(item, float | np.floating):
+        return number_text(item)
+    return None if item is None or type(item).__name__ in ("NAType", "NaTType") else str(item)

@@ -1,0 +1,122 @@
+"""Guessing what each column is for."""
+
+import re
+
+import numpy as np
+
+from artmap_studio.base.job import Job
+from artmap_studio.data.column import Column
+from artmap_studio.data.plan import ColumnPlan
+from artmap_studio.data.table import Table
+from artmap_studio.data.words import category_key
+
+_ID_WORDS = {"id", "uuid", "guid", "index", "idx", "key", "serial", "rowid", "rownames", "unnamed"}
+_NUMBER_WORDS = {"no", "nr", "num", "number", "code", "#"}
+_TEXT_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks"}
+_TARGET_WORDS = {"class", "target", "label", "outcome", "diagnosis", "species", "klasse", "classe", "clase"}
+_LIKELY_WORDS = {"y", "result", "survived", "churn", "churned", "response", "decision", "fraud", "default", "quality"}
+MOST_CLASSES = 100  # with more different values than this, a column is not suggested as the target
+
+
+def suggest_columns(table: Table, job: Job | None = None) -> tuple[ColumnPlan, ...]:
+    plans = []
+    for place, column in enumerate(table.columns):
+        if job:
+            job.report("Looking at the columns", place / len(table.columns))
+        if column.kind == "number" and not _is_tick(column):
+            reason = _against_numbers(column, first=place == 0, named=table.options.header_row != 0)
+            plans.append(ColumnPlan(column.name, "number", not reason, reason))
+        else:
+            reason = {"empty": "is empty", "date": "holds dates or times"}.get(column.kind) or _against_text(column)
+            plans.append(ColumnPlan(column.name, "category", not reason, reason))
+    return tuple(plans)
+
+
+def suggest_target(table: Table, plans: tuple[ColumnPlan, ...]) -> str:
+    """The column with few values that is named like a target, else stands last, else is text, else stands first."""
+
+    def merit(place: int) -> tuple[object, ...]:
+        column, words = table.columns[place], set(_words(plans[place].name))
+        different = (
+            len(np.unique(column.sample.numbers)) if column.kind == "number" else len(column.sample.labels.values)
+        )
+        few = 2 <= different <= min(MOST_CLASSES, max(2, len(column.sample) // 2))
+        few = few and column.kind != "date" and (column.kind != "number" or not looks_measured(column))
+        return (
+            few,
+            bool(words) and words <= _TARGET_WORDS,
+            bool(words) and words <= _LIKELY_WORDS,
+            place == len(plans) - 1 and plans[place].used,
+            bool(words & _TARGET_WORDS),
+            plans[place].used,
+            column.kind == "text",
+            place == 0,
+            place,
+        )
+
+    return plans[max(range(len(plans)), key=merit)].name
+
+
+def looks_measured(column: Column) -> bool:
+    """Whether a column of numbers has too many different values to be classes."""
+    numbers = column.sample.numbers
+    values = np.unique(numbers[~np.isnan(numbers)])
+    if (values != np.round(values)).any():
+        return len(values) > 12
+    return len(values) > 20 and (len(values) > len(numbers) / 5 or np.ptp(values) >= 1.2 * len(values))
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def _is_tick(column: Column) -> bool:
+    """One number or nothing, as in a column of ticks: all that it tells is whether the cell is filled."""
+    return bool(np.isnan(column.numbers).any() and np.nanmin(column.numbers) == np.nanmax(column.numbers))
+
+
+def _against_numbers(column: Column, first: bool, named: bool) -> str:
+    numbers = column.numbers
+    if np.nanmin(numbers) == np.nanmax(numbers):
+        return "has one value only"
+    sample = column.sample.numbers
+    sample = sample[~np.isnan(sample)]
+    if len(sample) < 8 or (sample != np.round(sample)).any():
+        return ""
+    numbers = numbers[~np.isnan(numbers)]
+    different = len(np.unique(sample))
+    distinct = different / len(sample)
+    words = _words(column.name) or [""]
+    # Steps of one, if need be with gaps or starting again: what a measurement does only when sorted and all there.
+    counts_rows = np.mean(np.abs(np.diff(numbers)) == 1) >= 0.9 and distinct > 0.2 and different > 7
+    if counts_rows or (distinct == 1 and len(numbers) >= 30 and np.ptp(numbers) == len(numbers) - 1):
+        return "numbers the rows"
+    if words[-1] == "id" and (distinct > 0.5 or different > 20):
+        return "looks like an ID"
+    called_id = words in (["id"], *([word] for word in _ID_WORDS)) or words[-1] in _NUMBER_WORDS or words[0] == "id"
+    if called_id and distinct > 0.9:
+        return "looks like an ID"
+    if first and not named and distinct > 0.9 and len(sample) >= 30 and sample.min() >= 1000:
+        return "looks like an ID"
+    return ""
+
+
+def _against_text(column: Column) -> str:
+    sample = column.sample.labels
+    keys = [category_key(value) for value in sample.values]
+    filled = np.array([bool(key) for key in keys], bool)
+    different, count = len(set(keys) - {""}), int(sample.counts[filled].sum())
+    if different <= 1 and len({category_key(value) for value in column.labels.values}) == 1:
+        return "has one value only"
+    if column.nominal and different <= count / 2:
+        return ""
+    wordy = bool(different) and np.mean([len(key.split()) for key in keys if key]) >= 3
+    if different > 2 and wordy and _TEXT_WORDS & set(_words(column.name)):
+        return "holds free text"
+    # The share of cells whose value occurs once is about the share of new rows that would bring an unseen one.
+    once = int((sample.counts[filled] == 1).sum())
+    if different > 8 and (once > 0.3 * count or different > 0.4 * count):
+        if wordy:
+            return "holds free text"
+        return "looks like an ID" if different > 0.9 * count else "has too many different values"
+    return "looks like an ID" if different > 20 and _words(column.name)[-1:] == ["id"] else ""
