@@ -1,6 +1,8 @@
 """What goes into a search and what comes out. All of it is frozen, so it can cross threads."""
 
+from collections.abc import Iterable
 from dataclasses import astuple, dataclass
+from typing import Self
 
 import numpy as np
 
@@ -51,7 +53,8 @@ class Generation:
     """One step of a search: a generation of an evolution, or a check during plain training."""
 
     number: int  # from 1
-    best: Candidate  # what this family's search would choose now
+    track: str  # the family, where families are searched one after another; a plot starts a new line when it changes
+    best: Candidate  # what this track would choose now
     best_fitness: float  # lower is better
     mean_fitness: float
     mean_size: float
@@ -70,4 +73,18 @@ class Outcome:
     front: tuple[Candidate, ...]  # holds `best`
     by_family: tuple[Candidate, ...]  # the choice of each family that was tried
     kept: int  # the number of the generation that `best` comes from
-    reason: str  # why the search ended, as a sentence for users
+    reason: str  # why the search ended, as a sentence for users; empty if it was stopped
+
+    @classmethod
+    def of(cls, best: Candidate, kept: int, reason: str) -> Self:
+        """The outcome of a search that offers one network."""
+        return cls(best, (best,), (best,), kept, reason)
+
+
+def front_of(candidates: Iterable[Candidate]) -> tuple[Candidate, ...]:
+    """Those that are more accurate than every smaller one, by rising size."""
+    front: list[Candidate] = []
+    for candidate in sorted(candidates, key=lambda each: (each.network.size, -each.accuracy)):
+        if not front or candidate.accuracy > front[-1].accuracy:
+            front.append(candidate)
+    return tuple(front)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from artmap_studio.art.families import FAMILY_TITLES
+from artmap_studio.art.family import ArtParameters
+from artmap_studio.base.errors import UserError
 from artmap_studio.base.settings import Declared, setting
 
 METHODS = {
@@ -23,9 +25,9 @@ _VALIDATED = {"method": ("validated",)}
 _ART = {"method": ("paper", *_MODES["method"])}
 
 
-# fmt: off
 @dataclass(frozen=True)
 class Settings(Declared):
+    # fmt: off
     family: str = setting(
         "auto", "Shape", "The ARTMAP family, which sets the shape of a category. auto tries each and keeps the best.",
         choices={"auto": "Try all", **FAMILY_TITLES})
@@ -109,4 +111,22 @@ class Settings(Declared):
     initial_spread: float = setting(
         0.3, "Initial spread", "The standard deviation of a new Gaussian (gamma, GAM).", low=0.001, high=10.0,
         advanced=True, only=_ART)
-# fmt: on
+    # fmt: on
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.method == "paper" and self.elites >= self.population:
+            raise UserError(f"The population ({self.population}) must be larger than its elites ({self.elites}).")
+
+    @property
+    def families(self) -> tuple[str, ...]:
+        return tuple(FAMILY_TITLES) if self.family == "auto" else (self.family,)
+
+    @property
+    def balances(self) -> bool:
+        """Whether accuracy means balanced accuracy."""
+        return self.balanced and self.method in _EVOLVED["method"]
+
+    @property
+    def art(self) -> ArtParameters:
+        return ArtParameters(self.choice_parameter, self.axis_ratio, self.initial_spread)

@@ -1,0 +1,56 @@
+"""The engine's front door: the search that the settings ask for."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Protocol
+
+from artmap_studio.art.threads import Crew
+from artmap_studio.base.errors import UserError
+from artmap_studio.evolution.paper import PaperEvolution
+from artmap_studio.evolution.records import Generation, Outcome, Problem, front_of
+from artmap_studio.evolution.settings import Settings
+
+
+class Search(Protocol):
+    def generations(self) -> Iterator[Generation]:
+        """Does the work as it is asked for each record. Raises Cancelled inside a step once the crew's job is."""
+
+    def conclude(self, crew: Crew) -> Outcome:
+        """The best so far, at any time after the first record. It is quick, as Stop waits for it."""
+
+
+FamilySearch = Callable[[Problem, Settings, str, Crew], Search]
+
+
+class EachFamily:
+    """One family's search after another's. The most accurate result wins, and the smallest among equals."""
+
+    def __init__(self, search: FamilySearch, problem: Problem, settings: Settings, crew: Crew) -> None:
+        self._searches = [search(problem, settings, family, crew) for family in settings.families]
+        self._started: dict[int, int] = {}  # for each search that gave a record, how many records came before it
+
+    def generations(self) -> Iterator[Generation]:
+        number = 0
+        for index, search in enumerate(self._searches):
+            for record in search.generations():
+                self._started.setdefault(index, number)
+                number += 1
+                yield replace(record, number=number, progress=(index + record.progress) / len(self._searches))
+
+    def conclude(self, crew: Crew) -> Outcome:
+        outcomes = {before: self._searches[index].conclude(crew) for index, before in self._started.items()}
+        choices = tuple(outcome.best for outcome in outcomes.values())
+        front = front_of(choices)
+        before, winner = next(item for item in outcomes.items() if item[1].best is front[-1])
+        return Outcome(winner.best, front, choices, before + winner.kept, winner.reason)
+
+
+_BY_FAMILY: dict[str, FamilySearch] = {"paper": PaperEvolution, "refined": PaperEvolution}
+
+
+def start_search(problem: Problem, settings: Settings, crew: Crew) -> Search:
+    if settings.max_categories and settings.max_categories < problem.classes:
+        raise UserError(
+            f"The largest size is {settings.max_categories}, but each of the {problem.classes} classes needs a category."
+        )
+    return EachFamily(_BY_FAMILY[settings.method], problem, settings, crew)
