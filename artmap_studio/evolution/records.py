@@ -46,6 +46,8 @@ class Candidate:
 
     network: Network
     accuracy: float
+    sharpness: float | None = None  # of the softmax that it was refined with, if it was
+    noise: float = 0.0  # that was added to the rows then, in standard deviations
 
 
 @dataclass(frozen=True, eq=False)

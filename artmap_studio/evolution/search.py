@@ -7,7 +7,7 @@ from typing import Protocol
 from artmap_studio.art.threads import Crew
 from artmap_studio.base.errors import UserError
 from artmap_studio.evolution.paper import PaperEvolution
-from artmap_studio.evolution.records import Generation, Outcome, Problem, front_of
+from artmap_studio.evolution.records import Candidate, Generation, Outcome, Problem, front_of
 from artmap_studio.evolution.settings import Settings
 
 
@@ -54,3 +54,7 @@ def start_search(problem: Problem, settings: Settings, crew: Crew) -> Search:
             f"The largest size is {settings.max_categories}, but each of the {problem.classes} classes needs a category."
         )
     return EachFamily(_BY_FAMILY[settings.method], problem, settings, crew)
+
+
+def last_fit(source: Candidate, sharpness: float, rows: list, classes: int, settings: Settings, crew: Crew) -> tuple:
+    return source.network, sharpness

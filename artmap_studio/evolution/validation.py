@@ -35,10 +35,8 @@ class Validation:
     def __init__(self, problem: Problem, settings: Settings, rng: np.random.Generator) -> None:
         order = rng.permutation(len(problem.validation_y))
         self.tiles = Tiles.of(problem.validation_x, order)
-        y = problem.validation_y[order]
-        self.classes = problem.classes + 1  # the last stands for labels that training never saw
-        self.y = np.where((y >= 0) & (y < problem.classes), y, problem.classes).astype(np.int32)
-        self.whole = Sample(np.arange(blocks(len(y))), len(y))
+        self.y, self.classes = problem.validation_y[order].astype(np.int32), problem.classes
+        self.whole = Sample(np.arange(blocks(len(order))), len(order))
         self.row_weights = class_weights(self.y, self.classes, settings.balances)[self.y]
         self._settings, self._rng = settings, rng
 

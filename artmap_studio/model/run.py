@@ -1,0 +1,31 @@
+"""The record of one finished training run. With the tables that it was trained on, it can be carried on from."""
+
+from dataclasses import dataclass
+
+from artmap_studio.data.plan import Plan
+from artmap_studio.evolution.records import Generation, Outcome, Seconds
+from artmap_studio.evolution.settings import Settings
+from artmap_studio.model.classifier import Classifier
+from artmap_studio.model.scores import Scores
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    plan: Plan
+    settings: Settings
+    history: tuple[Generation, ...]
+    outcome: Outcome  # its `best` is the recommendation
+    chosen: int  # the place in the outcome's front that the classifier was made from
+    classifier: Classifier
+    validation: Scores  # of the network as it was before any fit on validation rows
+    test: Scores | None  # of the classifier, or of its forerunner if that has since learned from all rows
+    seconds: Seconds  # the total is the wall time from typed table to finished classifier, without pauses
+
+    @property
+    def stopped(self) -> bool:
+        """Whether it was stopped early, in which case the same settings would not give the same network."""
+        return not self.outcome.reason
+
+    @property
+    def reason(self) -> str:
+        return self.outcome.reason or "Stopped early; this is the best network so far."

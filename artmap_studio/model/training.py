@@ -1,0 +1,163 @@
+"""Training a table: encode it, search for a network, then calibrate and score the result."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from time import perf_counter
+
+import numpy as np
+
+from artmap_studio.art.network import Network
+from artmap_studio.art.scoring import assign
+from artmap_studio.art.threads import Crew
+from artmap_studio.base.job import Cancelled, Job
+from artmap_studio.data.dataset import Dataset, Part, Sources, prepare
+from artmap_studio.data.plan import Plan
+from artmap_studio.data.scaling import Scaling
+from artmap_studio.evolution.records import Candidate, Generation, Problem, Seconds
+from artmap_studio.evolution.search import Search, last_fit, start_search
+from artmap_studio.evolution.settings import Settings
+from artmap_studio.model.calibration import fit_sharpness, probabilities
+from artmap_studio.model.classifier import Classifier, Provenance
+from artmap_studio.model.run import Run
+from artmap_studio.model.scores import Scores
+
+_USUAL_ROWS = 20_000  # training rows that set how far from every category a usual row can be
+
+
+def scaling_for(settings: Settings) -> Scaling:
+    """The papers scale each feature by its range."""
+    return "robust" if settings.method == "refined" else "minmax"
+
+
+def dataset_for(sources: Sources, plan: Plan, settings: Settings, job: Job | None = None) -> Dataset:
+    """The rows of a run, the same each time. Runs do not keep them, as they can be large."""
+    return prepare(sources, plan, settings.seed, scaling_for(settings), job)
+
+
+class Training:
+    """One run. Take records from `generations` for as long as you like, then call `finish`.
+
+    To pause, wait before taking the next record. To stop, take no more, or cancel the job from any thread.
+    `data` is the tables, or rows already encoded as `scaling_for` says.
+    """
+
+    def __init__(self, data: Sources | Dataset, plan: Plan, settings: Settings, job: Job | None = None) -> None:
+        self._plan, self._settings, self._job = plan, settings, job or Job()
+        start = perf_counter()
+        self.dataset = data if isinstance(data, Dataset) else dataset_for(data, plan, settings, job)
+        self._crew = Crew(settings.threads, self._job)
+        self._search: Search = start_search(_problem(self.dataset), settings, self._crew)
+        self._history: list[Generation] = []
+        self._busy = perf_counter() - start
+
+    def generations(self) -> Iterator[Generation]:
+        with self._crew:
+            start = perf_counter()
+            try:
+                for record in self._search.generations():
+                    self._history.append(record)
+                    self._busy += perf_counter() - start
+                    yield record
+                    start = perf_counter()
+                    self._job.check()
+            except Cancelled:
+                pass
+            self._busy += perf_counter() - start
+
+    def finish(self) -> Run:
+        """The best so far. Raises Cancelled if the run was stopped before it had any network."""
+        if not self._history:
+            raise Cancelled
+        start, settings, dataset = perf_counter(), self._settings, self.dataset
+        with Crew(settings.threads) as crew:
+            outcome = self._search.conclude(crew)
+            classifier, validation = _calibrated(outcome.best, dataset, settings, crew)
+            concluded = perf_counter()
+            try:
+                if outcome.reason:
+                    classifier = _last_fitted(classifier, outcome.best, dataset, settings, self._job)
+            except Cancelled:
+                outcome = replace(outcome, reason="")
+            fitted = perf_counter()
+            classifier, test = _tested(classifier, dataset, crew)
+        seconds = sum((record.seconds for record in self._history), Seconds(0, concluded - start, fitted - concluded))
+        seconds += Seconds(algorithm=self._busy + perf_counter() - start - seconds.total)
+        chosen = outcome.front.index(outcome.best)
+        return Run(self._plan, settings, tuple(self._history), outcome, chosen, classifier, validation, test, seconds)
+
+
+def train(data: Sources | Dataset, plan: Plan, settings: Settings, job: Job | None = None) -> Run:
+    """A whole run, unwatched."""
+    training = Training(data, plan, settings, job)
+    for _ in training.generations():
+        pass
+    return training.finish()
+
+
+def choose_from_front(run: Run, place: int, dataset: Dataset, job: Job | None = None) -> Run:
+    """The same run with another of its front's networks, finished as the recommended one was."""
+    candidate, job = run.outcome.front[place], job or Job()
+    with Crew(run.settings.threads, job) as crew:
+        classifier, validation = _calibrated(candidate, dataset, run.settings, crew)
+        classifier = _last_fitted(classifier, candidate, dataset, run.settings, job)
+        classifier, test = _tested(classifier, dataset, crew)
+    return replace(run, chosen=place, classifier=classifier, validation=validation, test=test)
+
+
+def learn_from_all_rows(run: Run, dataset: Dataset, job: Job | None = None) -> Classifier:
+    """The run's classifier after gradient steps on every row. Its test accuracy is then an estimate from before."""
+    candidate = run.outcome.front[run.chosen]
+    with Crew(run.settings.threads, job) as crew:
+        classifier = _calibrated(candidate, dataset, run.settings, crew)[0]
+    parts = (dataset.train, dataset.validation, dataset.test)
+    classifier = _refitted(classifier, candidate, parts, run.settings, job or Job())
+    return replace(classifier, provenance=replace(run.classifier.provenance, fitted_on="all"))
+
+
+def _problem(dataset: Dataset) -> Problem:
+    train, validation = dataset.train, dataset.validation
+    return Problem(train.x, train.y, validation.x, validation.y, len(dataset.classes))
+
+
+def _calibrated(candidate: Candidate, dataset: Dataset, settings: Settings, crew: Crew) -> tuple[Classifier, Scores]:
+    network, rows, account = candidate.network, dataset.validation, dataset.account
+    winners, peaks = assign(network, rows.x, len(dataset.classes), crew)
+    predicted, sharpness = network.labels[winners], fit_sharpness(peaks, rows.y)
+    scores = Scores.of(rows.y, predicted, probabilities(peaks, predicted, sharpness), len(rows.unknown_rows))
+    counts = {"read": account.read, "train": dataset.train.total, "validation": rows.total, "test": dataset.test.total}
+    provenance = Provenance(settings.method, settings.seed, "training", counts, scores.accuracy)
+    least = _least_score(network, dataset.train, crew)
+    return Classifier(dataset.target, dataset.classes, dataset.encoder, network, sharpness, least, provenance), scores
+
+
+def _least_score(network: Network, part: Part, crew: Crew) -> float:
+    """A little under the lowest winning score of the training rows, as new rows stray a little further."""
+    scores = assign(network, part.x[:: len(part.x) // _USUAL_ROWS + 1], crew=crew)[1]
+    lowest, typical = float(scores.min()), float(np.median(scores))
+    return lowest - 0.25 * (typical - lowest) - 1e-4 * abs(lowest)
+
+
+def _last_fitted(classifier: Classifier, source: Candidate, dataset: Dataset, settings: Settings, job: Job) -> Classifier:
+    if settings.method != "refined" or not settings.last_fit:
+        return classifier
+    classifier = _refitted(classifier, source, (dataset.train, dataset.validation), settings, job)
+    return replace(classifier, provenance=replace(classifier.provenance, fitted_on="training and validation"))
+
+
+def _refitted(
+    classifier: Classifier, source: Candidate, parts: tuple[Part, ...], settings: Settings, job: Job
+) -> Classifier:
+    """No rows are left to calibrate on afterwards, so the sharpness changes as the fit's own did."""
+    before = source.sharpness or classifier.sharpness
+    with Crew(settings.threads, job) as crew:
+        rows = [(part.x, part.y) for part in parts]
+        network, after = last_fit(source, before, rows, len(classifier.classes), settings, crew)
+        least = _least_score(network, parts[0], crew)
+    return replace(classifier, network=network, sharpness=classifier.sharpness * after / before, least_score=least)
+
+
+def _tested(classifier: Classifier, dataset: Dataset, crew: Crew) -> tuple[Classifier, Scores | None]:
+    if not dataset.test.total:
+        return classifier, None
+    test = classifier.score(dataset.test, crew)
+    return replace(classifier, provenance=replace(classifier.provenance, test_accuracy=test.accuracy)), test
