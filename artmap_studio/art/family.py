@@ -52,7 +52,9 @@ class Family(Protocol):
     def learn(self, x: Any, p: Any, c: Any, m: int, w: Any) -> bool:
         """Let a category learn a row, and say whether it changed."""
 
-    def gradient(self, x: Any, g: Any, s: Any, tiles: int, p: Any, m: int, work: Any, out: Any, relevance: Any) -> float:
+    def gradient(
+        self, x: Any, g: Any, s: Any, tiles: int, p: Any, m: int, work: Any, out: Any, relevance: Any
+    ) -> float:
         """Carry g = dLoss/dScore back over `tiles` tiles of rows with scores s; `work` has two lanes for each tile.
 
         Sets `out` to the derivatives for `step`'s moves, adds those for the log of each feature's relevance to

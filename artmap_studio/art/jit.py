@@ -14,7 +14,8 @@ from artmap_studio.base.folders import user_folder
 from artmap_studio.base.version import VERSION
 
 # Kernels allocate nothing, so they need no reference counts, which cost compile time and inner-loop time.
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_config: Any = numba.config
 
 
 @functools.cache
@@ -44,18 +45,18 @@ def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls."""
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     # The folder is read as the cache is made. Putting it back leaves a host program's own kernels alone.
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
+    theirs, _config.CACHE_DIR = _config.CACHE_DIR, str(cache_folder())
     try:
         with suppress(RuntimeError):  # no folder is writable
             compiled._cache = _HealingCache(function)
     finally:
-        numba.config.CACHE_DIR = theirs
+        _config.CACHE_DIR = theirs
     return compiled
 
 
 def inline(function: Callable[..., Any]) -> Any:
     """Compile a function into the kernels that call it."""
-    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+    return numba.njit(forceinline=True, **(_OPTIONS | {"no_cpython_wrapper": True}))(function)
 
 
 def per_family(write: Callable[[Any], Callable[..., Any]]) -> Callable[[Any], Any]:

@@ -13,15 +13,16 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 WIDTH = 32  # four AVX2 registers: enough independent sums to hide latency, few enough not to spill
 
 # Annotations for compiled functions, where numba works out the real types.
 Lanes = Any
 Pointer = Any
+intrinsic: Callable[[Any], Any] = extending.intrinsic  # callers leave out the first parameter, unknown to type checkers
 
 _FLOAT, _INDEX = ir.FloatType(), ir.IntType(32)
 _FLOATS, _INTEGERS, _BITS = (ir.VectorType(item, WIDTH) for item in (_FLOAT, _INDEX, ir.IntType(1)))

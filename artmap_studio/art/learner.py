@@ -106,13 +106,14 @@ class Learner:
         """Learn the rows `order` of x and y. Returns the indices of the categories that changed or were made."""
         job = job or Job()
         x, y, order = frozen(x, np.float32), frozen(y, np.int32), frozen(order, np.int64)
+        stop = np.frombuffer(job.flag, np.uint8)
         self._changed[:] = False
         while len(order):
             if self.size == len(self._labels):
                 self._grow()
             self.size, done = _present(self._family)(
                 x, y, order, self._vigilance, self._limit, self._constants, self.size, self._weights, self._labels,
-                self._rowwise, self._lanewise, self._work, self._changed, self._unseen, np.frombuffer(job.flag, np.uint8),
+                self._rowwise, self._lanewise, self._work, self._changed, self._unseen, stop,
             )  # fmt: skip
             job.check()
             order = order[done:]

@@ -114,10 +114,14 @@ class Network:
         for name in family.VECTORS + family.SCALARS:
             shape = (len(labels), features) if name in family.VECTORS else (len(labels),)
             parts[name] = _floats([category[name] for category in categories], shape, name).reshape(len(labels), -1)
-        constants = _floats([data["constants"][name] for name in family.CONSTANTS], (len(family.CONSTANTS),), "constants")
+        constants = _floats(
+            [data["constants"][name] for name in family.CONSTANTS], (len(family.CONSTANTS),), "constants"
+        )
         relevance = _floats(data["relevance"], (features,), "relevance")
         network = cls(data["family"], join_parts(family, parts), np.array(labels, np.int32), constants, relevance)
-        in_range = ((relevance > 0) & (relevance <= 1)).all() and all(abs(parts[v]).max() <= 1e6 for v in family.VECTORS)
+        in_range = ((relevance > 0) & (relevance <= 1)).all() and all(
+            abs(parts[v]).max() <= 1e6 for v in family.VECTORS
+        )
         if not (in_range and family.is_valid(network.parts, network.named_constants)):
             raise ValueError(f"its numbers do not describe a valid {family.SHAPE}")
         return network

@@ -113,7 +113,14 @@ def _tally(family: Family) -> Callable[..., None]:
 
 
 def tally(
-    pool: Network, starts: np.ndarray, tiles: Tiles, y: np.ndarray, chosen: np.ndarray, rows: int, classes: int, crew: Crew
+    pool: Network,
+    starts: np.ndarray,
+    tiles: Tiles,
+    y: np.ndarray,
+    chosen: np.ndarray,
+    rows: int,
+    classes: int,
+    crew: Crew,
 ) -> np.ndarray:
     """How many rows of each class each category wins within its own network: (categories, classes).
 
@@ -124,7 +131,9 @@ def tally(
 
     def piece(start: int, end: int) -> np.ndarray:
         out = np.zeros((pool.size, classes), np.int32)
-        kernel(tiles.x, y, chosen[start:end], rows - start * WIDTH, categories, starts, np.empty(WIDTH, np.float32), out)
+        kernel(
+            tiles.x, y, chosen[start:end], rows - start * WIDTH, categories, starts, np.empty(WIDTH, np.float32), out
+        )
         return out
 
     counts, *others = crew.over(piece, len(chosen), rows * (pool.size * pool.features + 30 * len(starts)))

@@ -11,7 +11,7 @@ from artmap_studio.art.lanes import WIDTH, Pointer, aligned_zeros, blocks
 
 def frozen(array: np.ndarray, dtype: type) -> np.ndarray:
     """A contiguous read-only view. numba compiles again for read-only arrays, so callers' arrays all become so."""
-    view = np.ascontiguousarray(array, dtype).view()
+    view: np.ndarray = np.ascontiguousarray(array, dtype).view()
     view.flags.writeable = False
     return view
 

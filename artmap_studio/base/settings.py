@@ -52,7 +52,7 @@ class Setting:
 
 
 def setting(default: Any, label: str, help: str, *, kind: type | None = None, **details: Any) -> Any:
-    """Declare a field of a `Declared` dataclass. `details` are Setting's; `kind` is needed where the default is None."""
+    """Declare a field of a `Declared` dataclass. `details` are Setting's; a default of None needs a `kind`."""
     declaration = {"kind": kind or type(default), "default": default, "label": label, "help": help, **details}
     return field(default=default, metadata={"setting": declaration})
 

@@ -55,7 +55,9 @@ class PaperEvolution:
                 self._reason = f"No improvement for {settings.patience} generations."
             elif number == settings.generations:
                 self._reason = f"Reached the limit of {settings.generations} generations."
-            progress = 1.0 if self._reason else max(number / settings.generations, number / (number + settings.patience))
+            progress = (
+                1.0 if self._reason else max(number / settings.generations, number / (number + settings.patience))
+            )
             yield Generation(
                 number, self._family, Candidate(leaders[0], 1 - error), best, float(fitnesses.mean()),
                 float(sizes.mean()), sample.rows, watch.seconds(), progress,

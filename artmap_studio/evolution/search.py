@@ -51,7 +51,7 @@ _BY_FAMILY: dict[str, FamilySearch] = {"paper": PaperEvolution, "refined": Paper
 def start_search(problem: Problem, settings: Settings, crew: Crew) -> Search:
     if settings.max_categories and settings.max_categories < problem.classes:
         raise UserError(
-            f"The largest size is {settings.max_categories}, but each of the {problem.classes} classes needs a category."
+            f"The largest size is {settings.max_categories}, but the {problem.classes} classes need a category each."
         )
     return EachFamily(_BY_FAMILY[settings.method], problem, settings, crew)
 

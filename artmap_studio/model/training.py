@@ -137,7 +137,9 @@ def _least_score(network: Network, part: Part, crew: Crew) -> float:
     return lowest - 0.25 * (typical - lowest) - 1e-4 * abs(lowest)
 
 
-def _last_fitted(classifier: Classifier, source: Candidate, dataset: Dataset, settings: Settings, job: Job) -> Classifier:
+def _last_fitted(
+    classifier: Classifier, source: Candidate, dataset: Dataset, settings: Settings, job: Job
+) -> Classifier:
     if settings.method != "refined" or not settings.last_fit:
         return classifier
     classifier = _refitted(classifier, source, (dataset.train, dataset.validation), settings, job)
