@@ -15,6 +15,7 @@ from artmap_studio.base.version import VERSION
 
 # Kernels allocate nothing, so they need no reference counts, which cost compile time and inner-loop time.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_INLINED: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
 _config: Any = numba.config
 
 
@@ -56,7 +57,7 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def inline(function: Callable[..., Any]) -> Any:
     """Compile a function into the kernels that call it."""
-    return numba.njit(forceinline=True, **(_OPTIONS | {"no_cpython_wrapper": True}))(function)
+    return numba.njit(**_OPTIONS, **_INLINED)(function)
 
 
 def per_family(write: Callable[[Any], Callable[..., Any]]) -> Callable[[Any], Any]:
