@@ -11,7 +11,7 @@ from artmap_studio.data.encoding import CategoryEncoding, Encoder, NumberEncodin
 from artmap_studio.data.plan import Plan
 from artmap_studio.data.scaling import Scaling, fit_knots
 from artmap_studio.data.table import Table
-from artmap_studio.data.words import natural_order, quoted
+from artmap_studio.data.words import label_key, natural_order, quoted
 
 MAX_VALUES = 64  # of one category column that get a feature; rarer ones share all zeros
 _LARGEST = 1e150
@@ -47,7 +47,7 @@ def tally(labels: Labels, rows: np.ndarray, merge_case: bool) -> list[str]:
     totals: Counter[str] = Counter()
     for code in present:
         value = labels.values[code]
-        totals[spellings.setdefault(value.lower() if merge_case else value, value)] += int(counts[code])
+        totals[spellings.setdefault(label_key(value) if merge_case else value, value)] += int(counts[code])
     return [value for value, _ in totals.most_common()]
 
 

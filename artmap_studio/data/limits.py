@@ -11,14 +11,17 @@ MAX_ENCODED = 500_000_000  # rows x encoded features
 MIN_ROWS = 10  # with a label, for a file that has to be split
 
 
-def check_shape(name: str, rows: int, columns: int) -> None:
+def check_shape(name: str, rows: int, columns: int, *, so_far: bool = False) -> None:
+    """`so_far` is for a count that is taken while reading, of which there may be more."""
     for count, limit, unit in (
         (rows, MAX_ROWS, "rows"),
         (columns, MAX_COLUMNS, "columns"),
         (rows * columns, MAX_CELLS, "cells"),
     ):
         if count > limit:
-            raise UserError(f"{name} has {count:,} {unit}; the limit is {limit:,}. Use a part of it.")
+            raise UserError(
+                f"{name} has {'at least ' * so_far}{count:,} {unit}; the limit is {limit:,}. Use a part of it."
+            )
 
 
 def check_size(name: str, size: int, *, unpacked: bool = False) -> None:

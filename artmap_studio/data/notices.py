@@ -62,7 +62,7 @@ def find_notices(sources: Sources, plan: Plan, job: Job | None = None) -> tuple[
 
 
 def reading_notices(table: Table) -> list[Notice]:
-    """Ragged rows and skipped lines."""
+    """Ragged rows, and lines and sheets that were passed over."""
     found = []
     if rows := tuple(table.ragged)[:100]:
         lines = [f"line {table.line(row):,} {table.ragged[row]}" for row in rows[:3]]
@@ -72,6 +72,9 @@ def reading_notices(table: Table) -> list[Notice]:
     if table.skipped:
         lines = [f"line {item.line:,} ({item.reason})" for item in table.skipped]
         found.append(Notice("skipped", f"Not part of the table: {listed(lines)}."))
+    if len(table.sheets) > 1 and table.given.sheet is None:
+        others = listed([quoted(sheet) for sheet in table.sheets if sheet != table.options.sheet])
+        found.append(Notice("skipped", f"The sheet {quoted(table.options.sheet or '')} was read, not {others}."))
     return found
 
 
@@ -101,7 +104,7 @@ def _about_target(target: Column, rows: np.ndarray, plan: Plan) -> list[Notice]:
         return [Notice("measurement", text, target.name)]
     sizes: dict[str, int] = {}
     for code in np.flatnonzero(counts):
-        value = labels.values[code].lower() if plan.column(plan.target).merge_case else labels.values[code]
+        value = label_key(labels.values[code]) if plan.column(plan.target).merge_case else labels.values[code]
         sizes[value] = sizes.get(value, 0) + int(counts[code])
     found = []
     if tiny := [f"{quoted(value)} ({counted(size, 'row')})" for value, size in sizes.items() if size < TINY_CLASS]:
@@ -118,12 +121,12 @@ def _twins(column: Column, choice: ColumnPlan) -> Notice | None:
         return None
     spellings: dict[str, list[str]] = {}
     for value in column.labels.values:
-        spellings.setdefault(value.lower(), []).append(value)
+        spellings.setdefault(label_key(value), []).append(value)
     twins = [" / ".join(map(quoted, values[:4])) for values in spellings.values() if len(values) > 1]
     if not twins:
         return None
     text = (
-        f"In {quoted(column.name)}, some values differ only in letter case and count as different: {listed(twins, 3)}."
+        f"In {quoted(column.name)}, values that differ only in case or spelling count as different: {listed(twins, 3)}."
     )
     return Notice("twins", text, column.name, fix="merge-case")
 

@@ -37,6 +37,8 @@ def is_missing(cells: pl.Series) -> pl.Series:
 
 def parse(cells: pl.Series, decimal: str) -> pl.Series:
     """Each cell's number, or null."""
+    if cells.head(20).str.contains(r"^ | $").any():  # padded throughout, most likely
+        cells = cells.str.strip_chars(" ")
     if decimal == "point":
         numbers = cells.cast(pl.Float64, strict=False)
     else:
@@ -44,7 +46,7 @@ def parse(cells: pl.Series, decimal: str) -> pl.Series:
         numbers = numbers.set(cells.str.contains(".", literal=True).fill_null(False), None)
     if numbers.null_count() > cells.null_count():
         rest = (numbers.is_null() & cells.is_not_null()).arg_true()
-        rest = rest.filter(cells.gather(rest).str.contains("[0-9]"))
+        rest = rest.filter(cells.gather(rest).str.contains(r"\d"))
         if len(rest):
             numbers = numbers.scatter(rest, _parse_dressed(cells.gather(rest), decimal))
     wild = (numbers.abs() <= LARGEST).not_()
@@ -72,7 +74,8 @@ def _undressed(cells: pl.Series) -> pl.LazyFrame:
     if not cells.str.contains(r"[^-+0-9.,eE ]|[0-9]-").any():
         return frame.with_columns(percent=False)
     bare = (
-        text.str.replace(r"^'|^=\x22(.*)\x22$", "${1}")  # a spreadsheet's ways to keep a number as text
+        text.str.replace_many(list("０１２３４５６７８９．，－＋％"), list("0123456789.,-+%"))
+        .str.replace(r"^'|^=\x22(.*)\x22$", "${1}")  # a spreadsheet's ways to keep a number as text
         .str.replace(r"[−–]", "-")
         .str.replace(rf"^([-+(]?){_GAP}*{_CURRENCY}{_GAP}*", "${1}")
         .str.replace(rf"{_GAP}*(?:{_CURRENCY}|%)(\)?)$", "${1}")

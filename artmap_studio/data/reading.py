@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ import numpy as np
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
 from artmap_studio.data.column import Column, number_text
+from artmap_studio.data.limits import MAX_BYTES, check_size
 from artmap_studio.data.options import ReadOptions
 from artmap_studio.data.table import Table
 
@@ -24,15 +27,27 @@ def read_table(
 
     `expected` names the columns that the caller will use, such as a model's, which helps to find the header.
     """
-    import polars as pl
+    from artmap_studio.data.formats.tables import table_from_bytes
 
     path = Path(path)
+    return table_from_bytes(path.name, path.absolute(), _contents(path), options, expected, job or Job())
+
+
+def _contents(path: Path) -> bytes:
     try:
-        frame = pl.read_csv(path, infer_schema=False)
-    except (OSError, pl.exceptions.PolarsError) as error:
-        raise UserError(f"Cannot read {path}: {error}") from error
-    columns = tuple(Column(cells.name, cells.rechunk()) for cells in frame)
-    return Table(path.name, columns, path, ReadOptions("comma", "point", "utf-8", 1), options)
+        if path.is_dir():
+            raise UserError(f"{path} is a folder, not a file.")
+        check_size(path.name, path.stat().st_size)
+        if path.is_file():
+            return path.read_bytes()
+        with path.open("rb") as pipe:  # whose size is known only by reading it
+            data = b"".join(islice(iter(lambda: pipe.read(1_000_000), b""), MAX_BYTES // 1_000_000 + 1))
+        check_size(path.name, len(data))
+        return data
+    except FileNotFoundError:
+        raise UserError(f"There is no file {path}.") from None
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror or error}.") from error
 
 
 def table_from_text(
@@ -44,10 +59,11 @@ def table_from_text(
     expected: Sequence[str] = (),
 ) -> Table:
     """Read cells pasted from a spreadsheet, or any other delimited text."""
-    import polars as pl
+    from artmap_studio.data.formats.tables import table_from_bytes
 
-    frame = pl.read_csv(text.encode(), infer_schema=False, separator="\t" if "\t" in text else ",")
-    return Table(name, tuple(Column(cells.name, cells) for cells in frame))
+    data = text.encode(errors="replace")
+    check_size(name, len(data))
+    return table_from_bytes(name, None, data, replace(options, encoding="utf-8"), expected, job or Job())
 
 
 def table_from_columns(name: str, columns: Mapping[str, Any], *, decimal: str = "point") -> Table:

@@ -9,7 +9,7 @@ from artmap_studio.data.copies import find_copies
 from artmap_studio.data.limits import MAX_CLASSES, MIN_ROWS
 from artmap_studio.data.plan import Plan
 from artmap_studio.data.table import Table
-from artmap_studio.data.words import counted, listed, natural_order, quoted
+from artmap_studio.data.words import counted, label_key, listed, natural_order, quoted
 
 TRAIN, VALIDATION, TEST = range(3)
 
@@ -72,7 +72,7 @@ def class_codes(table: Table, plan: Plan, rows: np.ndarray) -> np.ndarray:
     labels = table.column(plan.target).labels
     present = np.flatnonzero(np.bincount(labels.codes[rows]))
     merge = plan.column(plan.target).merge_case
-    keys = [labels.values[code].lower() if merge else labels.values[code] for code in present]
+    keys = [label_key(labels.values[code]) if merge else labels.values[code] for code in present]
     name, count = quoted(plan.target), len(set(keys))
     if count < 2:
         found = f"only one class, {quoted(labels.values[present[0]])}" if keys else "no labels"

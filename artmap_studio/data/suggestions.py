@@ -8,13 +8,14 @@ from artmap_studio.base.job import Job
 from artmap_studio.data.column import Column
 from artmap_studio.data.plan import ColumnPlan
 from artmap_studio.data.table import Table
-from artmap_studio.data.words import category_key
+from artmap_studio.data.words import TARGET_WORDS, category_key
 
 _ID_WORDS = {"id", "uuid", "guid", "index", "idx", "key", "serial", "rowid", "rownames", "unnamed"}
 _NUMBER_WORDS = {"no", "nr", "num", "number", "code", "#"}
 _TEXT_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks"}
-_TARGET_WORDS = {"class", "target", "label", "outcome", "diagnosis", "species", "klasse", "classe", "clase"}
 _LIKELY_WORDS = {"y", "result", "survived", "churn", "churned", "response", "decision", "fraud", "default", "quality"}
+_DATE_WORDS = {"date", "datum", "fecha", "datetime", "timestamp", "dob"}
+_DATE_RANGES = ((10_000, 80_000), (19_000_101, 21_001_231), (1e8, 5e12))  # a spreadsheet's days, 20240131, Unix time
 MOST_CLASSES = 100  # with more different values than this, a column is not suggested as the target
 
 
@@ -44,10 +45,10 @@ def suggest_target(table: Table, plans: tuple[ColumnPlan, ...]) -> str:
         few = few and column.kind != "date" and (column.kind != "number" or not looks_measured(column))
         return (
             few,
-            bool(words) and words <= _TARGET_WORDS,
+            bool(words) and words <= TARGET_WORDS,
             bool(words) and words <= _LIKELY_WORDS,
             place == len(plans) - 1 and plans[place].used,
-            bool(words & _TARGET_WORDS),
+            bool(words & TARGET_WORDS),
             plans[place].used,
             column.kind == "text",
             place == 0,
@@ -81,6 +82,10 @@ def _against_numbers(column: Column, first: bool, named: bool) -> str:
         return "has one value only"
     sample = column.sample.numbers
     sample = sample[~np.isnan(sample)]
+    if not len(sample):
+        return ""
+    if _DATE_WORDS & set(_words(column.name)) and any(a <= sample.min() and sample.max() <= b for a, b in _DATE_RANGES):
+        return "holds dates or times"
     if len(sample) < 8 or (sample != np.round(sample)).any():
         return ""
     numbers = numbers[~np.isnan(numbers)]

@@ -11,15 +11,18 @@ MISSING_WORDS = frozenset({
     "(null)", "\\n", "none", "nil", "missing", "(blank)", "#n/a", "#na", "#div/0!", "#value!", "#ref!", "#name?",
     "#num!", "#null!", "#nv", "#wert!", "#zahl!",
 })
+TARGET_WORDS = frozenset({
+    "class", "target", "label", "outcome", "diagnosis", "species", "klasse", "classe", "clase",
+})
 # fmt: on
 INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060"
-PADDING = " \t\r\n\x0b\x0c\xa0\u2007\u2009\u202f\u3000" + INVISIBLE
+PADDING = " \0\t\r\n\x0b\x0c\xa0\u2007\u2009\u202f\u3000" + INVISIBLE
 _DECIMAL_NUMBER = re.compile(r"(-?[0-9]+)[.,]([0-9]*?)0*")
 
 
 def tidy(text: str) -> str:
-    """A cell without its padding, with accents and line ends spelt one way."""
-    return unicodedata.normalize("NFC", text.strip(PADDING).replace("\r\n", "\n"))
+    """A cell without its padding, with accents, spaces and line ends spelt one way."""
+    return unicodedata.normalize("NFC", text.strip(PADDING).replace("\r\n", "\n").replace("\xa0", " "))
 
 
 def label_key(text: str) -> str:
@@ -35,7 +38,8 @@ def category_key(text: str) -> str:
 
 
 def name_key(name: str) -> str:
-    return " ".join(tidy(name).casefold().split())
+    """Makes "Body mass", "body_mass" and "BodyMass" one name."""
+    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name.strip(PADDING)).casefold())
 
 
 def match(texts: Iterable[str], known: Sequence[str], key: Callable[[str], str]) -> list[int]:

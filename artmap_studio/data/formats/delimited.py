@@ -1,0 +1,124 @@
+"""Splitting delimited text into cells.
+
+polars does it while the quotes are by the book. It pads short rows and drops nothing silently only if each row's cells
+are counted first, so they are. The csv module, which is slower and forgiving, takes over at the first odd quote.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from artmap_studio.base.errors import UserError
+from artmap_studio.base.job import Job
+from artmap_studio.data.formats.grid import Grid, Record, batches, join
+from artmap_studio.data.limits import check_shape
+from artmap_studio.data.options import SEPARATORS
+
+_PIECE = 1 << 23  # bytes between two progress reports
+_QUOTE, _NEWLINE, _RETURN = b'"\n\r'
+_SEP_LINE = re.compile(rb'"?sep=([,;|\t ])"?[,;\t]*\r?\n', re.IGNORECASE)
+
+
+def read_delimited(name: str, data: bytes, separator: str | None, job: Job) -> tuple[Grid, str]:
+    """The cells of UTF-8 text, and the name of the separator that was used."""
+    start = 0
+    if hint := _SEP_LINE.match(data):
+        start, separator = hint.end(), separator or _named(hint[1].decode())
+    separator = separator or _detect(data[:200_000].decode(errors="ignore"))
+    if separator == "space":
+        data, start = _single_spaced(data[start:]), 0
+    return split(name, data, SEPARATORS[separator], job, start, 2 if hint else 1), separator
+
+
+def split(name: str, data: bytes, separator: str, job: Job, start: int = 0, line: int = 1) -> Grid:
+    return join(name, _pieces(name, data, separator, job, start, line))
+
+
+def _named(mark: str) -> str:
+    return next(name for name, other in SEPARATORS.items() if other == mark)
+
+
+def _detect(head: str) -> str:
+    import clevercsv
+
+    lines = [line for line in head.splitlines() if line.strip()][:60]
+    sample = "\n".join(" ".join(filter(None, line.split(" "))) for line in lines)[:20_000]
+    dialect = clevercsv.Detector().detect(sample, delimiters=SEPARATORS.values())
+    return _named(dialect.delimiter) if dialect and dialect.delimiter else "comma"
+
+
+def _single_spaced(data: bytes) -> bytes:
+    data = data.replace(b"\t", b" ").replace(b"\r", b"")
+    while b"  " in data:
+        data = data.replace(b"  ", b" ")
+    data = data.replace(b" \n", b"\n").replace(b"\n ", b"\n").strip(b" ")
+    # numpy writes the header as a comment, whose sign would count as a cell.
+    comments = re.match(rb"(?:#.*\n)*", data)
+    return re.sub(rb"(?m)^# ", b"#", data, count=comments[0].count(b"\n")) if comments and comments[0] else data
+
+
+def _pieces(name: str, data: bytes, separator: str, job: Job, start: int, line: int) -> Iterator[Grid]:
+    while start < len(data):
+        job.report("Reading", start / len(data))
+        stop = data.find(b"\n", start + _PIECE) + 1 or len(data)
+        piece = _by_the_book(name, memoryview(data)[start:stop], separator, line)
+        if piece is None:
+            yield from batches(name, _records(name, data, separator, job, start, line))
+            return
+        grid, size, lines = piece
+        yield grid
+        start, line = start + size, line + lines
+
+
+def _by_the_book(name: str, text: memoryview, separator: str, line: int) -> tuple[Grid, int, int] | None:
+    """The whole rows of `text` with the bytes and lines that they take, or None if a quote is out of place."""
+    letters = np.frombuffer(text, np.uint8)
+    if letters[-1] != _NEWLINE:
+        letters = np.append(letters, np.uint8(_NEWLINE))
+    newlines, marks = np.flatnonzero(letters == _NEWLINE), np.flatnonzero(letters == ord(separator))
+    last_lines = np.arange(len(newlines))  # of each row
+    if len(quotes := np.flatnonzero(letters == _QUOTE)):
+        beside = np.concatenate([letters[quotes[::2] - 1], letters[quotes[1::2] + 1]])  # [-1] is a newline too
+        last_lines = last_lines[np.searchsorted(quotes, newlines) % 2 == 0]
+        if not len(last_lines) or not np.isin(beside, [ord(separator), _QUOTE, _NEWLINE, _RETURN]).all():
+            return None
+        marks = marks[np.searchsorted(quotes, marks) % 2 == 0]
+    ends = newlines[last_lines]
+    widths = np.diff(np.searchsorted(marks, ends), prepend=0) + 1
+    check_shape(name, len(ends) - 1, int(widths.max()), so_far=True)
+    header = separator.join(map(str, range(widths.max()))) + "\n"
+    body = b"".join([header.encode(), letters[: ends[-1] + 1].data])
+    frame = pl.read_csv(body, separator=separator, infer_schema=False, null_values=[""] if len(quotes) else None)
+    if frame.height != len(ends):
+        return None
+    lines = line + np.concatenate([[0], last_lines[:-1] + 1])
+    return Grid(frame, lines, widths), int(ends[-1]) + 1, int(last_lines[-1]) + 1
+
+
+def _records(name: str, data: bytes, separator: str, job: Job, start: int, line: int) -> Iterator[Record]:
+    file = io.BytesIO(data)
+    file.seek(start)
+    taken: list[str] = []
+
+    def source() -> Iterator[str]:
+        for count, text in enumerate(file):
+            if count % 2_000 == 0:
+                job.report("Reading", file.tell() / len(data))
+            taken.append(text.decode())
+            yield taken[-1]
+        taken.append("")  # so that a quote left open on the last line is seen to run on
+
+    try:
+        for cells in csv.reader(source(), delimiter=separator, skipinitialspace=True):
+            if len(taken) > 1:  # a line break in a cell, unless a stray quote has swallowed the rows below
+                padded = re.sub(rf'" +(?={re.escape(separator)}|\r?$)', '"', "".join(taken))
+                list(csv.reader([padded], delimiter=separator, skipinitialspace=True, strict=True))
+            yield line, cells
+            line += len(taken)
+            taken.clear()
+    except csv.Error:
+        raise UserError(f'Line {line:,} of {name} opens a quote (") that is not closed. Close or remove it.') from None

@@ -1,0 +1,203 @@
+"""Cutting the table out of a grid: its names and rows, without titles, totals, notes and blank rows or columns."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from artmap_studio.base.errors import UserError
+from artmap_studio.data.formats.grid import Grid
+from artmap_studio.data.formats.header import Heading, find_heading
+from artmap_studio.data.numerals import parse
+from artmap_studio.data.table import Skipped
+from artmap_studio.data.words import PADDING, counted, tidy
+
+_TOTAL = re.compile(
+    r"(?i)(?:grand |sub)?(?:totals?|totaa?le?|sum|summe|gesamt|somme|suma|average|mean|合計|合计|итого):?"
+)
+_FOOTER_ROWS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    columns: dict[str, pl.Series]
+    lines: np.ndarray
+    header_row: int  # its line, or 0
+    skipped: tuple[Skipped, ...]
+    ragged: dict[int, str]
+
+
+def lay_out(
+    name: str, grid: Grid, header_row: int | None, expected: Sequence[str], declared: Sequence[str] | None = None
+) -> Layout:
+    """`declared` has the names, where the format gives them apart from the rows."""
+    grid = _without(grid, _rows_like(grid.cells, [""] * grid.cells.width))
+    if not len(grid.lines):
+        raise UserError(f"{name} has no rows." if declared else f"{name} is empty.")
+    heading = Heading(None, 0) if declared else find_heading(name, grid, header_row, expected)
+    header = heading.header
+    reasons = {
+        row: "above the table" if header is None or row < header else "under the header" for row in range(heading.body)
+    }
+    names = list(declared or ())
+    if header is not None:
+        del reasons[header]
+        names = [tidy(cell or "") for cell in grid.cells.row(header)]
+        reasons |= {row: "the header again" for row in _rows_like(grid.cells, names).tolist() if row > header}
+        names = names[: grid.widths[header]]
+    if not declared:
+        reasons |= _footer(grid, heading.body)
+    body = _without(grid, np.array([*reasons, *([] if header is None else [header])], int))
+    if not len(body.lines):
+        raise UserError(f"{name} has column names but no rows.")
+    names = _fitted_names(name, body, names, bool(declared))
+    ragged, cells = _ragged(body, names, bool(declared))
+    kept = [place for place, title in enumerate(names) if title or not _is_blank(cells[place]).all()]
+    if header is None and not declared and kept:
+        kept = list(range(kept[0], kept[-1] + 1))  # known by place alone, so an empty column keeps its place
+    titles = _distinct([names[place] or f"column {number}" for number, place in enumerate(kept, 1)])
+    if not kept:
+        raise UserError(f"{name} has no table that can be read. Check its separator and header row.")
+    return Layout(
+        {title: cells[place] for title, place in zip(titles, kept, strict=True)},
+        body.lines,
+        0 if header is None else int(grid.lines[header]),
+        tuple(Skipped(int(grid.lines[row]), reasons[row]) for row in sorted(reasons)),
+        ragged,
+    )
+
+
+def _is_blank(cells: pl.Series) -> pl.Series:
+    return cells.is_null() if cells.null_count() == len(cells) else cells.str.strip_chars(PADDING).fill_null("") == ""
+
+
+def _rows_like(cells: pl.DataFrame, wanted: Sequence[str]) -> np.ndarray:
+    """The rows that have just these cells, padding aside. Most are ruled out by the first column."""
+    rows = np.arange(cells.height)
+    for column, text in zip(cells, wanted, strict=True):
+        if column.null_count() == len(column) and not text:
+            continue
+        part = column if len(rows) == cells.height else column.gather(rows)
+        rows = rows[(part.str.strip_chars(PADDING).fill_null("") == text).to_numpy()]
+        if not len(rows) or (text and len(rows) == 1):  # a header always finds itself
+            break
+    return rows
+
+
+def _without(grid: Grid, rows: np.ndarray) -> Grid:
+    if not len(rows):
+        return grid
+    keep = np.ones(len(grid.lines), bool)
+    keep[rows] = False
+    kept = np.flatnonzero(keep)
+    unbroken = len(kept) and kept[-1] - kept[0] + 1 == len(kept)
+    cells = grid.cells.slice(int(kept[0]), len(kept)) if unbroken else grid.cells.filter(keep)
+    return Grid(cells, grid.lines[keep], grid.widths[keep])
+
+
+def _footer(grid: Grid, body: int) -> dict[int, str]:
+    """Totals and notes at the very end."""
+    found: dict[int, str] = {}
+    start = max(body + 1, len(grid.lines) - _FOOTER_ROWS)
+    for row in reversed(range(start, len(grid.lines))):
+        filled = {place: text for place, cell in enumerate(grid.cells.row(row)) if (text := tidy(cell or ""))}
+        place, text = next(iter(filled.items()), (0, ""))
+        above = grid.cells[body:row]
+        total = next((place for place, text in filled.items() if _TOTAL.fullmatch(text)), None)
+        if total is not None and _is_total(above, total, filled):
+            found[row] = "totals"
+            continue
+        usual = np.median([sum(cell is not None for cell in cells) for cells in above.head(9).rows()])
+        apart = bool((np.diff(grid.lines[start - 1 : row + 1]) > 1).any()) and np.median(np.diff(grid.lines)) == 1
+        if len(filled) > 1 + (apart and usual > 4) or usual < 2 or _numbers(pl.Series([text])).any():
+            break
+        in_numbers = _numbers(above.to_series(place).head(20)).mean() > 0.5
+        alone = grid.widths[row] == 1 < grid.widths[body]
+        if not (apart or in_numbers or alone or re.search(r": |^#|^```|^\(", text)):
+            break
+        found[row] = "a note below the table"
+    return found
+
+
+def _numbers(cells: pl.Series) -> np.ndarray:
+    return parse(cells, "point").is_not_null().to_numpy()
+
+
+def _is_total(above: pl.DataFrame, place: int, filled: dict[int, str]) -> bool:
+    """A row that says "Total" or "Average", where that is not simply its category."""
+    if (above.to_series(place).str.strip_chars(PADDING) == filled[place]).any():
+        return False
+    others = pl.Series([text for other, text in filled.items() if other != place], dtype=pl.String)
+    plain = not re.match(r"(?i)average|mean", filled[place]) or place == min(filled)
+    return plain and bool((_numbers(others) | others.str.contains(r"^=|^-*$").to_numpy()).all())
+
+
+def _fitted_names(name: str, body: Grid, names: list[str], declared: bool) -> list[str]:
+    """A name, perhaps empty, for each cell of an ordinary row."""
+    usual = int(np.bincount(body.widths).argmax())
+    if not names:
+        return [""] * usual
+    extra = [cells for cells in body.cells[:, len(names) : usual] if _is_blank(cells).mean() < 0.5]  # type: ignore[operator]
+    if not extra:
+        return names
+    if len(body.lines) > 1 and usual == len(names) + 1 and not declared:
+        first = body.cells.to_series(0)
+        counting = (
+            (parse(first, "point").diff() > 0).all() and _numbers(first).all() and not first.str.contains(r"\.").any()
+        )
+        if first.n_unique() == len(first) and (counting or not _numbers(first).any()):
+            return ["row names", *names]  # R gives them no heading
+    raise UserError(
+        f"{name} has {counted(len(names), 'column name')}, but most rows, such as line "
+        f"{body.lines[np.argmax(body.widths == usual)]:,}, have {usual:,} cells. Check the separator (--separator) and "
+        "the header row (--header-row), and put quotes around cells that hold the separator."
+    )
+
+
+def _ragged(body: Grid, names: list[str], declared: bool) -> tuple[dict[int, str], list[pl.Series]]:
+    """The rows whose cells cannot be matched to the names, and a column for each name."""
+    width = len(names)
+    cells = body.cells.get_columns()
+    cells += [pl.Series([None], dtype=pl.String).new_from_index(0, len(body.lines))] * (width - len(cells))
+    named = max((place + 1 for place, title in enumerate(names) if title), default=width)
+    while named > 1 and not any(names) and _is_blank(cells[named - 1]).all():
+        named -= 1
+    long = np.zeros(len(body.lines), bool)
+    for extra in cells[named:]:
+        long |= ~_is_blank(extra).to_numpy() & (body.widths > width)
+    short = body.widths < named
+    if short.any() and not declared:
+        # Some programs leave out empty cells at the end of a row. Then no row ends in one, and there is no shift.
+        ends_filled = not _is_blank(cells[named - 1]).to_numpy()[body.widths == named].any()
+        if ends_filled and (short.sum() > 1 or len(short) == 1) and not _shifted(cells[:named], short):
+            short[:] = False
+    if long.any() and len(cells) > width:  # keep what does not fit, so that saving the table loses nothing
+        rest = pl.DataFrame(cells[width - 1 :]).select(pl.concat_str(pl.all(), separator=" | ", ignore_nulls=True))
+        cells[width - 1] = rest.to_series().zip_with(pl.Series(long), cells[width - 1])
+    rows = np.flatnonzero(long | short).tolist()
+    return {row: f"has {counted(int(body.widths[row]), 'cell')}, not {width:,}" for row in rows}, cells[:width]
+
+
+def _shifted(cells: list[pl.Series], short: np.ndarray) -> bool:
+    """Whether short rows have words where whole rows have only numbers."""
+    whole, rows = np.flatnonzero(~short)[:200], np.flatnonzero(short)[:200]
+    for column in cells if len(whole) else ():
+        suspects = column.gather(rows).drop_nulls()
+        if _numbers(column.gather(whole).drop_nulls()).all() and not _numbers(suspects).all():
+            return True
+    return False
+
+
+def _distinct(names: list[str]) -> list[str]:
+    taken, seen, result = set(names), dict[str, int](), []
+    for name in names:
+        title = name
+        while name in seen and title in taken:
+            seen[name] += 1
+            title = f"{name} ({seen[name]})"
+        seen.setdefault(name, 1)
+        taken.add(title)
+        result.append(title)
+    return result

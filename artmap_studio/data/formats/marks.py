@@ -1,0 +1,74 @@
+"""Settling each column's decimal mark: by its own cells, else by the user's choice, else by the other columns."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from artmap_studio.base.job import Job
+from artmap_studio.data.column import Column
+from artmap_studio.data.formats.layout import Layout
+from artmap_studio.data.numerals import Spelling, parse, spelling
+from artmap_studio.data.options import AmbiguousFile, ReadOptions
+from artmap_studio.data.words import name_key, quoted, tidy
+
+
+def settle_marks(
+    name: str, layout: Layout, options: ReadOptions, expected: Sequence[str], job: Job
+) -> tuple[list[Column], str]:
+    """The columns, and the file's mark. `options.separator` is None for a workbook, whose numbers come with points."""
+    columns = [Column(title, cells) for title, cells in layout.columns.items()]
+    spellings = {}
+    for place, column in enumerate(columns):
+        job.report("Looking at the numbers", place / len(columns))
+        if column.kind == "number":
+            spellings[place] = _spelling(column)
+    shown = {mark for found in spellings.values() if (mark := _own_mark(found))}
+    common = options.decimal or (shown.copy().pop() if len(shown) == 1 else None)
+    needed = set(map(name_key, expected))
+    for place, found in spellings.items():
+        column, mark = columns[place], _own_mark(found)
+        if mark is None and found.doubtful_row is not None:
+            cells = column.cells
+            with_comma = cells.str.contains(",", literal=True).any()
+            if options.separator is None and not with_comma:
+                mark = "point"
+            elif common is None and (not needed or name_key(column.name) in needed):
+                # 1.131 is doubted only where decimal commas are at home, or beside whole numbers that it may continue.
+                doubted = options.separator == "semicolon" or (options.separator == "tab" and found.bare_integers)
+                if with_comma or doubted or "comma" in shown:
+                    raise _ask(name, column, found.doubtful_row, int(layout.lines[found.doubtful_row]))
+        if (mark or common) == "comma":
+            cells = column.cells
+            if options.separator is None:  # a workbook's own 1.131, among numbers that were typed as text
+                cells = cells.str.replace(r"^(-?[0-9]{1,3}\.[0-9]{3})$", "${1}0")
+            columns[place] = replace(column, source=cells, decimal="comma")
+    return columns, common or "point"
+
+
+def _own_mark(found: Spelling) -> str | None:
+    """A few cells with the other mark are slips of the hand."""
+    if found.points > 20 * found.commas:
+        return "point"
+    return "comma" if found.commas > 20 * found.points else None
+
+
+def _spelling(column: Column) -> Spelling:
+    found = spelling(column.sample.cells)
+    if _own_mark(found):
+        return found
+    marked = column.cells.str.contains_any([",", "."]).arg_true()
+    if not len(marked):
+        return found
+    whole = spelling(column.cells.gather(marked))
+    row = None if whole.doubtful_row is None else marked[whole.doubtful_row]
+    return Spelling(whole.points, whole.commas, row, found.bare_integers)
+
+
+def _ask(name: str, column: Column, row: int, line: int) -> AmbiguousFile:
+    text = tidy(column.text(row))
+    readings: dict[str | int, str] = {
+        mark: f"it is {parse(pl.Series([text]), mark)[0]:g}" for mark in ("point", "comma")
+    }
+    question = f"{quoted(text)} in column {quoted(column.name)}, line {line:,} of {name}, can be read in two ways."
+    return AmbiguousFile(f"{question} Is the decimal mark a point or a comma?", "decimal", readings)
