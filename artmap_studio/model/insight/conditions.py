@@ -1,0 +1,106 @@
+"""Where a category lies along each of the user's columns, in words."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from artmap_studio.data.encoding import CategoryEncoding, Feature, NumberEncoding
+from artmap_studio.model.classifier import Classifier
+
+ANY = "anything"
+_EDGE = 0.005  # an encoded value this near 0 or 1 is at the end of the training range
+_MOST_VALUES = 4  # named in one phrase
+
+
+@dataclass(frozen=True)
+class Condition:
+    column: str
+    phrase: str  # "18 to 35", "at least 3", "about 7.5", "male", "not C or Q", "missing" or ANY
+
+    def __str__(self) -> str:
+        return f"{self.column} is {self.phrase}"
+
+
+class Wording:
+    """Words for the categories of one classifier. A column is given by its place in `Encoder.inputs`."""
+
+    def __init__(self, classifier: Classifier) -> None:
+        self._encoder = classifier.encoder
+        self._low, self.centres, self._high = classifier.network.extent()
+
+    def condition(self, category: int, column: int) -> Condition:
+        item, span = self._encoder.inputs[column], self._encoder.spans[column]
+        centre = self.centres[category, span]
+        if isinstance(item, CategoryEncoding):
+            return Condition(item.column, _values_phrase(item, centre))
+        if item.indicator and centre[1] > 0.75:
+            return Condition(item.column, "missing")
+        low, high = float(self._low[category, span.start]), float(self._high[category, span.start])
+        phrase = _range_phrase(self._encoder.features[span.start], low, high)
+        if item.indicator and phrase != ANY and centre[1] > 0.4:
+            phrase += ", or missing"
+        elif item.indicator and phrase == ANY and centre[1] < 0.1:
+            phrase = "not missing"
+        return Condition(item.column, phrase)
+
+    def conditions(self, category: int) -> tuple[Condition, ...]:
+        """One for every column, in the encoder's order."""
+        return tuple(self.condition(category, column) for column in range(len(self._encoder.inputs)))
+
+
+def by_column(classifier: Classifier, values: np.ndarray) -> np.ndarray:
+    """Sum the last axis, which has an entry for each feature, into one for each column."""
+    return np.add.reduceat(values, [span.start for span in classifier.encoder.spans], axis=-1)
+
+
+def in_units(feature: Feature, encoded: float) -> str:
+    """An encoded number in the column's units, with the digits that tell it from one 1% of the scale away."""
+    below, value, above = feature.to_units([encoded - 0.01, encoded, encoded + 0.01]).tolist()
+    decimals = -math.floor(math.log10(max(above - below, 1e-300) / 2))
+    if decimals > 7 or abs(value) >= 1e12:
+        digits = decimals + math.floor(math.log10(abs(value))) + 1 if value else 1
+        return f"{value:.{min(max(digits, 1), 16)}g}"
+    # No thousands marks: 1,131 reads as a decimal in half the world, and years have none.
+    text = f"{round(value, max(decimals, 0)) + 0.0:.{max(decimals, 0)}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def value_phrase(item: NumberEncoding | CategoryEncoding, encoded: np.ndarray) -> str:
+    """One row's features of one column, read back as a cell."""
+    if isinstance(item, CategoryEncoding):
+        return (item.values[int(encoded.argmax())] or "empty") if encoded.any() else "another value"
+    return "missing" if item.indicator and encoded[1] else in_units(item.features[0], float(encoded[0]))
+
+
+def _range_phrase(feature: Feature, low: float, high: float) -> str:
+    if low <= _EDGE and high >= 1 - _EDGE:
+        return ANY
+    start, end = in_units(feature, low), in_units(feature, high)
+    # Values past the training range are clipped to it, so a side at its end is open.
+    if low <= _EDGE:
+        return f"at most {end}"
+    if high >= 1 - _EDGE:
+        return f"at least {start}"
+    if start == end or high - low < 0.04:
+        return f"about {in_units(feature, (low + high) / 2)}"
+    return f"{start} to {end}"
+
+
+def _values_phrase(item: CategoryEncoding, centre: np.ndarray) -> str:
+    """The values whose features the category is centred well towards."""
+    if centre.max() <= 0:
+        return "none of the usual values"
+    liked = centre >= 0.45 * centre.max()
+    if liked.all():
+        return ANY
+    if item.complete and liked.sum() > max(2, (~liked).sum()):
+        return "not " + _either(item, np.flatnonzero(~liked))
+    return _either(item, np.argsort(-centre, kind="stable")[: liked.sum()])
+
+
+def _either(item: CategoryEncoding, places: np.ndarray) -> str:
+    names = [item.values[place] or "empty" for place in places[:_MOST_VALUES]]
+    if len(places) > _MOST_VALUES:
+        names.append(f"{len(places) - _MOST_VALUES} more")
+    return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
