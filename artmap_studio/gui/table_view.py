@@ -1,0 +1,296 @@
+"""A read-only view of a table, or of chosen rows of it. Only the cells on screen are ever touched."""
+
+from __future__ import annotations
+
+import csv
+import html
+import io
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from artmap_studio.data.table import Table
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+# Looking these up costs more than painting a cell, so it is done once.
+_DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_SELECTED, _FOCUSED = QStyle.StateFlag.State_Selected, QStyle.StateFlag.State_HasFocus
+_MARK = QColor(230, 159, 0, 90)  # see-through, so that it suits light and dark
+_MARGIN = 6
+_MOST_COPIED = 20_000  # cells
+
+
+@dataclass(frozen=True)
+class Extra:
+    """A worked-out column that is shown before the table's own. Its functions take a row of the table."""
+
+    name: str
+    text: Callable[[int], str]
+    colour: Callable[[int], QColor | None] | None = None  # of a dot before the text
+    numeric: bool = False
+    help: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    """Cells of one column to highlight."""
+
+    rows: np.ndarray  # rising
+    why: str
+
+    def covers(self, row: int) -> bool:
+        place = self.rows.searchsorted(row)
+        return bool(place < len(self.rows) and self.rows[place] == row)
+
+
+@dataclass(frozen=True)
+class Look:
+    """How a table's columns are shown, by name."""
+
+    numeric: Collection[str] | None = None  # set to the right; by default, those already known to hold numbers
+    dimmed: Collection[str] = ()
+    marks: Mapping[str, Sequence[Mark]] = field(default_factory=dict)
+
+
+def one_line(text: str, most: int = 200) -> str:
+    """Someone's text, fit for a cell, a list or a button."""
+    return text[:most].replace("\r\n", "↵").replace("\n", "↵").replace("\r", "↵").replace("\t", " ")
+
+
+def _tooltip(text: str) -> str:
+    return f"<p style='white-space:pre-wrap'>{html.escape(text[:2000])}</p>" if text else ""
+
+
+class TableModel(QAbstractTableModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.table: Table | None = None
+        self.rows: np.ndarray | None = None
+        self.extras: Sequence[Extra] = ()
+        self.look = Look()
+        self.names: tuple[str, ...] = ()
+        self._count = 0
+
+    def show(self, table: Table | None, rows: np.ndarray | None, extras: Sequence[Extra], look: Look) -> None:
+        self.beginResetModel()
+        self.table, self.rows, self.extras, self.look = table, rows, extras, look
+        self.names = (*(extra.name for extra in extras), *table.names) if table else ()
+        self._count = 0 if table is None else table.row_count if rows is None else len(rows)
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else self._count
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.names)
+
+    def row_at(self, place: int) -> int:
+        return place if self.rows is None else int(self.rows[place])
+
+    def text(self, row: int, column: int) -> str:
+        assert self.table is not None
+        own = column - len(self.extras)
+        return self.extras[column].text(row) if own < 0 else self.table.cell(row, own)
+
+    def is_numeric(self, column: int) -> bool:
+        assert self.table is not None
+        if (own := column - len(self.extras)) < 0:
+            return self.extras[column].numeric
+        if self.look.numeric is None:  # finding a column's kind is a worker's job
+            return vars(self.table.columns[own]).get("kind") == "number"
+        return self.names[column] in self.look.numeric
+
+    def fault(self, row: int, column: int) -> str:
+        """Why the cell is highlighted, if it is."""
+        if self.table is None or column < len(self.extras):
+            return ""
+        if row in self.table.ragged:
+            return f"This row {self.table.ragged[row]}."
+        return next((mark.why for mark in self.look.marks.get(self.names[column], ()) if mark.covers(row)), "")
+
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        if role not in (_DISPLAY, _TOOLTIP) or not index.isValid():
+            return None
+        row, column = self.row_at(index.row()), index.column()
+        text = self.text(row, column)
+        if role == _DISPLAY:
+            return one_line(text)
+        fault = self.fault(row, column)
+        return _tooltip(f"{text[:1000]}\n{fault}".strip() if fault or len(text) > 20 or "\n" in text else "")
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if role not in (_DISPLAY, _TOOLTIP) or self.table is None:
+            return None
+        if orientation == Qt.Orientation.Vertical:
+            if section >= self._count:
+                return None
+            line = f"{self.table.line(self.row_at(section)):,}"
+            return line if role == _DISPLAY else _tooltip(f"Line {line} of {self.table.name}")
+        if section >= len(self.names):
+            return None
+        if role == _DISPLAY:
+            return one_line(self.names[section])
+        return _tooltip((section < len(self.extras) and self.extras[section].help) or self.names[section])
+
+
+class _CellPainter(QStyledItemDelegate):
+    """One call into Python for each cell, where the standard delegate makes seven."""
+
+    def __init__(self, model: TableModel, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._model = model
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        model, column, palette, box = self._model, index.column(), option.palette, option.rect
+        row, extra = model.row_at(index.row()), model.extras[column] if column < len(model.extras) else None
+        if option.state & _SELECTED:
+            painter.fillRect(box, palette.highlight())
+            pen = palette.highlightedText()
+        else:
+            pen = (
+                palette.placeholderText() if not extra and model.names[column] in model.look.dimmed else palette.text()
+            )
+        if model.fault(row, column):
+            painter.fillRect(box, _MARK)
+        painter.setPen(pen.color())
+        if option.state & _FOCUSED:
+            painter.drawLine(box.bottomLeft(), box.bottomRight())
+        box = box.adjusted(_MARGIN, 0, -_MARGIN, 0)
+        if extra and extra.colour:
+            side = option.fontMetrics.height() * 3 // 5
+            if colour := extra.colour(row):
+                painter.fillRect(box.left(), box.center().y() - side // 2 + 1, side, side, colour)
+            box.setLeft(box.left() + side + _MARGIN)
+        text = option.fontMetrics.elidedText(one_line(model.text(row, column)), option.textElideMode, box.width())
+        painter.drawText(box, _RIGHT if model.is_numeric(column) else _LEFT, text)
+
+
+class TableView(QTableView):
+    """Rows are headed by their line in the file. Every row given to it or by it is an index into the table."""
+
+    row_selected = Signal(int)  # -1 for none
+
+    def __init__(self, parent: QWidget | None = None, *, empty: str = "", header: QHeaderView | None = None) -> None:
+        """`empty` is shown while there are no rows."""
+        super().__init__(parent)
+        self.empty = empty
+        self.cells = TableModel(self)
+        self._fitted: set[int] = set()
+        if header:
+            self.setHorizontalHeader(header)
+        self.setModel(self.cells)
+        self.setItemDelegate(_CellPainter(self.cells, self))
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setTabKeyNavigation(False)
+        self.setCornerButtonEnabled(False)
+        self.setWordWrap(False)
+        for each in (self.horizontalHeader(), self.verticalHeader()):
+            # To paint itself, a header that shares the selection asks about every selected cell.
+            each.setSelectionModel(QItemSelectionModel(self.cells, self))
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultAlignment(_RIGHT)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self.horizontalHeader().setSectionsClickable(header is not None)
+        self.horizontalScrollBar().valueChanged.connect(self._fit_columns)
+        self.selectionModel().currentRowChanged.connect(self._tell_row)
+
+    def show_table(
+        self,
+        table: Table | None,
+        rows: np.ndarray | None = None,
+        *,
+        extras: Sequence[Extra] = (),
+        look: Look | None = None,
+    ) -> None:
+        """Show all rows, or these in this order."""
+        same = table is self.cells.table and [e.name for e in extras] == [e.name for e in self.cells.extras]
+        widths = {column: self.columnWidth(column) for column in self._fitted} if same else {}
+        self.cells.show(table, rows, extras, look or Look())
+        self._fitted = set(widths)
+        for column, width in widths.items():
+            self.setColumnWidth(column, width)
+        last = table.line(table.row_count - 1) if table else 0
+        self.verticalHeader().setFixedWidth(self.fontMetrics().horizontalAdvance(f"{last:,}") + 3 * _MARGIN)
+        self.verticalScrollBar().setValue(0)
+        if not same:
+            self.horizontalScrollBar().setValue(0)
+        self._fit_columns()
+        self.row_selected.emit(-1)
+
+    def set_look(self, look: Look) -> None:
+        self.cells.look = look
+        self.viewport().update()
+
+    @property
+    def current_row(self) -> int:
+        index = self.currentIndex()
+        return self.cells.row_at(index.row()) if index.isValid() else -1
+
+    def go_to(self, row: int, column: str | None = None) -> None:
+        """Select a row, if it is shown, and scroll to its cell in that column."""
+        cells = self.cells
+        places = [row] if cells.rows is None else (cells.rows == row).nonzero()[0]
+        if cells.table is None or not len(places):
+            return
+        own = cells.table.names
+        section = len(cells.extras) + own.index(column) if column in own else max(self.columnAt(0), 0)
+        self._fit_columns(first=section)
+        self.setCurrentIndex(index := cells.index(int(places[0]), section))
+        self.scrollTo(index, QTableView.ScrollHint.PositionAtCenter)
+
+    def selectAll(self) -> None:
+        if self.cells.rowCount() * self.cells.columnCount() <= _MOST_COPIED:
+            super().selectAll()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            QGuiApplication.clipboard().setText(self._selected_text())
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.cells.rowCount():
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(self.palette().color(QPalette.ColorRole.PlaceholderText))
+                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self.empty)
+
+    def _selected_text(self) -> str:
+        """The header and the first selected rows, as a spreadsheet takes them."""
+        cells, text = self.cells, io.StringIO()
+        columns = range(cells.columnCount())
+        most = max(1, _MOST_COPIED // max(1, len(columns)))
+        selection = self.selectionModel().selection()
+        spans = [range(span.top(), span.bottom() + 1)[:most] for span in map(selection.at, range(selection.count()))]
+        rows = map(cells.row_at, sorted(set().union(*spans))[:most])
+        lines = [cells.names, *([cells.text(row, column) for column in columns] for row in rows)]
+        csv.writer(text, "excel-tab").writerows(lines)
+        return text.getvalue()
+
+    def _tell_row(self) -> None:
+        self.row_selected.emit(self.current_row)
+
+    def _fit_columns(self, _scrolled: int = 0, first: int | None = None) -> None:
+        """Size the columns in and near sight to their first cells. The others wait until they are scrolled to."""
+        cells, metrics = self.cells, self.fontMetrics()
+        first = max(self.columnAt(0), 0) if first is None else first
+        rows = [cells.row_at(place) for place in range(min(cells.rowCount(), 25))]
+        for column in range(first, min(first + 40, cells.columnCount())):
+            if column not in self._fitted:
+                self._fitted.add(column)
+                longest = max((one_line(cells.text(row, column), 60) for row in rows), key=len, default="")
+                dot = metrics.height() * (column < len(cells.extras) and cells.extras[column].colour is not None)
+                width = metrics.horizontalAdvance(longest + "0") + dot + 2 * _MARGIN
+                width = max(width, self.horizontalHeader().sectionSizeHint(column))
+                self.setColumnWidth(column, min(width, 16 * metrics.height()))
