@@ -119,12 +119,23 @@ class Network:
         )
         relevance = _floats(data["relevance"], (features,), "relevance")
         network = cls(data["family"], join_parts(family, parts), np.array(labels, np.int32), constants, relevance)
-        in_range = ((relevance > 0) & (relevance <= 1)).all() and all(
-            abs(parts[v]).max() <= 1e6 for v in family.VECTORS
-        )
-        if not (in_range and family.is_valid(network.parts, network.named_constants)):
-            raise ValueError(f"its numbers do not describe a valid {family.SHAPE}")
+        network.check()
         return network
+
+    def check(self) -> None:
+        """For a network from a file: raise ValueError unless the kernels can safely score it."""
+        if self.family_name not in FAMILY_TITLES:
+            raise ValueError(f"the family {self.family_name!r} is unknown")
+        family, numbers = self.family, (self.weights, self.constants, self.relevance)
+        size, features = self.labels.size, self.relevance.size
+        shapes = [(size,), (size, weight_count(family, features)), (len(family.CONSTANTS),), (features,)]
+        valid = size and features and [array.shape for array in (self.labels, *numbers)] == shapes
+        valid = valid and self.labels.dtype == np.int32 and self.labels.min() >= 0
+        valid = valid and all(array.dtype == np.float32 and np.abs(array).max(initial=0) < 1e30 for array in numbers)
+        valid = valid and self.relevance.min() > 0 and self.relevance.max() <= 1
+        valid = valid and all(np.abs(self.parts[name]).max() <= 1e6 for name in family.VECTORS)
+        if not (valid and family.is_valid(self.parts, self.named_constants)):
+            raise ValueError(f"its numbers do not describe a valid {family.SHAPE}")
 
 
 def _decimals(values: np.ndarray) -> list[Any]:

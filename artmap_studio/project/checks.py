@@ -1,0 +1,81 @@
+"""What must hold of records read from a file, beyond their types. The kernels check nothing themselves."""
+
+import math
+from functools import singledispatch
+
+from artmap_studio.art.network import Network
+from artmap_studio.data.dataset import Sources
+from artmap_studio.data.plan import Plan
+from artmap_studio.evolution.records import Candidate
+from artmap_studio.model.classifier import Classifier
+from artmap_studio.model.run import Run
+from artmap_studio.model.scores import Scores
+from artmap_studio.project.records import Project, SavedRun
+
+
+def require(condition: object, fault: str) -> None:
+    if not condition:
+        raise ValueError(fault)
+
+
+@singledispatch
+def check(record: object) -> None:
+    """Raise ValueError if the record is not sound. The records inside it have been checked already."""
+
+
+@check.register
+def _network(network: Network) -> None:
+    network.check()
+
+
+@check.register
+def _candidate(candidate: Candidate) -> None:
+    valid = 0 <= candidate.noise < math.inf and (candidate.sharpness is None or 0 < candidate.sharpness < math.inf)
+    require(valid and not math.isinf(candidate.accuracy), "a network's figures are not valid")
+
+
+@check.register
+def _classifier(classifier: Classifier) -> None:
+    require(len(set(classifier.classes)) == len(classifier.classes) > 1, "a run needs two or more different classes")
+    valid = 0 < classifier.sharpness < math.inf and math.isfinite(classifier.least_score)
+    require(valid, "a run's calibration is not valid")
+
+
+@check.register
+def _scores(scores: Scores) -> None:
+    counts, bins = scores.confusion, scores.reliability
+    valid = counts.dtype.kind == "i" and (counts >= 0).all() and scores.unknown >= 0 and scores.rows > 0
+    require(valid and bins.ndim == 2 and bins.shape[1] == 3, "a run's scores are not valid")
+
+
+@check.register
+def _run(run: Run) -> None:
+    outcome, features, classes = run.outcome, len(run.classifier.encoder.features), len(run.classifier.classes)
+    whole = run.history and outcome.best in outcome.front and 0 <= run.chosen < len(outcome.front)
+    require(whole, "a run is not whole")
+    candidates = {*outcome.front, *outcome.by_family}
+    for generation in set(run.history):
+        candidates.update((generation.best, *generation.front))
+    for network in {run.classifier.network, *(candidate.network for candidate in candidates)}:
+        require(network.features == features and network.labels.max() < classes, "a network does not fit its run")
+    for scores in filter(None, (run.validation, run.test)):
+        require(scores.confusion.shape == (classes, classes), "a run's scores do not fit its classes")
+
+
+@check.register
+def _saved_run(saved: SavedRun) -> None:
+    _check_plan(saved.run.plan, saved.sources)
+    classifier = saved.run.classifier
+    fits = {classifier.target, *classifier.encoder.columns} <= set(saved.sources.table.names)
+    require(fits, "a run does not fit its data")
+
+
+@check.register
+def _project(project: Project) -> None:
+    if project.sources and project.plan:
+        _check_plan(project.plan, project.sources)
+    require(project.current is None or 0 <= project.current < len(project.runs), "the current run is missing")
+
+
+def _check_plan(plan: Plan, sources: Sources) -> None:
+    require(tuple(column.name for column in plan.columns) == sources.table.names, "its columns do not fit its data")

@@ -1,0 +1,119 @@
+"""The project file: a zip of JSON, arrays and tables, described in docs/projects.md."""
+
+import json
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+from artmap_studio.base.errors import UserError
+from artmap_studio.base.files import atomic_write
+from artmap_studio.base.job import Job
+from artmap_studio.base.version import VERSION
+from artmap_studio.project.records import Project
+
+SUFFIX = ".artmap"
+FORMAT = "artmap-studio-project"
+FORMAT_VERSION = 1
+LARGEST = 4_000_000_000  # bytes, once unpacked
+_HEAD, _RECORDS, _ARRAYS, _TABLE = "project.json", "records.jsonl", "arrays.bin", "tables/{}.parquet"
+_LARGEST_TEXT = {_HEAD: 100_000, _RECORDS: 500_000_000}  # JSON takes many times its size once it is parsed
+_PIECE = 1 << 22  # bytes between two looks at the cancel flag
+_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)  # the last is for unknown zip features
+
+
+def save_project(project: Project, path: Path, job: Job | None = None) -> None:
+    """Replace `path` with the whole project, or leave it as it was."""
+    from artmap_studio.project.packing import Packer
+
+    job = job or Job()
+    job.report("Saving the project")
+    packer = Packer(job)
+    root = packer.pack(project)
+    head = {"format": FORMAT, "format_version": FORMAT_VERSION, "saved_by": VERSION, "project": root}
+    with atomic_write(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, pieces in ((_HEAD, [json.dumps(head).encode()]), (_RECORDS, packer.lines), (_ARRAYS, packer.arrays)):
+            with archive.open(name, "w", force_zip64=True) as member:
+                for piece in pieces:
+                    job.check()
+                    member.write(piece)
+        for place, table in enumerate(packer.tables):
+            job.report("Saving the data", place / len(packer.tables))
+            archive.writestr(_TABLE.format(place), table.to_bytes(), zipfile.ZIP_STORED)  # Parquet is compressed
+        job.check()
+        if _is_too_large(archive):
+            raise UserError(f"This project is too large to save: the limit is {LARGEST / 1e9:g} GB. Remove some runs.")
+
+
+def read_project(path: Path, job: Job | None = None) -> Project:
+    """Anything but a whole, valid project gives a UserError."""
+    job = job or Job()
+    job.report("Opening the project")
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror or error}.") from error
+    with file:
+        if file.read(2) != b"PK":
+            raise UserError(f"{path.name} is {'not an ARTMAP Studio project' if file.tell() else 'empty'}.")
+        try:
+            with zipfile.ZipFile(file) as archive:
+                return _unpack(archive, _head(archive, path.name, job), path.name, job)
+        except UserError:
+            raise
+        except (*_ZIP_FAULTS, OSError, ValueError, OverflowError) as error:
+            raise UserError(f"{path.name} is damaged or incomplete, so it cannot be opened. Try a copy.") from error
+
+
+def _head(archive: zipfile.ZipFile, name: str, job: Job) -> dict[str, Any]:
+    if _is_too_large(archive):
+        raise UserError(f"{name} is too large to open: a project unpacks to {LARGEST / 1e9:g} GB at most.")
+    head = json.loads(_member(archive, _HEAD, job)) if _HEAD in archive.namelist() else None
+    if not isinstance(head, dict) or head.get("format") != FORMAT:
+        raise UserError(f"{name} is not an ARTMAP Studio project.")
+    version = head.get("format_version")
+    if type(version) is not int or version < 1:
+        raise UserError(f"{name} is damaged: its format version is unknown.")
+    if version > FORMAT_VERSION:
+        raise UserError(
+            f"{name} was saved by a newer ARTMAP Studio, in format version {version}; this one reads up to "
+            f"{FORMAT_VERSION}. Update ARTMAP Studio to open it."
+        )
+    return head
+
+
+def _unpack(archive: zipfile.ZipFile, head: dict[str, Any], name: str, job: Job) -> Project:
+    from artmap_studio.project.packing import Unpacker
+
+    def table(place: int) -> bytes:
+        job.report("Opening the data")
+        return _member(archive, _TABLE.format(place), job)
+
+    unpacker = Unpacker(_member(archive, _RECORDS, job).splitlines(), _member(archive, _ARRAYS, job), table, job)
+    try:
+        return unpacker.unpack(Project, head.get("project"))
+    except (TypeError, LookupError, OverflowError) as error:
+        raise UserError(f"{name} is damaged: an entry is missing or of the wrong kind.") from error
+    except ValueError as error:
+        fault = str(error).rstrip(".")
+        raise UserError(f"{name} is damaged: {fault[:1].lower()}{fault[1:]}.") from error
+
+
+def _is_too_large(archive: zipfile.ZipFile) -> bool:
+    members = archive.infolist()
+    too_wordy = any(member.file_size > _LARGEST_TEXT.get(member.filename, LARGEST) for member in members)
+    return too_wordy or sum(member.file_size for member in members) > LARGEST
+
+
+def _member(archive: zipfile.ZipFile, name: str, job: Job) -> bytes:
+    """Read in pieces, a member cannot unpack to more than its stated size. The zip's checksum catches any damage."""
+    if name not in archive.namelist():
+        raise zipfile.BadZipFile(f"{name} is missing")
+    if archive.getinfo(name).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise zipfile.BadZipFile(f"{name} is packed in an unknown way")
+    pieces = []
+    with archive.open(name) as member:
+        while piece := member.read(_PIECE):
+            job.check()
+            pieces.append(piece)
+    return b"".join(pieces)

@@ -1,0 +1,48 @@
+"""Made-up tables with text categories, missing cells and awkward names, and small runs on them."""
+
+from functools import cache
+
+import numpy as np
+
+from artmap_studio.data.dataset import Sources
+from artmap_studio.data.plan import suggest_plan
+from artmap_studio.data.reading import table_from_columns
+from artmap_studio.evolution.settings import Settings
+from artmap_studio.model.training import train
+
+PLAIN = ("age", "income", "dose", "colour", "size", "smoker"), ("low", "middle", "high")
+AWKWARD = (
+    ('a "b" */ c', "a_b_c", "<b>dose</b>??/", "=1+1\nnext\\", "размер 大小", "int"),
+    ("=1+1", "it's \"*/ ??/ \\n'''\n</svg><b>%s", 'größe 😀 """\\'),
+)
+
+
+def columns(names=PLAIN[0], labels=PLAIN[1], rows=400, seed=0):
+    """Cells as text. Income is skewed, and a missing dose goes with the class."""
+    rng = np.random.default_rng(seed)
+    y = rng.integers(3, size=rows)
+
+    def numbers(values, missing):
+        return [None if gone else f"{value:.2f}" for value, gone in zip(values, missing, strict=True)]
+
+    def categories(*values):
+        picks = np.where(rng.random(rows) < 0.5, y % len(values), rng.integers(len(values), size=rows))
+        return [values[pick] for pick in picks]
+
+    cells = [
+        numbers(40 + 12 * y + rng.normal(0, 8, rows), rng.random(rows) < 0.05),
+        numbers(np.exp(6 + 0.8 * y + rng.normal(0, 1.2, rows)), np.zeros(rows)),
+        numbers(rng.normal(y, 1.5), rng.random(rows) < 0.4 * (y == 1)),
+        categories("red", "Dark Green", "Émeraude", None, labels[1]),
+        categories("1", "2.5", "more", "Größer"),
+        categories("yes", "no"),
+    ]
+    return {**dict(zip(names, cells, strict=True)), "class": [labels[index] for index in y]}
+
+
+@cache
+def trained(family="fam", method="refined", awkward=False):
+    """The sources and a short run on them."""
+    sources = Sources(table_from_columns("people.csv", columns(*(AWKWARD if awkward else PLAIN))))
+    settings = Settings(family=family, method=method, effort="quick", generations=4, max_categories=40)
+    return sources, train(sources, suggest_plan(sources.table, "class"), settings)
