@@ -1,0 +1,194 @@
+"""The network beside familiar classifiers from scikit-learn, which is imported only when they are asked for.
+
+They get the network's encoded features, choose their settings on the validation rows, learn from the rows that it
+learned from, and are judged on the same held-out rows. On large data each takes a sample, to bound its time.
+"""
+
+import math
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from artmap_studio.art.threads import Crew
+from artmap_studio.base.job import Job
+from artmap_studio.data.dataset import Dataset, Part
+from artmap_studio.data.words import counted
+from artmap_studio.model.insight.held_out import HeldOut, row_weights, sample
+from artmap_studio.model.insight.judging import fitted_parts
+
+Result = TypeVar("Result")
+Rows = tuple[np.ndarray, np.ndarray]
+
+NETWORK = "This network"
+_CELLS = 2_000_000  # rows times features, for one tree and for judging
+_TREES = 100
+
+
+@dataclass(frozen=True)
+class Baseline:
+    name: str
+    settings: str  # in words
+    accuracy: float
+    balanced_accuracy: float
+    parts: str  # its size in its own terms, such as "12 leaves"
+    numbers: int  # that it stores, which compares across kinds
+    learned: int  # rows that it learned from
+    judged: int  # held-out rows behind the accuracies
+    lead: int  # 1 if it is clearly more accurate than the network, -1 if clearly less (McNemar's test at 5%), else 0
+
+
+@dataclass(frozen=True, eq=False)
+class _Fitted:
+    predicted: np.ndarray
+    settings: str
+    parts: str
+    numbers: int
+    learned: int
+
+
+@dataclass(frozen=True, eq=False)
+class _Contest:
+    dataset: Dataset
+    learned_from: tuple[Part, ...]
+    x: np.ndarray  # the rows to predict; their classes are not here to be seen
+    balanced: bool
+    seed: int
+    job: Job
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"class_weight": "balanced" if self.balanced else None, "random_state": self.seed}
+
+    def rows(self, most: float, *parts: Part) -> Rows:
+        """A sample of these parts, or of those that the network learned from."""
+        parts = parts or self.learned_from
+        total = sum(len(part.y) for part in parts)
+        chosen = [(part, sample(part.y, int(most) * len(part.y) // total, self.seed)) for part in parts]
+        return np.concatenate([p.x[rows] for p, rows in chosen]), np.concatenate([p.y[rows] for p, rows in chosen])
+
+    def merit(self, model: Any, learn: Rows, check: Rows) -> float:
+        predicted = _unless_cancelled(lambda: model.fit(*learn).predict(check[0]), self.job)
+        return round(float(row_weights(check[1], self.balanced)[predicted == check[1]].sum()), 9)
+
+
+def compare_with_baselines(
+    held: HeldOut, dataset: Dataset, balanced: bool = False, seed: int = 0, job: Job | None = None
+) -> Iterator[Baseline]:
+    """The network, then each baseline as soon as it is ready. With `balanced`, all aim at balanced accuracy."""
+    job, classifier, network = job or Job(), held.classifier, held.classifier.network
+    chosen = sample(held.part.y, min(max(_CELLS // network.features, 2000), 20_000), seed)
+    x, y = held.part.x[chosen], held.part.y[chosen]
+    parts = tuple(getattr(dataset, name) for name in fitted_parts(classifier))
+    contest, known = _Contest(dataset, parts, x, balanced, seed, job), len(held.part.y) / held.part.total
+    with Crew(None, job) as crew:
+        ours = classifier.predict(x, crew)
+
+    def judge(name: str, fitted: _Fitted) -> Baseline:
+        right = fitted.predicted == y
+        gaps = row_weights(y, balanced) * (right.astype(int) - (ours == y))
+        lead = int(np.sign(gaps.sum())) if abs(gaps.sum()) > 1.96 * math.sqrt((gaps**2).sum()) else 0
+        plain, even = (float(row_weights(y, choice)[right].sum()) for choice in (False, True))
+        size = (fitted.parts, fitted.numbers)
+        return Baseline(name, fitted.settings, plain * known, even, *size, fitted.learned, len(y), lead)
+
+    numbers = network.weights.size + network.size + network.features
+    size, learned = f"{network.size:,} categories", sum(len(part.y) for part in parts)
+    yield judge(NETWORK, _Fitted(ours, f"Each category is one {network.family.SHAPE}", size, numbers, learned))
+    for place, (name, fit) in enumerate(BASELINES.items()):
+        job.report(f"Trying: {name}", place / len(BASELINES))
+        yield judge(name, fit(contest))
+
+
+def _majority(contest: _Contest) -> _Fitted:
+    counts = np.bincount(np.concatenate([part.y for part in contest.learned_from]))
+    settings = f"Always answers {contest.dataset.classes[counts.argmax()]}"
+    return _Fitted(np.full(len(contest.x), counts.argmax()), settings, "1 answer", 1, int(counts.sum()))
+
+
+def _tree(contest: _Contest) -> _Fitted:
+    most, dataset = min(_CELLS // contest.x.shape[1], 50_000), contest.dataset
+    learn, check = contest.rows(most, dataset.train), contest.rows(most, dataset.validation)
+    tree = _unless_cancelled(_import, contest.job).tree.DecisionTreeClassifier(**contest.options)
+    best = leaves = max(2, min(len(dataset.classes), 4))
+    highest = -1.0
+    while leaves <= max(8 * best, 4 * len(dataset.classes)):  # until three doublings have brought nothing
+        if (merit := contest.merit(tree.set_params(max_leaf_nodes=leaves), learn, check)) > highest:
+            best, highest = leaves, merit
+        if tree.get_n_leaves() < leaves:
+            break
+        leaves *= 2
+    x, y = contest.rows(most)
+    tree.set_params(max_leaf_nodes=best)
+    predicted = _unless_cancelled(lambda: tree.fit(x, y).predict(contest.x), contest.job)
+    leaves, settings = int(tree.get_n_leaves()), "Its size was chosen on the validation rows"
+    return _Fitted(predicted, settings, f"{leaves:,} {'leaf' if leaves == 1 else 'leaves'}", 3 * leaves - 2, len(y))
+
+
+def _forest(contest: _Contest) -> _Fitted:
+    """Grown a few trees at a time, which vote and are dropped: a whole forest with many classes fills gigabytes."""
+    x, y = contest.rows(min(20_000, 120_000 / math.sqrt(contest.x.shape[1])))
+    votes, leaves, batch = np.zeros((len(contest.x), len(contest.dataset.classes))), 0, 10
+    forest = _import().ensemble.RandomForestClassifier(batch, n_jobs=-1, **contest.options)
+    for seed in np.random.default_rng(contest.seed).integers(2**31, size=_TREES // batch).tolist():
+        forest.set_params(random_state=seed, n_jobs=-1 if len(y) > 2000 else 1)
+        votes += _unless_cancelled(lambda: forest.fit(x, y).set_params(n_jobs=1).predict_proba(contest.x), contest.job)
+        leaves += sum(int(tree.get_n_leaves()) for tree in forest.estimators_)
+    parts = f"{_TREES} trees, {leaves:,} leaves"
+    return _Fitted(votes.argmax(axis=1), "scikit-learn's default settings", parts, 3 * leaves - 2 * _TREES, len(y))
+
+
+def _svm(contest: _Contest) -> _Fitted:
+    dataset, features = contest.dataset, contest.x.shape[1]
+    most = min(10_000, math.sqrt(3e9 / features))
+    x, y = contest.rows(most)
+    # Numbers are standardised. Yes-or-no features are not, as that would blow the rare ones up.
+    is_number = [feature.kind == "number" for feature in dataset.encoder.features]
+    scale = 1 / np.where(is_number, np.maximum(x.std(axis=0), 1e-3), 0.5)
+    learn, check = ((x * scale, y) for x, y in (contest.rows(most / 5, p) for p in (dataset.train, dataset.validation)))
+    usual = 1 / max(float(learn[0].var(axis=0).sum()), 1e-9)
+    svm = _import().svm.SVC(max_iter=1_000_000, **contest.options)
+    grid = [{"C": cost, "gamma": usual * factor} for cost in (1, 10, 100) for factor in (1, 0.25, 4)]
+    best = max(grid, key=lambda choice: contest.merit(svm.set_params(**choice), learn, check))
+    _unless_cancelled(lambda: svm.set_params(**best).fit(x * scale, y), contest.job)
+    blocks = np.array_split(contest.x * scale, len(contest.x) // 1000 + 1)
+    predicted = np.concatenate([_unless_cancelled(svm.predict, contest.job, block) for block in blocks])
+    settings = f"RBF kernel; C = {best['C']} and gamma = {best['gamma']:.2g} were chosen on the validation rows"
+    numbers = svm.support_vectors_.size + svm.dual_coef_.size + svm.intercept_.size
+    return _Fitted(predicted, settings, counted(len(svm.support_), "support vector"), numbers, len(y))
+
+
+BASELINES = {"Commonest class": _majority, "Decision tree": _tree, "Random forest": _forest, "SVM": _svm}
+
+
+def _import() -> Any:
+    import sklearn.ensemble
+    import sklearn.svm
+    import sklearn.tree
+
+    # An SVM that ran out of steps is judged as it stands, and many small classes are no mistake here.
+    warnings.filterwarnings("ignore", "Solver terminated early|The number of unique classes", module="sklearn")
+    return sklearn
+
+
+def _unless_cancelled(work: Callable[..., Result], job: Job, *arguments: Any) -> Result:
+    """scikit-learn cannot be interrupted, so each of its short steps runs on a thread that can be left to end alone."""
+    future: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work(*arguments))
+        except Exception as error:
+            future.set_exception(error)
+
+    job.check()
+    thread = threading.Thread(target=run, name="artmap-baseline", daemon=True)
+    thread.start()
+    while not wait([future], 0.05).done:
+        job.check()
+    thread.join()
+    return future.result()
