@@ -1,0 +1,206 @@
+"""Insight against worked examples and scikit-learn."""
+
+import threading
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn import metrics
+from sklearn.decomposition import PCA
+
+from artmap_studio.art.network import Network
+from artmap_studio.base.job import Cancelled, Job
+from artmap_studio.data.dataset import Part, Sources
+from artmap_studio.data.encoding import CategoryEncoding, Encoder, NumberEncoding
+from artmap_studio.data.plan import suggest_plan
+from artmap_studio.data.reading import table_from_text
+from artmap_studio.evolution.settings import Settings
+from artmap_studio.model.classifier import Classifier
+from artmap_studio.model.insight import baselines
+from artmap_studio.model.insight.conditions import Wording, in_units
+from artmap_studio.model.insight.decision_map import feature_map, held_values, project, projected_map, typical_row
+from artmap_studio.model.insight.held_out import held_out, sample
+from artmap_studio.model.insight.importance import permutation_importance
+from artmap_studio.model.insight.judging import judged_rows
+from artmap_studio.model.insight.roc import roc, roc_curves
+from artmap_studio.model.insight.rules import caveat, describe_categories
+from artmap_studio.model.insight.why import explain, explain_row
+from artmap_studio.model.training import dataset_for, train
+
+
+@pytest.fixture(scope="module")
+def boxes():
+    """Features: Age, Age is missing, Sex = male, Sex = female, Noise."""
+    age, noise = NumberEncoding("Age", (0, 80), (0, 1), 28, True), NumberEncoding("Noise", (0, 1), (0, 1), 0.5)
+    encoder = Encoder((age, CategoryEncoding("Sex", ("male", "female")), noise))
+    corners = [
+        ([0.25, 0, 1, 0, 0], [0.5, 0, 1, 0, 1]),
+        ([0, 0, 0, 1, 0], [1, 1, 0, 1, 1]),
+        ([0, 0, 1, 0, 0], [0.1, 0, 1, 0, 1]),
+        ([0.35, 1, 1, 0, 0], [0.35, 1, 1, 0, 1]),
+    ]
+    weights, labels = np.array(corners, np.float32).reshape(4, -1), np.array([0, 1, 1, 1], np.int32)
+    network = Network("fam", weights, labels, np.array([0.01], np.float32), np.ones(5, np.float32))
+    return Classifier("Fate", ("lost", "saved"), encoder, network, 10.0, -1.0)
+
+
+@pytest.fixture(scope="module")
+def sources():
+    rng = np.random.default_rng(1)
+    size, noise, colour = rng.random(500), rng.random(500), rng.choice(["red", "green", "blue"], 500)
+    kind = np.where(size + rng.normal(0, 0.08, 500) > 0.5, "big", np.where(colour == "red", "ripe", "small"))
+    lines = [f"{a:.4f},{b:.4f},{c},{d}" for a, b, c, d in zip(size, noise, colour, kind, strict=True)]
+    return Sources(table_from_text("\n".join(["size,noise,colour,kind", *lines])))
+
+
+def trained(sources, family="fam", split=None, **settings):
+    plan = suggest_plan(sources.table, "kind").with_split(**(split or {}))
+    chosen = Settings(family=family, **(settings or {"method": "paper", "generations": 15}))
+    dataset = dataset_for(sources, plan, chosen)
+    return train(dataset, plan, chosen), dataset
+
+
+@pytest.fixture(scope="module", params=["fam", "eam", "gam"])
+def fitted(request, sources):
+    return trained(sources, request.param)
+
+
+def test_rules_lead_with_what_sets_a_category_apart(boxes):
+    rules = describe_categories(boxes)
+    assert [rule.text for rule in rules] == [
+        "Age is 20 to 40; Sex is male",
+        "Sex is female",
+        "Age is at most 8",
+        "Age is missing",
+    ]
+    assert (rules[0].number, rules[0].label, rules[0].rows) == (1, "lost", None)
+    assert [each.phrase for each in Wording(boxes).conditions(1)] == ["anything", "female", "anything"]
+    assert "nearest category" in caveat(boxes) and "box" in caveat(boxes)
+
+
+def test_a_row_outside_every_box_counts_for_the_nearest(boxes):
+    x = np.array([[0.9, 0, 1, 0, 0.5], [0.3, 0, 1, 0, 0.5], [0.3, 0, 0, 1, 0.5]], np.float32)
+    rules = describe_categories(boxes, x, np.array([0, 1, 1]))
+    assert [(rule.rows, rule.right, rule.share_right) for rule in rules[:3]] == [(2, 1, 0.5), (1, 1, 1), (0, 0, None)]
+
+
+@pytest.mark.parametrize(
+    ("ends", "encoded", "text"),
+    [((1990, 2020), 0.5, "2005"), ((0, 1e-9), 0.25, "2.5e-10"), ((-1, 1), 0.4999, "0"), ((1, 1.001), 0.5, "1.0005")],
+)
+def test_numbers_keep_the_digits_that_matter(ends, encoded, text):
+    assert in_units(NumberEncoding("a", ends, (0, 1), 0).features[0], encoded) == text
+
+
+def test_why_names_the_deciding_column(boxes):
+    table = table_from_text("sex,Noise,AGE,Note\nmale,0.3,30,x\nfemale,0.1,,y\n")
+    why = explain_row(boxes, table, 0)
+    assert (why.winner.category, why.winner.label, why.rival.category, why.rival.label) == (0, "lost", 2, "saved")
+    (reason,) = why.deciding
+    assert (reason.column, reason.value, reason.winner, reason.rival) == ("Age", "30", "20 to 40", "at most 8")
+    assert explain_row(boxes, table, 1).deciding[0].column == "Sex"
+
+
+def test_the_reasons_add_up_to_the_log_odds(fitted):
+    classifier, x = replace(fitted[0].classifier, sharpness=0.5), fitted[1].test.x[:20]
+    answers = classifier.answer(x)
+    for row, winner, shares in zip(x, answers.winners, answers.probabilities, strict=True):
+        why, (second, first) = explain(classifier, row, most=2), np.sort(shares)[-2:]
+        total = sum(reason.push for reason in why.reasons) + why.others + why.head_start
+        assert why.winner.category == winner and why.rival.probability == pytest.approx(second)
+        assert total == pytest.approx(np.log(first / second), abs=1e-3, rel=1e-2)
+
+
+def test_rule_counts_add_up_to_the_accuracy(fitted):
+    run, dataset = fitted
+    rules = describe_categories(run.classifier, dataset.test.x, dataset.test.y)
+    assert sum(rule.right for rule in rules) / sum(rule.rows for rule in rules) == run.test.accuracy
+
+
+def test_roc_areas_agree_with_scikit_learn(fitted):
+    classifier, part = fitted[0].classifier, fitted[1].test
+    shares = classifier.answer(part.x).probabilities
+    expected = [metrics.roc_auc_score(part.y == label, shares[:, label]) for label in range(3)]
+    assert [curve.area for curve in roc_curves(classifier, part)] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("decimals", [1, 6])
+def test_roc_points_agree_with_scikit_learn_with_ties_and_when_thinned(decimals):
+    rng = np.random.default_rng(0)
+    positive = rng.random(5000) < 0.3
+    score = (rng.normal(size=5000) + positive).round(decimals)
+    curve, (across, up, _) = roc(0, positive, score), metrics.roc_curve(positive, score, drop_intermediate=False)
+    assert curve.area == pytest.approx(metrics.roc_auc_score(positive, score))
+    assert set(zip(curve.false_alarms, curve.found, strict=True)) <= set(zip(across, up, strict=True))
+    assert len(curve.found) <= 400 and metrics.auc(curve.false_alarms, curve.found) == pytest.approx(curve.area, 1e-3)
+
+
+@pytest.mark.parametrize("metric", [metrics.accuracy_score, metrics.balanced_accuracy_score])
+def test_importance_agrees_with_shuffling_the_raw_column(boxes, metric):
+    rng = np.random.default_rng(0)
+    male = rng.random(4000) < 0.7
+    x = np.column_stack([rng.random(4000), np.zeros(4000), male, ~male, rng.random(4000)]).astype(np.float32)
+    y, before = boxes.predict(x), x.copy()
+    part = Part(x, y, np.arange(4000), np.arange(0))
+    found = permutation_importance(boxes, part, balanced=metric is metrics.balanced_accuracy_score)
+    shuffled, other = x.copy(), rng.permutation(male)
+    shuffled[:, 2], shuffled[:, 3] = other, ~other
+    assert found.columns == ("Sex", "Age", "Noise") and found.loss[2] == 0
+    assert found.loss[0] == pytest.approx(1 - metric(y, boxes.predict(shuffled)), abs=0.025)
+    assert np.array_equal(x, before)
+
+
+def test_the_map_shows_the_winners_with_the_other_columns_held(boxes):
+    x = np.array([[0.1, 0, 1, 0, 0.2], [0.3, 0, 1, 0, 0.5], [0.9, 0, 0, 1, 0.9]], np.float32)
+    held = typical_row(boxes.encoder, x)
+    assert held_values(boxes.encoder, held, 0, 4) == ["Sex is male"]
+    winners = feature_map(boxes, 0, 3, held).winners  # Age across; "Sex = female" up
+    assert (winners[0, 0], winners[0, -1]) == (2, 0) and (winners[len(winners) // 2 :] == 1).all()
+
+
+def test_the_projection_is_the_first_two_principal_components(fitted):
+    classifier, x = fitted[0].classifier, fitted[1].train.x
+    projection, oracle = project(classifier, x), PCA(2).fit(x * classifier.network.relevance)
+    assert np.abs(projection.axes @ oracle.components_.T) == pytest.approx(np.eye(2), abs=1e-2)
+    assert projection.share == pytest.approx(oracle.explained_variance_ratio_.sum(), abs=1e-4)
+    found = projected_map(classifier, projection, x)
+    corner = projection.restore(np.array([[found.bounds[1], found.bounds[2]]]))
+    assert found.winners[0, -1] == classifier.answer(corner).winners[0]
+
+
+def test_a_sample_keeps_rare_classes():
+    y = np.repeat([0, 1, 3], [9000, 998, 2])
+    assert np.bincount(y[sample(y, 100)]).tolist() == [90, 9, 0, 1]
+
+
+def test_without_test_rows_the_network_from_before_the_last_fit_is_judged(sources):
+    run, dataset = trained(sources, split={"test_share": 0}, effort="quick")
+    held = held_out(run, dataset)
+    assert run.classifier.provenance.fitted_on == "training and validation"
+    assert held.name == "validation" and "before" in judged_rows(run)
+    assert np.array_equal(held.classifier.score(held.part).confusion, run.validation.confusion)
+    found = list(baselines.compare_with_baselines(held, dataset))
+    assert {each.learned for each in found} == {len(dataset.train.y)}
+
+
+def test_baselines_share_the_split_and_never_see_test_labels(sources):
+    run, dataset = trained(sources, effort="quick")
+    ours, majority, *others = baselines.compare_with_baselines(held_out(run, dataset), dataset)
+    assert (ours.accuracy, ours.balanced_accuracy) == pytest.approx((run.test.accuracy, run.test.balanced_accuracy))
+    assert majority.accuracy == pytest.approx(np.mean(dataset.test.y == np.bincount(dataset.train.y).argmax()))
+    assert (ours.lead, majority.lead, majority.balanced_accuracy) == (0, -1, pytest.approx(1 / 3))
+    assert all(
+        each.accuracy > 0.85 and each.learned == len(dataset.train.y) + dataset.validation.total for each in others
+    )
+    wrong = replace(dataset, test=replace(dataset.test, y=np.roll(dataset.test.y, 1)))
+    again = list(baselines.compare_with_baselines(held_out(run, wrong), wrong))[2:]
+    assert [(each.settings, each.numbers) for each in again] == [(each.settings, each.numbers) for each in others]
+
+
+def test_cancelling_does_not_wait_for_scikit_learn():
+    job, release = Job(), threading.Event()
+    with pytest.raises(Cancelled):
+        baselines._unless_cancelled(lambda: (job.cancel(), release.wait(10)), job)
+    (fitting,) = [thread for thread in threading.enumerate() if thread.name == "artmap-baseline"]
+    release.set()
+    fitting.join()
