@@ -51,6 +51,13 @@ def defused(cells: pl.Series) -> pl.Series:
     return ("'" + cells).zip_with(runs, cells).alias(cells.name) if runs.any() else cells
 
 
+def formulas_among(texts: Collection[str]) -> list[str]:
+    import polars as pl
+
+    cells = pl.Series(list(texts), dtype=pl.String)
+    return cells.filter(defused(cells) != cells).to_list()
+
+
 def _write_text(table: Table, file: BinaryIO, job: Job, labels: Collection[str], separator: str) -> None:
     import polars as pl
 

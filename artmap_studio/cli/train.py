@@ -1,0 +1,181 @@
+"""`artmap train`: from a table to a model file."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from artmap_studio.base.errors import UserError
+from artmap_studio.base.files import check_output
+from artmap_studio.base.job import Job
+from artmap_studio.cli.console import INTERRUPTED, Progress, ctrl_c_cancels, say
+from artmap_studio.cli.flags import add_settings, without_effect
+from artmap_studio.cli.summary import aligned, by_class, describe_data, describe_run
+from artmap_studio.data.options import AmbiguousFile, ReadOptions, SplitSettings
+from artmap_studio.data.plan import Plan, suggest_plan
+from artmap_studio.data.words import counted, listed, quoted
+from artmap_studio.evolution.settings import Settings
+
+if TYPE_CHECKING:
+    from artmap_studio.data.dataset import Dataset, Sources
+    from artmap_studio.data.table import Table
+    from artmap_studio.model.run import Run
+
+SUMMARY = "Train a classifier on a table, and save it as a model file."
+
+_PARTS = ("validation", "test")
+_COLUMN_FLAGS: dict[str, tuple[dict[str, Any], str]] = {  # applied in this order
+    "number": ({"kind": "number", "used": True}, "Use this column as numbers."),
+    "category": ({"kind": "category", "used": True}, "Use this column as categories."),
+    "use": ({"used": True}, "Use a column that would be set aside."),
+    "ignore": ({"used": False}, "Set this column aside."),
+    "merge-case": ({"merge_case": True}, "Treat this column's values as one where they differ only in letter case."),
+}
+_MOST_NOTICES = 12
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "artmap train DATA [--target COLUMN] [--output MODEL.json] [options]"
+    add = parser.add_argument
+    add("data", metavar="DATA", type=Path, help="A CSV, TSV, text, xlsx, xls, ods or ARFF file.")
+    add("--target", metavar="COLUMN", help="The column to predict, by name or by number from 1. Guessed by default.")
+    add("--validation", metavar="FILE", type=Path, help="Validation rows. All of DATA is then for training.")
+    add("--test", metavar="FILE", type=Path, help="Test rows, instead of a share of DATA.")
+    add("--output", metavar="MODEL.json", type=Path, help="Where to save the model. An earlier file is replaced.")
+    add("--pick", metavar="N", type=int, help="Take the network of N categories from the sizes that the run lists.")
+    add("--json", action="store_true", help="Print the result as one JSON object.")
+    add("--quiet", action="store_true", help="Show no progress bar and no notes.")
+    columns = parser.add_argument_group("columns", "Each of these can be given more than once.")
+    for flag, (_, text) in _COLUMN_FLAGS.items():
+        columns.add_argument(f"--{flag}", dest=flag, metavar="COLUMN", action="append", default=[], help=text)
+    add_settings(parser, SplitSettings, "split")
+    add_settings(parser, ReadOptions, "reading (for one separate file: --validation-sheet, --test-decimal and so on)")
+    for part in _PARTS:
+        for item in ReadOptions.declarations():
+            add(f"--{part}{item.flag[1:]}", dest=f"{part}.{item.name}", type=item.kind, help=argparse.SUPPRESS)
+    add_settings(parser, Settings, "training")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    values = vars(arguments)
+    settings = Settings.from_values(values)
+    split = SplitSettings.from_values({"split": "group"} | values if "group" in values else values)
+    if arguments.output:
+        check_output(arguments.output, [arguments.data, arguments.validation, arguments.test])
+    with Progress(not arguments.quiet) as progress, ctrl_c_cancels(progress.job):
+        sources, plan = _load(arguments, split, progress.job)
+
+        from artmap_studio.model.modelfile import save_model
+        from artmap_studio.model.training import Training
+        from artmap_studio.model.warmup import warm_up
+
+        training = Training(sources, plan, settings, progress.job)
+        dataset, notes = training.dataset, _notes(arguments, sources, plan, settings, progress.job)
+        progress.clear()
+        for note in () if arguments.quiet else notes:
+            say(f"Note: {note}")
+        if not arguments.json:
+            print(aligned(describe_data(dataset, plan)), flush=True)
+        warm_up(settings, progress.job)  # compiling is no part of the run's time
+        for record in training.generations():
+            best = f"{record.best.accuracy:.1%} on validation rows, size {record.best.network.size:,}"
+            progress.show("Training", record.progress, best)
+        progress.show("Finishing", 1.0)
+        result = _picked(training.finish(), arguments.pick, dataset, progress.job)
+        if arguments.output:
+            save_model(result.classifier, arguments.output)
+    if arguments.json:
+        print(json.dumps(_as_json(result, dataset, notes)))
+    else:
+        saved = str(arguments.output or "no; add --output MODEL.json to keep the model")
+        print(aligned([*describe_run(result), ("Saved", saved)]))
+        if result.test:
+            print("\n" + by_class(result.test, dataset.classes, "Test rows"))
+    return INTERRUPTED if result.stopped else 0
+
+
+def _load(arguments: argparse.Namespace, split: SplitSettings, job: Job) -> tuple[Sources, Plan]:
+    from artmap_studio.data.dataset import Sources
+    from artmap_studio.data.reading import read_table
+
+    values = vars(arguments)
+    options = ReadOptions.from_values(values)
+    table = read_table(arguments.data, options, job)
+    target = None if arguments.target is None else _named(table, arguments.target)
+    plan = suggest_plan(table, target, job)
+    plan = replace(plan, split=replace(split, group=split.group and _named(table, split.group)))
+    for flag, (changes, _) in _COLUMN_FLAGS.items():
+        plan = plan.with_columns([_named(table, name) for name in values[flag]], **changes)
+    others = {}
+    for part in filter(values.get, _PARTS):
+        own = {name: value for name in asdict(options) if (value := values[f"{part}.{name}"]) is not None}
+        needed = [plan.target, *(column.name for column in plan.inputs)]
+        try:
+            others[part] = read_table(values[part], replace(options, **{"sheet": None} | own), job, expected=needed)
+        except AmbiguousFile as error:
+            raise AmbiguousFile(error.question, f"{part}_{error.option}", error.choices) from None
+    return Sources(table, **others), plan
+
+
+def _named(table: Table, name: str) -> str:
+    """A column's own name, given that name in any case, or its number from 1, or "last"."""
+    places = {str(number): title for number, title in enumerate(table.names, 1)} | {"last": table.names[-1]}
+    return places[name] if table.find(name) is None and name in places else table.column(name).name
+
+
+def _notes(arguments: argparse.Namespace, sources: Sources, plan: Plan, settings: Settings, job: Job) -> list[str]:
+    from artmap_studio.data.notices import find_notices
+
+    notices = find_notices(sources, plan, job)
+    notes = [
+        notice.text + (f" ({notice.fix_label}: --{notice.fix} {quoted(notice.column or '')})" if notice.fix else "")
+        for notice in notices[:_MOST_NOTICES]
+    ]
+    if len(notices) > _MOST_NOTICES:
+        notes.append(f"{counted(len(notices) - _MOST_NOTICES, 'lesser note')} not shown.")
+    if arguments.target is None:
+        notes.insert(0, f"The target was taken to be {quoted(plan.target)}. Name another with --target.")
+    if idle := without_effect(settings, arguments) + without_effect(plan.split, arguments):
+        notes.append(f"With these settings, nothing is changed by {listed(idle)}.")
+    return notes
+
+
+def _picked(result: Run, size: int | None, dataset: Dataset, job: Job) -> Run:
+    from artmap_studio.model.training import choose_from_front
+
+    sizes = [candidate.network.size for candidate in result.outcome.front]
+    if size is None or result.stopped:
+        return result
+    if size not in sizes:
+        raise UserError(
+            f"This run has no network of {size:,} categories (--pick), only of {listed(list(map(str, sizes)), 50)}."
+        )
+    return choose_from_front(result, sizes.index(size), dataset, job)
+
+
+def _as_json(result: Run, dataset: Dataset, notes: list[str]) -> dict[str, Any]:
+    network, account, test = result.classifier.network, dataset.account, result.test
+    rows = {"read": account.read, "train": account.train, "validation": account.validation, "test": account.test}
+    return {
+        "family": network.family.NAME,
+        "method": result.settings.method,
+        "categories": network.size,
+        "generations": len(result.history),
+        "rows": rows,
+        "left_out": dict(account.left_out),
+        "accuracy": {"validation": result.validation.accuracy, "test": test and test.accuracy},
+        "balanced_accuracy": {
+            "validation": result.validation.balanced_accuracy,
+            "test": test and test.balanced_accuracy,
+        },
+        "seconds": {"total": result.seconds.total, **asdict(result.seconds)},
+        "target": dataset.target,
+        "classes": dataset.classes,
+        "inputs": dataset.encoder.columns,
+        "front": [{"categories": item.network.size, "accuracy": item.accuracy} for item in result.outcome.front],
+        "stopped": result.stopped,
+        "notes": notes,
+    }

@@ -1,0 +1,55 @@
+"""The `artmap train` line that repeats a run."""
+
+import os
+import re
+import shlex
+from dataclasses import asdict
+
+from artmap_studio.data.dataset import Sources
+from artmap_studio.data.plan import suggest_plan
+from artmap_studio.data.table import Table
+from artmap_studio.model.run import Run
+
+
+def train_command(sources: Sources, run: Run, output: str = "model.json") -> str:
+    """Quoted for this platform's shell. It looks at every column, so a window calls it on a worker.
+
+    A table that came from no file stands as NAME.csv, and has to be saved under that name first (see `unsaved`).
+    A run that was stopped early cannot be repeated: the command runs to the end.
+    """
+    words = train_arguments(sources, run, output)
+    return " ".join(map(_for_windows if os.name == "nt" else shlex.quote, ["artmap", *words]))
+
+
+def train_arguments(sources: Sources, run: Run, output: str = "model.json") -> list[str]:
+    """The words after `artmap`."""
+    table = sources.table
+    words = ["train", _file(table), *(table.given.as_flags() if table.path else [])]
+    for part, other in (("validation", sources.validation), ("test", sources.test)):
+        if other is not None:
+            words += [f"--{part}", _file(other)]
+            for name, value in asdict(other.given).items() if other.path else ():
+                inherited = None if name == "sheet" else getattr(table.given, name)
+                value = getattr(other.options, name) if value is None and inherited is not None else value
+                if value is not None and value != inherited:
+                    words.append(f"--{part}-{name.replace('_', '-')}={value}")
+    words += run.plan.as_flags(suggest_plan(table, run.plan.target)) + run.settings.as_flags()
+    if (chosen := run.outcome.front[run.chosen]) is not run.outcome.best:
+        words += ["--pick", str(chosen.network.size)]
+    return [*words, "--output", output]
+
+
+def unsaved(sources: Sources) -> list[Table]:
+    """The tables that the command needs as files, but that were pasted or generated."""
+    return [table for table in (sources.table, sources.validation, sources.test) if table and table.path is None]
+
+
+def _file(table: Table) -> str:
+    return str(table.path or re.sub(r"\W+", "-", table.name.removesuffix(".csv")).strip("-").lower() + ".csv")
+
+
+def _for_windows(word: str) -> str:
+    """Double quotes, which cmd and PowerShell both take. Backslashes count only before a quote."""
+    if re.fullmatch(r"[\w.:/\\=-]+", word):
+        return word
+    return '"' + re.sub(r'(\\*)("|$)', lambda found: found[1] * 2 + found[2] * 2, word) + '"'

@@ -1,0 +1,183 @@
+"""Applying a classifier to a table: each row's class, how sure it is, and what was odd about the row."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from artmap_studio.art.threads import Crew
+from artmap_studio.base.job import Job
+from artmap_studio.data.column import Column
+from artmap_studio.data.dataset import class_indices, labelled_rows
+from artmap_studio.data.encoding import NumberEncoding, Oddity
+from artmap_studio.data.notices import reading_notices, strays
+from artmap_studio.data.table import Table
+from artmap_studio.data.words import category_key, counted, listed, name_key, quoted
+from artmap_studio.data.writing import write_table
+from artmap_studio.model.classifier import Classifier
+from artmap_studio.model.scores import Scores
+
+ADDED = ("predicted", "probability", "winning category", "unlike training", "note")
+FAR_OUTSIDE = 0.25  # of a column's training range; new rows often go a little beyond it
+_BLOCK_CELLS = 2_000_000
+_MOST_NOTES = 3  # for one row
+_FAR = "far from every category"
+_RAGGED = "not predicted: wrong number of cells"
+_WORDS = {  # the weightiest first
+    "unseen": "was not seen in training",
+    "stray": "is not a number",
+    "outside": "is outside the training range",
+    "missing": "is missing",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """Arrays have an entry for each row of the table. A ragged row's cells may be shifted, so it gets no class."""
+
+    classifier: Classifier
+    table: Table
+    predicted: np.ndarray  # indices into the classes, or -1 for a ragged row
+    winners: np.ndarray  # indices into the categories; users see them numbered from 1
+    probabilities: np.ndarray  # (rows, classes)
+    far: np.ndarray  # from every category
+    unusual: np.ndarray  # unlike anything in training: far, or with a new category, a wild number or mostly empty
+    oddities: tuple[Oddity, ...]  # the weightiest first
+    actual: np.ndarray | None  # if the table has the target: indices into the classes, or -1
+    scores: Scores | None  # of the rows that have a label
+
+    def label(self, row: int) -> str:
+        return self.classifier.classes[self.predicted[row]] if self.predicted[row] >= 0 else ""
+
+    @property
+    def probability(self) -> np.ndarray:
+        """Of each row's predicted class."""
+        return np.where(self.predicted >= 0, self.probabilities.max(axis=1), np.nan)
+
+    def notes(self, row: int) -> list[str]:
+        """What is odd about one row, as phrases such as "Age is missing"."""
+        if self.predicted[row] < 0:
+            return [_RAGGED]
+        found = [item for item in self.oddities if row in item.rows[np.searchsorted(item.rows, row) :][:1]]
+        return [_FAR] * bool(self.far[row]) + [_phrase(item) for item in found]
+
+    def remarks(self) -> list[str]:
+        """Sentences about the whole table that the user should see beside the result."""
+        table, encoder = self.table, self.classifier.encoder
+        notices = [*reading_notices(table)]
+        pairs = list(zip(encoder.inputs, encoder.find_columns(table), strict=True))
+        notices += filter(None, (strays(table, column) for item, column in pairs if isinstance(item, NumberEncoding)))
+        texts = [notice.text for notice in notices]
+        for oddity in self.oddities:
+            if oddity.kind == "unseen":
+                column = table.column(oddity.column)
+                values = [quoted(column.labels.values[code]) for code in np.unique(column.labels.codes[oddity.rows])]
+                texts.append(f"In {quoted(oddity.column)}, training had no {listed(values, 3)}.")
+            elif oddity.kind == "missing" and len(oddity.rows) == table.row_count > 1:
+                texts.append(f"{quoted(oddity.column)} is empty in every row.")
+        if self.scores and self.scores.unknown:
+            texts.append(f"Counted as errors: {counted(self.scores.unknown, 'row')} of a class that the model lacks.")
+        if count := int(self.unusual.sum()):
+            texts.append(f"Unlike anything in training, so less to be trusted: {counted(count, 'row')}.")
+        return texts
+
+    def as_table(self) -> Table:
+        """Every input row and column, then the ADDED ones. An input column with one of their names is renamed."""
+        import polars as pl
+
+        def texts(values: list[str | None], places: np.ndarray) -> pl.Series:
+            return pl.Series([*values, None], dtype=pl.String).gather(places.astype(np.int64))  # -1 is the null
+
+        known = self.predicted >= 0
+        phrases = [_RAGGED, _FAR, *map(_phrase, self.oddities)]
+        slots, used = np.full((_MOST_NOTES, len(known)), -1), np.zeros(len(known), int)
+        groups = [np.flatnonzero(~known), np.flatnonzero(self.far), *(item.rows for item in self.oddities)]
+        for place, rows in enumerate(groups):
+            rows = rows[(used[rows] < _MOST_NOTES) & (known[rows] | (place == 0))]
+            slots[used[rows], rows] = place
+            used[rows] += 1
+        parts = pl.DataFrame({str(place): texts([*phrases], slot) for place, slot in enumerate(slots)})
+        notes = parts.select(pl.concat_str(pl.all(), separator="; ", ignore_nulls=True).replace("", None)).to_series()
+        added: tuple[pl.Series | np.ndarray, ...] = (
+            texts([*self.classifier.classes], self.predicted),
+            self.probability.astype(np.float64).round(4),
+            np.where(known, self.winners + 1, np.nan),
+            texts(["no", "yes"], np.where(known, self.unusual, -1)),
+            notes,
+        )
+        ours, columns = set(map(name_key, ADDED)), []
+        for column in self.table.columns:
+            name = column.name
+            while name_key(name) in ours or (name != column.name and name in self.table.names):
+                name += " (input)"
+            columns.append(column if name == column.name else replace(column, name=name))
+        return replace(self.table, columns=(*columns, *map(Column, ADDED, added)), path=None)
+
+    def save(self, path: Path, job: Job | None = None) -> None:
+        """As .xlsx, .tsv or CSV, by the name's ending."""
+        labels, target = [ADDED[0]], self.table.find(self.classifier.target)
+        if target is not None and {"", *self.classifier.classes}.issuperset(target.labels.values):
+            labels.append(target.name)  # so that it can be compared with the predictions
+        write_table(self.as_table(), path, job, labels=labels)
+
+
+def predict_table(
+    classifier: Classifier, table: Table, job: Job | None = None, threads: int | None = None
+) -> Predictions:
+    """Read a file for it with `read_table(path, expected=classifier.encoder.columns)`.
+
+    For one typed row, use `table_from_columns(name, {column: [text]}, decimal=classifier.encoder.decimal)`.
+    """
+    job, encoder, count = job or Job(), classifier.encoder, table.row_count
+    predicted, winners, far = np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count, bool)
+    probabilities = np.empty((count, len(classifier.classes)), np.float32)
+    for place, column in enumerate(columns := encoder.find_columns(table)):
+        job.report("Reading the columns", place / len(columns))
+        encoder.inputs[place].read(column)
+    step = max(2_000, _BLOCK_CELLS // max(len(encoder.features), len(classifier.classes)))
+    with Crew(threads, job) as crew:
+        for start in range(0, count, step):
+            job.report("Predicting", start / count)
+            rows = np.arange(start, min(start + step, count))
+            answers = classifier.answer(encoder.encode(table, rows), crew)
+            predicted[rows], winners[rows], far[rows] = answers.predicted, answers.winners, answers.far
+            probabilities[rows] = answers.probabilities
+    oddities = tuple(sorted(encoder.oddities(table), key=lambda item: list(_WORDS).index(item.kind)))
+    unusual = far | _is_unusual(oddities, count, len(encoder.inputs))
+    ragged = list(table.ragged)
+    predicted[ragged], far[ragged], unusual[ragged] = -1, False, False
+    actual, scores = _compare(classifier, table, predicted, probabilities)
+    return Predictions(classifier, table, predicted, winners, probabilities, far, unusual, oddities, actual, scores)
+
+
+def _phrase(oddity: Oddity) -> str:
+    return f"{oddity.column} {_WORDS[oddity.kind]}"
+
+
+def _is_unusual(oddities: tuple[Oddity, ...], count: int, columns: int) -> np.ndarray:
+    """What the network cannot see for itself, because encoding clips it or fills it in."""
+    unusual, gaps = np.zeros(count, bool), np.zeros(count, np.int32)
+    for oddity in oddities:
+        if oddity.kind == "unseen":
+            unusual[oddity.rows] = True
+        elif oddity.excess is not None:
+            unusual[oddity.rows[oddity.excess > FAR_OUTSIDE]] = True
+        else:
+            gaps[oddity.rows] += 1
+    return unusual | (gaps > columns / 2)
+
+
+def _compare(
+    classifier: Classifier, table: Table, predicted: np.ndarray, probabilities: np.ndarray
+) -> tuple[np.ndarray | None, Scores | None]:
+    if table.find_all([classifier.target, *classifier.encoder.columns])[0] is None:
+        return None, None
+    actual, rows = class_indices(table, classifier.target, classifier.classes), labelled_rows(table, classifier.target)
+    known = rows[actual[rows] >= 0]
+    labels = table.column(classifier.target).labels
+    # Rows that await their label are often marked "?" or "NA", which is then no class but the lack of one.
+    real = np.array([bool(category_key(value)) for value in labels.values])[labels.codes[rows]]
+    unknown = int((real & (actual[rows] < 0)).sum())
+    if not len(known) + unknown:
+        return None, None
+    return actual, Scores.of(actual[known], predicted[known], probabilities[known], unknown)
