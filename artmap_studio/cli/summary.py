@@ -35,12 +35,13 @@ def describe_run(run: Run) -> list[tuple[str, str]]:
     network = run.classifier.network
     size = f"{network.size:,} categor{'y' if network.size == 1 else 'ies'}"
     lines = [
-        ("Network", f"{FAMILY_TITLES[network.family.NAME]}, {size}"),
+        ("Network", f"{FAMILY_TITLES[network.family_name]}, {size}"),
         ("Search", f"{counted(len(run.history), 'step')} in {run.seconds.total:.2f} s. {run.reason}"),
     ]
     if len(run.outcome.by_family) > 1:
         tried = [
-            f"{item.network.family.NAME} {item.accuracy:.1%} with {item.network.size:,}" for item in run.outcome.by_family
+            f"{item.network.family_name} {item.accuracy:.1%} with {item.network.size:,}"
+            for item in run.outcome.by_family
         ]
         lines.append(("Families", f"{', '.join(tried)} (validation rows)"))
     if len(run.outcome.front) > 1:

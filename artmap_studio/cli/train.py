@@ -160,7 +160,7 @@ def _as_json(result: Run, dataset: Dataset, notes: list[str]) -> dict[str, Any]:
     network, account, test = result.classifier.network, dataset.account, result.test
     rows = {"read": account.read, "train": account.train, "validation": account.validation, "test": account.test}
     return {
-        "family": network.family.NAME,
+        "family": network.family_name,
         "method": result.settings.method,
         "categories": network.size,
         "generations": len(result.history),
