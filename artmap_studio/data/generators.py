@@ -45,7 +45,7 @@ class GeneratorSettings(Declared):
     classes: int = setting(2, "Classes", "How many classes.", low=2, high=MAX_CLASSES, only=_GAUSSIAN)
     overlap: float = setting(
         0.1, "Overlap", "The share of rows that even the best possible classifier gets wrong (the Bayes error).",
-        low=0.0001, high=0.99, only=_GAUSSIAN)
+        low=0.000001, high=0.99, only=_GAUSSIAN)
     noise: float = setting(
         0.1, "Noise", "The standard deviation of the noise on each measurement, in centimetres.", low=0.001, high=5.0,
         only={"generator": ("iris",)})

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from artmap_studio.art.threads import Crew
 from artmap_studio.base.errors import UserError
+from artmap_studio.evolution.modes import Complete, OneEpoch, Validated
 from artmap_studio.evolution.paper import PaperEvolution
 from artmap_studio.evolution.records import Candidate, Generation, Outcome, Problem, front_of
 from artmap_studio.evolution.settings import Settings
@@ -45,7 +46,13 @@ class EachFamily:
         return Outcome(winner.best, front, choices, before + winner.kept, winner.reason)
 
 
-_BY_FAMILY: dict[str, FamilySearch] = {"paper": PaperEvolution, "refined": PaperEvolution}
+_BY_FAMILY: dict[str, FamilySearch] = {
+    "paper": PaperEvolution,
+    "refined": PaperEvolution,
+    "complete": Complete,
+    "one-epoch": OneEpoch,
+    "validated": Validated,
+}
 
 
 def start_search(problem: Problem, settings: Settings, crew: Crew) -> Search:
