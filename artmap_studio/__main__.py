@@ -1,0 +1,4 @@
+from artmap_studio.gui.app import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

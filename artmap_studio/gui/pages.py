@@ -1,0 +1,30 @@
+"""The steps in the side rail.
+
+A page is a QWidget made as `Class(studio)`. It may define `take_file(path) -> bool` and `take_text(text) -> bool`
+to claim what is dropped or pasted while it shows.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Page:
+    name: str
+    title: str
+    module: str  # imported in the background; the page is built when it is first shown
+    widget: str
+
+
+PAGES = (
+    Page("start", "Start", "", ""),
+
+    Page("data", "Data", "", ""),
+
+    Page("evolve", "Evolve", "", ""),
+
+    Page("results", "Results", "", ""),
+
+    Page("predict", "Predict", "", ""),
+
+    Page("experiments", "Experiments", "", ""),
+)  # fmt: skip

@@ -1,0 +1,47 @@
+"""Reading tables for the window, which asks where a file is ambiguous."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from artmap_studio.base.errors import UserError
+from artmap_studio.base.job import Job
+from artmap_studio.data.options import AmbiguousFile, ReadOptions
+from artmap_studio.data.plan import Plan, suggest_plan
+from artmap_studio.gui import dialogs
+from artmap_studio.gui.tasks import Task
+
+if TYPE_CHECKING:
+    from artmap_studio.data.table import Table
+
+
+def read_asking(
+    task: Task,
+    read: Callable[[ReadOptions, Job], Any],
+    options: ReadOptions,
+    done: Callable[[Any], object],
+    failed: Callable[[UserError], object] | None = None,
+) -> None:
+    """Run `read(options, job)` on the task. If it raises AmbiguousFile, ask, and read again with the answer."""
+
+    def settle(error: UserError) -> None:
+        if isinstance(error, AmbiguousFile):
+            if (answer := dialogs.ask(None, error.question, error.choices)) is not None:
+                read_asking(task, read, ReadOptions.from_values(vars(options) | {error.option: answer}), done, failed)
+        elif failed:
+            failed(error)
+        else:
+            dialogs.tell(None, str(error))
+
+    task.start(lambda job: read(options, job), done, settle, "Reading")
+
+
+def carried_over(plan: Plan, before: Table, after: Table, job: Job) -> Plan:
+    """A plan for a table that was read anew, with the user's own choices wherever they still apply."""
+    fresh = suggest_plan(after, plan.target if plan.target in after.names else None, job)
+    suggested = suggest_plan(before, plan.target, job)
+    edited = {column.name: column for column in plan.columns if column != suggested.column(column.name)}
+    split = plan.split if plan.split.group in (None, *after.names) else fresh.split
+    return replace(fresh, columns=tuple(edited.get(column.name, column) for column in fresh.columns), split=split)

@@ -1,0 +1,297 @@
+"""The session, live. Pages read its properties, listen to its signals and call its intents.
+
+A page is built when it is first shown, so it starts by drawing what is there already.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from PySide6.QtCore import QObject, Signal
+
+from artmap_studio.base.errors import UserError
+from artmap_studio.base.job import Job
+from artmap_studio.data.options import ReadOptions
+from artmap_studio.data.plan import Plan, suggest_plan
+from artmap_studio.evolution.settings import Settings
+from artmap_studio.gui import preferences
+from artmap_studio.gui.evolver import Evolver, Live
+from artmap_studio.gui.reading import carried_over, read_asking
+from artmap_studio.gui.session import KeptRun, Model, Session
+from artmap_studio.gui.tasks import Task
+
+if TYPE_CHECKING:
+    from artmap_studio.data.dataset import Dataset, Sources
+    from artmap_studio.data.table import Table
+    from artmap_studio.model.classifier import Classifier
+    from artmap_studio.model.run import Run
+
+    Reader = Callable[[ReadOptions, Job], Table]
+
+DETECT = ReadOptions()
+
+
+class Studio(QObject):
+    """The whole state is in place before any signal is sent."""
+
+    sources_changed = Signal()  # plan_changed follows
+    plan_changed = Signal()
+    settings_changed = Signal()
+    runs_changed = Signal()  # the list: one was added, renamed, changed or removed
+    current_changed = Signal()  # another run is current, or its Run was replaced, or its dataset has loaded
+    model_changed = Signal()  # the classifier for Predict
+    changed = Signal()  # anything at all
+    recent_changed = Signal()
+    page_wanted = Signal(str)
+    said = Signal(str)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.session = Session()
+        self.dataset: Dataset | None = None  # the current run's rows; None while they load
+        self.evolver = Evolver(self)
+        self.evolver.finished.connect(self._keep)
+        self.loading = Task(self)  # opening a file
+        self.preparing = Task(self)  # the current run's dataset
+        # Called with what is to replace the open work; it asks first if some is unsaved.
+        self.guard: Callable[[Callable[[], object]], object] = lambda proceed: proceed()
+        self._reader: Reader | None = None
+
+    @property
+    def sources(self) -> Sources | None:
+        return self.session.sources
+
+    @property
+    def plan(self) -> Plan | None:
+        return self.session.plan
+
+    @property
+    def settings(self) -> Settings:
+        return self.session.settings
+
+    @property
+    def runs(self) -> tuple[KeptRun, ...]:
+        return self.session.runs
+
+    @property
+    def current(self) -> KeptRun | None:
+        """Show it against its own `sources` and `run.plan`, never against those that are open."""
+        return self.session.current
+
+    @property
+    def model(self) -> Model | None:
+        """The opened model file, or else the current run's classifier."""
+        current = self.current
+        return self.session.opened or (Model(current.name, current.run.classifier) if current else None)
+
+    @property
+    def can_start(self) -> bool:
+        return self.sources is not None and self.evolver.state == "idle" and not self.loading.busy
+
+    def go(self, page: str) -> None:
+        self.page_wanted.emit(page)
+
+    def say(self, message: str) -> None:
+        """A passing word in the status bar, such as "Saved x.png"."""
+        self.said.emit(message)
+
+    def note_recent(self, path: Path) -> None:
+        path = path.absolute()
+        preferences.set_recent_files([path, *(other for other in preferences.recent_files() if other != path)])
+        self.recent_changed.emit()
+
+    # Data
+
+    def open_data(self, path: Path, options: ReadOptions = DETECT) -> None:
+        """Start new work on a file. What is open stays until the file has been read."""
+        self.guard(lambda: self._open(_file_reader(path), options, None, "data"))
+
+    def paste(self, text: str) -> None:
+        def read(options: ReadOptions, job: Job) -> Table:
+            from artmap_studio.data.reading import table_from_text
+
+            return table_from_text(text, options, job)
+
+        self.guard(lambda: self._open(read, DETECT, None, "data"))
+
+    def open_table(self, make: Callable[[Job], Table], target: str | None = None, page: str = "data") -> None:
+        """Start new work on an example or a generated table. `make` runs in the background."""
+        self.guard(lambda: self._open(lambda _, job: make(job), None, target, page))
+
+    @property
+    def can_reread(self) -> bool:
+        return self._reader is not None
+
+    def reread(self, options: ReadOptions, failed: Callable[[UserError], object] | None = None) -> None:
+        """Read the open file or pasted cells again. Runs stay, and so do the column choices that still apply."""
+        reader, sources, plan = self._reader, self.sources, self.plan
+        if not (reader and sources and plan):
+            return
+
+        def read(options: ReadOptions, job: Job) -> Session:
+            table = reader(options, job)
+            return Session(replace(sources, table=table), carried_over(plan, sources.table, table, job))
+
+        def done(new: Session) -> None:
+            self.become(replace(self.session, sources=new.sources, plan=new.plan, dirty=self._matters))
+
+        read_asking(self.loading, read, options, done, failed)
+
+    def set_part(self, part: Literal["validation", "test"], path: Path | None) -> None:
+        """Take this part's rows from a separate file or, with None, from the main table again."""
+        if not (self.sources and self.plan):
+            return
+        main, names = self.sources.table, self.sources.table.names
+
+        def done(table: Table | None) -> None:
+            if self.sources and self.sources.table is main:
+                sources = replace(self.sources, validation=table) if part == "validation" else replace(
+                    self.sources, test=table)  # fmt: skip
+                self.become(replace(self.session, sources=sources, dirty=self._matters))
+
+        if path:
+            read_asking(self.loading, _file_reader(path, names), DETECT, done)
+        else:
+            done(None)
+
+    def set_plan(self, plan: Plan) -> None:
+        if self.sources and plan != self.plan:
+            self.become(replace(self.session, plan=plan, dirty=True))
+
+    def set_settings(self, settings: Settings) -> None:
+        if settings != self.settings:
+            self.become(replace(self.session, settings=settings, dirty=self._matters))
+
+    # Runs
+
+    def start(self) -> None:
+        """Train on the open data, and show it happening."""
+        if self.can_start and self.sources and self.plan:
+            self.evolver.start(self.sources, self.plan, self.settings)
+            self.go("evolve")
+
+    def choose_run(self, number: int) -> None:
+        if self.session.find(number):
+            self.become(replace(self.session, chosen=number, opened=None))
+
+    def rename_run(self, number: int, name: str) -> None:
+        if (kept := self.session.find(number)) and name.strip() not in ("", kept.name):
+            self.become(self.session.with_changed_run(replace(kept, name=name.strip())))
+
+    def replace_run(self, number: int, run: Run) -> None:
+        """Put in what `choose_from_front` made of a run. Nothing happens if that run has gone meanwhile."""
+        if kept := self.session.find(number):
+            self.become(self.session.with_changed_run(replace(kept, run=run)))
+
+    def remove_run(self, number: int) -> None:
+        if self.session.find(number):
+            self.become(self.session.without_run(number))
+
+    def restore_run(self, number: int) -> None:
+        """Go back to a run's tables, column choices and settings."""
+        if kept := self.session.find(number):
+            self.loading.cancel()
+            if not self.sources or kept.sources.table is not self.sources.table:
+                self._reader = None
+            run = kept.run
+            self.become(replace(self.session, sources=kept.sources, plan=run.plan, settings=run.settings, dirty=True))
+
+    # Models
+
+    def open_model(self, path: Path) -> None:
+        def read(job: Job) -> Classifier:
+            from artmap_studio.model.modelfile import read_model
+
+            return read_model(path)
+
+        def done(classifier: Classifier) -> None:
+            self.become(replace(self.session, opened=Model(path.name, classifier, path)))
+            self.note_recent(path)
+            self.go("predict")
+
+        self.loading.start(read, done, doing=f"Opening {path.name}")
+
+    def close_model(self) -> None:
+        """Predict with the current run again."""
+        self.become(replace(self.session, opened=None))
+
+    # The one place where the state changes
+
+    def begin(self, session: Session, reader: Reader | None = None) -> None:
+        """Replace all the work, including any that is under way."""
+        self.loading.cancel()
+        self.evolver.abandon()
+        self._reader = reader
+        self.become(session)
+
+    def become(self, session: Session, dataset: Dataset | None = None) -> None:
+        before, model, self.session = self.session, self.model, session
+        was, now, new_model = before.current, session.current, self.model
+        if before.chosen != session.chosen:
+            self._load_dataset(now, dataset)
+        for signal, happened in (
+            (self.sources_changed, before.sources is not session.sources),
+            (self.plan_changed, before.sources is not session.sources or before.plan is not session.plan),
+            (self.settings_changed, before.settings != session.settings),
+            (self.runs_changed, before.runs != session.runs),
+            (self.current_changed, before.chosen != session.chosen or (was and now and was.run is not now.run)),
+            (self.model_changed, (model and vars(model)) != (new_model and vars(new_model))),
+            (self.changed, True),
+        ):
+            if happened:
+                signal.emit()
+
+    @property
+    def _matters(self) -> bool:
+        """Whether a small change leaves something to save. Before there is any work, it is not worth a question."""
+        return self.session.dirty or self.session.path is not None
+
+    def _open(self, reader: Reader, options: ReadOptions | None, target: str | None, page: str) -> None:
+        def read(options: ReadOptions, job: Job) -> tuple[Sources, Plan]:
+            from artmap_studio.data.dataset import Sources
+
+            table = reader(options, job)
+            job.report("Looking at the columns")
+            return Sources(table), suggest_plan(table, target, job)
+
+        def done(result: tuple[Sources, Plan]) -> None:
+            # These two settings suit one table; the others are the user's habits.
+            settings = replace(self.settings, balanced=False, max_categories=None)
+            self.begin(Session(*result, settings), reader if options else None)
+            if path := result[0].table.path:
+                self.note_recent(path)
+            self.go(page)
+
+        read_asking(self.loading, read, options or DETECT, done)
+
+    def _keep(self, run: Run, live: Live) -> None:
+        self.become(self.session.with_run(run, live.sources), live.dataset)
+
+    def _load_dataset(self, kept: KeptRun | None, dataset: Dataset | None) -> None:
+        self.preparing.cancel()
+        self.dataset = dataset
+        if kept is None or dataset:
+            return
+
+        def load(job: Job) -> Dataset:
+            from artmap_studio.model.training import dataset_for
+
+            return dataset_for(kept.sources, kept.run.plan, kept.run.settings, job)
+
+        def done(dataset: Dataset) -> None:
+            self.dataset = dataset
+            self.current_changed.emit()
+
+        self.preparing.start(load, done, doing="Preparing the run's rows")
+
+
+def _file_reader(path: Path, expected: tuple[str, ...] = ()) -> Reader:
+    def read(options: ReadOptions, job: Job) -> Table:
+        from artmap_studio.data.reading import read_table
+
+        return read_table(path, options, job, expected=expected)
+
+    return read

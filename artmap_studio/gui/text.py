@@ -1,0 +1,27 @@
+"""Keeping people's text as text. Qt reads labels and tooltips as HTML, and "&" in a button as a shortcut."""
+
+import html
+
+
+def tip(text: str) -> str:
+    """For a tooltip, which then also wraps."""
+    return "<qt>" + html.escape(text).replace("\n", "<br>") + "</qt>" if text else ""
+
+
+def one_line(text: str, most: int = 60) -> str:
+    text = " ".join(text[: 4 * most].split())
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def button_text(text: str) -> str:
+    """For a button, check box, tab or menu entry."""
+    return one_line(text).replace("&", "&&")
+
+
+def percent(share: float) -> str:
+    """Only a perfect score reads 100%."""
+    return f"{min(share, 0.999) if share < 1 else share:.1%}"
+
+
+def categories(count: int) -> str:
+    return f"{count:,} {'category' if count == 1 else 'categories'}"

@@ -1,0 +1,105 @@
+"""Accuracy against size."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+
+from artmap_studio.evolution.records import Candidate
+from artmap_studio.gui import theme
+from artmap_studio.gui.text import categories, percent
+from artmap_studio.gui.widgets.plot import Plot
+
+Front = Sequence[Candidate]
+
+
+class FrontPlot(Plot):
+    """Sizes are on a log scale. With `pickable`, a click or the arrow keys pick a point."""
+
+    picked = Signal(int)  # a place in the front
+
+    def __init__(self, title: str = "Accuracy against size", pickable: bool = False) -> None:
+        super().__init__(title, "Categories", "Validation accuracy")
+        self._front: Front = ()
+        self._chosen: int | None = None
+        self._recommended: int | None = None
+        self._others: Sequence[tuple[str, Front]] = ()
+        self._overlays: list[pg.PlotCurveItem] = []
+        self._line = pg.PlotCurveItem()
+        self.points = pg.ScatterPlotItem(hoverable=True, hoverSize=14, tip=self._tip)
+        self.item.addItem(self._line)
+        self.item.addItem(self.points)
+        self.up.written = lambda value: f"{100 * value:.6g}%" if value < 1.0001 else ""
+        if pickable:
+            self.points.sigClicked.connect(self._on_click)
+            self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def set_front(self, front: Front, chosen: int | None = None, recommended: int | None = None) -> None:
+        self._front, self._chosen, self._recommended = front, chosen, recommended
+        self.restyle()
+
+    def set_overlays(self, others: Sequence[tuple[str, Front]]) -> None:
+        """Other runs' fronts, by name."""
+        self._others = others
+        self.restyle()
+
+    def restyle(self) -> None:
+        colours, legend = theme.colours(), []
+        sizes, accuracies = _points(self._front)
+        fills, widths = [colours.surface] * len(sizes), [8] * len(sizes)
+        for place, name, colour in (
+            (self._recommended, "Recommended", colours.good),
+            (self._chosen, "Chosen", colours.accent),
+        ):
+            if place is not None and (name == "Recommended" or place != self._recommended):
+                fills[place], widths[place] = colour, 13 if place == self._chosen else 10
+                legend.append((name, colour))
+        self._line.setData(sizes, accuracies, pen=pg.mkPen(colours.accent, width=1.5))
+        pens = [pg.mkPen(colours.accent if fill is colours.surface else fill, width=1.5) for fill in fills]
+        self.points.setData(sizes, accuracies, brush=fills, pen=pens, size=widths, data=list(range(len(sizes))))
+        while self._overlays:
+            self.item.removeItem(self._overlays.pop())
+        for place, (name, front) in enumerate(self._others):
+            colour = theme.class_colour(place + 1)
+            dots = {"symbol": "o", "symbolSize": 6, "symbolBrush": colour, "symbolPen": None}
+            self._overlays.append(self.item.plot(*_points(front), pen=pg.mkPen(colour), **dots))
+            self._overlays[-1].setZValue(-1)
+            legend.append((name, colour))
+        self.set_legend(legend)
+        self._frame([*self._front, *(each for _, front in self._others for each in front)])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        step = {Qt.Key.Key_Left.value: -1, Qt.Key.Key_Right.value: 1}.get(event.key())
+        if step and self._chosen is not None and 0 <= self._chosen + step < len(self._front):
+            self.picked.emit(self._chosen + step)
+        else:
+            super().keyPressEvent(event)
+
+    def _frame(self, shown: Front) -> None:
+        if not shown:
+            return
+        sizes, accuracies = _points(shown)
+        left, right = sizes.min() - 0.08, sizes.max() + 0.08
+        margin = max(0.12 * np.ptp(accuracies), 0.005)
+        self.item.setRange(
+            xRange=(left, right), yRange=(accuracies.min() - margin, accuracies.max() + margin), padding=0
+        )
+        factors = (1, 3) if right - left > 2 else (1, 2, 5) if right - left > 0.9 else (1, 1.5, 2, 3, 4, 6, 8)
+        ticks = {int(factor * 10**power) for power in range(7) for factor in factors}
+        ticks = {tick for tick in ticks if left <= math.log10(tick) <= right} or {shown[0].network.size}
+        self.across.setTicks([[(math.log10(tick), f"{tick:,}") for tick in sorted(ticks)]])
+
+    def _tip(self, x: float, y: float, data: int) -> str:
+        network = self._front[data].network
+        return f"{categories(network.size)} ({network.family_name.upper()}): {percent(y)} on validation rows"
+
+    def _on_click(self, _: object, points: Any) -> None:
+        self.picked.emit(int(points[0].data()))
+
+
+def _points(front: Front) -> tuple[np.ndarray, np.ndarray]:
+    return np.log10([each.network.size for each in front]), np.array([each.accuracy for each in front])

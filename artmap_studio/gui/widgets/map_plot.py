@@ -1,0 +1,186 @@
+"""Rows as points and categories as outlines, in a plane."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QPainter, QPen, QPolygonF
+
+from artmap_studio.data.encoding import Feature
+from artmap_studio.gui import theme
+from artmap_studio.gui.widgets.plot import Axis, Plot, round_step
+
+MOST_POINTS = 1500
+MOST_OUTLINES = 250
+_FEW = 30  # outlines; more are drawn thin and unfilled, which is clearer and much quicker
+_UNIT = QRectF(0, 0, 1, 1)
+
+
+class _UnitAxis(Axis):
+    """Positions are encoded values, and ticks are round numbers in the column's own units."""
+
+    feature: Feature | None = None
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        feature = self.feature
+        if feature is None:
+            return super().tickValues(low, high, size)
+        if feature.kind != "number":
+            return [(1, [0.0, 1.0])]
+        gap = self.tick_room() * (high - low) / max(size, 1)
+        if len(feature.knots) == 2:
+            step = round_step(max(gap, 1e-3) * (feature.knots[1] - feature.knots[0]))
+            values = np.arange(np.ceil(feature.knots[0] / step), np.floor(feature.knots[1] / step) + 1) * step
+        else:  # a bent scale: the roundest number in each stretch
+            edges = feature.to_units(np.linspace(0, 1, int(1 / max(gap, 0.02)) * 2 + 2))
+            values = np.array([_roundest(*pair) for pair in zip(edges[:-1:2], edges[1::2], strict=True)])
+        return [(1, feature.from_units(values).tolist())]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.feature is None:
+            return super().tickStrings(values, scale, spacing)
+        if self.feature.kind != "number":
+            return ["yes" if value else "no" for value in values]
+        tiny = 1e-12 * (self.feature.knots[-1] - self.feature.knots[0])
+        return [f"{value if abs(value) > tiny else 0:,.9g}" for value in self.feature.to_units(values)]
+
+
+def _roundest(low: float, high: float) -> float:
+    step = 10 * round_step(max(high - low, 1e-300))
+    for _ in range(4):
+        for part in (step, step / 2):
+            if (value := np.ceil(low / part) * part) <= high:
+                return float(value)
+        step /= 10
+    return low
+
+
+class _Layer(pg.GraphicsObject):
+    def boundingRect(self) -> QRectF:
+        return QRectF(-100, -100, 200, 200)
+
+
+class _Points(_Layer):
+    def __init__(self) -> None:
+        super().__init__()
+        self.by_class: list[tuple[int, QPolygonF]] = []
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        to_screen, few = painter.transform(), sum(points.size() for _, points in self.by_class) < 500
+        painter.resetTransform()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for label, points in self.by_class:
+            colour = theme.class_colour(label, 0.75 if few else 0.55)
+            painter.setPen(QPen(colour, 5.5 if few else 4, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
+            painter.drawPoints(to_screen.map(points))
+
+
+class _Outlines(_Layer):
+    def __init__(self) -> None:
+        super().__init__()
+        self.shapes = np.zeros((0, 5, 2))
+        self.labels = np.zeros(0, int)
+        self.highlight: int | None = None
+
+    def polygon(self, category: int) -> QPolygonF:
+        return pg.functions.arrayToQPolygonF(*self.shapes[category].T)
+
+    def drawn(self) -> list[int]:
+        return thinned(self.labels, MOST_OUTLINES).tolist()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        to_screen, few, lit = painter.transform(), len(self.labels) <= _FEW, self.highlight
+        lit = lit if lit is not None and lit < len(self.labels) else None
+        painter.resetTransform()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for category in self.drawn() + ([] if lit is None else [lit]):
+            label, strong = int(self.labels[category]), category == lit
+            pen = QPen(
+                theme.class_colour(label, 1 if lit is None or strong else 0.3), 3 if strong else 1.6 if few else 1
+            )
+            pen.setCosmetic(True)
+            painter.setPen(pen)
+            filled = strong or (few and lit is None)
+            painter.setBrush(theme.class_colour(label, 0.14 if strong else 0.07) if filled else Qt.BrushStyle.NoBrush)
+            shape = to_screen.map(self.polygon(category))
+            if (box := shape.boundingRect()).width() + box.height() < 6:  # a category of one row has no extent
+                painter.drawRect(box.adjusted(-3, -3, 3, 3))
+            else:
+                painter.drawPolygon(shape)
+
+
+def thinned(labels: np.ndarray, most: int) -> np.ndarray:
+    """About `most` places at the most, the same each time, with some of even the rarest class."""
+    if len(labels) <= most:
+        return np.arange(len(labels))
+    counts = np.bincount(labels)
+    least = most / 4 / np.count_nonzero(counts)
+    chance = np.maximum(0.85 * most / len(labels), least / np.maximum(counts, 1)).astype(np.float32)
+    return np.flatnonzero(np.random.default_rng(0).random(len(labels), np.float32) < chance[labels])
+
+
+class MapPlot(Plot):
+    """Takes coordinates, so it serves a projection as well as two features. It shows the unit square by default."""
+
+    category_clicked = Signal(int)
+
+    def __init__(self, title: str) -> None:
+        super().__init__(title, axis=_UnitAxis)
+        self._image, self._points, self._outlines = pg.ImageItem(), _Points(), _Outlines()
+        for layer in (self._image, self._points, self._outlines):
+            self.item.addItem(layer, ignoreBounds=True)
+        self.view.scene().sigMouseClicked.connect(self._on_click)
+        self.set_plane("", "")
+
+    def set_plane(self, across: Feature | str, up: Feature | str, area: QRectF = _UNIT) -> None:
+        """Each axis is a feature, with ticks in its units, or only a name."""
+        for axis, feature in ((self.across, across), (self.up, up)):
+            axis.feature, axis.picture = None if isinstance(feature, str) else feature, None
+            axis.update()
+        self.set_labels(*(each if isinstance(each, str) else each.name for each in (across, up)))
+        self.item.setRange(area, padding=0.07)
+
+    def set_classes(self, classes: Sequence[str]) -> None:
+        self.set_legend([(name, theme.class_colour(place)) for place, name in enumerate(classes)])
+
+    def set_points(self, points: np.ndarray, labels: np.ndarray) -> None:
+        """(rows, 2) coordinates and each row's class. They are thinned to MOST_POINTS."""
+        kept = thinned(labels, MOST_POINTS)
+        points, labels = points[kept].astype(float), labels[kept]
+        counts = np.bincount(labels)
+        self._points.by_class = [  # the rarest on top
+            (label, pg.functions.arrayToQPolygonF(*points[labels == label].T))
+            for label in np.argsort(-counts)[: np.count_nonzero(counts)].tolist()
+        ]
+        self._points.update()
+
+    def set_outlines(self, shapes: np.ndarray, labels: np.ndarray) -> None:
+        """(categories, points, 2) polygons and each one's class. About MOST_OUTLINES are drawn at the most."""
+        # A feature of little relevance makes a shape huge, and only its part near the plot matters.
+        self._outlines.shapes, self._outlines.labels = np.clip(shapes, -50, 50).astype(float), labels
+        self._outlines.update()
+
+    def set_highlight(self, category: int | None) -> None:
+        self._outlines.highlight = category
+        self._outlines.update()
+
+    def set_background(self, rgba: np.ndarray | None, area: QRectF = _UNIT) -> None:
+        """A uint8 picture of (rows, columns, 4) under the points. Its first row is at the bottom."""
+        self._image.setVisible(rgba is not None)
+        if rgba is not None:
+            self._image.setImage(rgba, autoLevels=False)
+            self._image.setRect(area)
+
+    def _on_click(self, event: Any) -> None:
+        """The smallest outline around the click."""
+        where: QPointF = self.item.vb.mapSceneToView(event.scenePos())
+        shapes = {category: self._outlines.polygon(category) for category in self._outlines.drawn()}
+        around = {
+            category: shape.boundingRect().width() * shape.boundingRect().height()
+            for category, shape in shapes.items()
+            if shape.containsPoint(where, Qt.FillRule.OddEvenFill)
+        }
+        if around and event.button() == Qt.MouseButton.LeftButton:
+            self.category_clicked.emit(min(around, key=around.__getitem__))

@@ -1,0 +1,245 @@
+"""The plot that all others build on."""
+
+import html
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QBuffer, QEvent, QPoint, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QResizeEvent
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QMenu, QToolButton
+
+from artmap_studio.base.files import atomic_write
+from artmap_studio.gui import dialogs, theme
+from artmap_studio.gui.tasks import Task
+from artmap_studio.gui.text import one_line
+from artmap_studio.gui.widgets.basics import Card
+
+pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
+Legend = Sequence[tuple[str, QColor]]
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+
+
+class Axis(pg.AxisItem):
+    """One level of ticks. `whole` keeps to whole numbers, and `written` turns a value into its text."""
+
+    def __init__(self, side: str) -> None:
+        super().__init__(side, maxTickLength=0)
+        self.whole = False
+        self.written: Callable[[float], str] = lambda value: f"{value:,.10g}"
+        self.enableAutoSIPrefix(False)
+        self.setStyle(tickFont=theme.font(0.9), tickTextOffset=5, tickAlpha=255, maxTickLevel=0)
+
+    def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
+        if not 0 < (span := abs(high - low)) < float("inf"):
+            return []
+        room = self.tick_room()
+        step = round_step(span / max(size / room, 2))
+        return [(max(step, 1) if self.whole else step, 0)]
+
+    def tick_room(self) -> float:
+        """The fewest pixels from one tick to the next."""
+        return QFontMetricsF(theme.font()).height() * (1.7 if self.orientation == "left" else 3.6)
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.logMode:
+            return [self.written(10**value) for value in values]
+        return [self.written(round(value / spacing) * spacing + 0.0) for value in values]
+
+
+def round_step(least: float) -> float:
+    """The first of 1, 2, 5, 10, 20 ... (or 0.1, 0.2 ...) that is no less than this."""
+    power = 10.0 ** int(f"{least:e}".partition("e")[2])
+    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least * (1 - 1e-6))
+
+
+class _Caption(pg.GraphicsWidget):
+    """The title and the legend. They are painted, so they are plain text and never widen the plot."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.title = ""
+        self.legend: Legend = ()
+        self.line = QFontMetricsF(theme.font()).height() + 3
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        colours, width = theme.colours(), self.size().width()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(theme.font(bold=True))
+        painter.setPen(colours.text)
+        title = painter.fontMetrics().elidedText(self.title, Qt.TextElideMode.ElideRight, int(width) - 28)
+        painter.drawText(QRectF(4, 0, width, self.line), _LEFT, title)
+        painter.setFont(theme.font(0.9))
+        left, top, metrics = 4.0, self.line if self.title else 0, painter.fontMetrics()
+        for place, (name, colour) in enumerate(self.legend):
+            name, others = one_line(name, 28), len(self.legend) - place
+            needed = 13 + metrics.horizontalAdvance(name)
+            painter.setPen(colours.muted)
+            if left + needed + (metrics.horizontalAdvance(f"  +{others} more") if others > 1 else 0) > width:
+                painter.drawText(QRectF(left, top, width, self.line), _LEFT, f"+{others} more")
+                break
+            painter.drawText(QRectF(left + 13, top, needed, self.line), _LEFT, name)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(colour)
+            painter.drawEllipse(QPointF(left + 4, top + self.line / 2), 4, 4)
+            left += needed + 10
+
+
+class Plot(Card):
+    """A card with a title, a legend, labelled axes and a menu that saves it. Add pyqtgraph items to `item`.
+
+    All text given to it is plain. Override `restyle` to colour items: it runs again when the palette changes.
+    """
+
+    def __init__(self, title: str = "", across: str = "", up: str = "", axis: type[Axis] = Axis) -> None:
+        super().__init__()
+        self.across: Any = axis("bottom")
+        self.up: Any = axis("left")
+        self.item = pg.PlotItem(axisItems={"bottom": self.across, "left": self.up}, enableMenu=False)
+        self.view = pg.PlotWidget(plotItem=self.item, background=None)
+        self.item.hideButtons()
+        self.item.setMouseEnabled(False, False)
+        self.item.layout.setContentsMargins(0, 0, 10, 0)
+        self._caption, self._labels, self._message = _Caption(), (across, up), pg.TextItem(anchor=(0.5, 0.5))
+        self.item.layout.removeItem(self.item.titleLabel)
+        self.item.layout.addItem(self._caption, 0, 0, 1, 3)
+        self._message.setParentItem(self.item.vb)
+        self.item.vb.sigResized.connect(self._centre_message)
+        self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.view.setAcceptDrops(False)
+        self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.view.setMinimumSize(150, 110)
+        self.body.setContentsMargins(8, 8, 6, 6)
+        self.body.addWidget(self.view, 1)
+
+        self.menu = QMenu(self)
+        self.menu.addAction("Save as PNG…", self._save_png)
+        self.menu.addAction("Save as SVG…", self._save_svg)
+        self.menu_button = QToolButton(self, autoRaise=True)
+        self.menu_button.setText("…")
+        self.menu_button.setToolTip("Save this plot")
+        self.menu_button.setAccessibleName("Save this plot")
+        self.menu_button.setFixedSize(24, 20)
+        self.menu_button.clicked.connect(self._drop_menu)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.customContextMenuRequested.connect(self._open_menu)
+        self._saving = Task(self)
+        self.set_title(title)
+        self._style_frame()
+
+    def sizeHint(self) -> QSize:
+        return QSize(320, 220)
+
+    def set_title(self, title: str) -> None:
+        self._caption.title = one_line(title, 200)
+        self.setAccessibleName(title)
+        self.set_legend(self._caption.legend)
+
+    def set_legend(self, legend: Legend) -> None:
+        """(name, colour) pairs, shown in a line under the title."""
+        caption = self._caption
+        caption.legend = legend
+        self.item.layout.setRowFixedHeight(0, caption.line * (bool(caption.title) + bool(legend)) + 8)
+        caption.update()
+
+    def set_labels(self, across: str, up: str) -> None:
+        self._labels = (across, up)
+        for axis, text, most in ((self.across, across, 60), (self.up, up, 36)):
+            axis.label.setFont(theme.font(0.9))
+            axis.setLabel(html.escape(one_line(text, most)), color=theme.colours().muted.name())
+
+    def set_message(self, text: str) -> None:
+        """Say in the middle why there is nothing to see. While it does, the axes have no numbers."""
+        self._message.setText(text)
+        for axis in (self.across, self.up):
+            if axis.style["showValues"] == bool(text):
+                axis.setStyle(showValues=not text)
+                axis.setGrid(False if text or axis is self.across else 90)
+
+    def restyle(self) -> None:
+        """Give the items their colours from `theme.colours()`."""
+
+    def image(self, suffix: str) -> bytes:
+        """The plot as a ".svg" file, or else as a PNG at twice the size."""
+        buffer, size = QBuffer(), self.view.size()
+        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        if suffix.lower() == ".svg":
+            drawing = QSvgGenerator()
+            drawing.setOutputDevice(buffer)
+            drawing.setSize(size)
+            drawing.setResolution(self.logicalDpiX())
+            drawing.setViewBox(self.view.rect())
+            drawing.setTitle(self._caption.title)
+            self._render(drawing)
+        else:
+            picture = QImage(size * 2, QImage.Format.Format_RGB32)
+            picture.setDevicePixelRatio(2)
+            self._render(picture)
+            picture.save(buffer, "PNG")  # type: ignore[call-overload]
+        return bytes(buffer.data().data())
+
+    def save(self, path: Path) -> None:
+        data = self.image(path.suffix)
+
+        def write(_: object) -> None:
+            with atomic_write(path) as file:
+                file.write(data)
+
+        self._saving.start(write)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._style_frame()
+            self.restyle()
+        super().changeEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.menu_button.move(self.width() - self.menu_button.width() - 5, 5)
+        self.menu_button.raise_()
+
+    def _style_frame(self) -> None:
+        colours = theme.colours()
+        self.view.setBackground(colours.surface)
+        self._message.setColor(colours.muted)
+        for axis in (self.across, self.up):
+            axis.setPen(colours.line)
+            axis.setTickPen(theme.mix(colours.surface, colours.line, 0.5))
+            axis.setTextPen(colours.muted)
+            axis.setZValue(-1000)
+        self.up.setGrid(90 if self.up.style["showValues"] else False)
+        self.set_labels(*self._labels)
+
+    def _centre_message(self) -> None:
+        self._message.setPos(self.item.vb.rect().center())
+
+    def _render(self, device: Any) -> None:
+        area = QRectF(self.view.rect())
+        exported = [item for item in self.item.items if hasattr(item, "setExportMode")]
+        with QPainter(device) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.fillRect(area, theme.colours().surface)
+            for item in exported:  # so that points are shapes, not pictures
+                item.setExportMode(True, {"antialias": True})
+            self.view.scene().prepareForPaint()
+            self.view.scene().render(painter, area, area)
+            for item in exported:
+                item.setExportMode(False)
+
+    def _drop_menu(self) -> None:
+        self._open_menu(self.menu_button.geometry().bottomLeft())
+
+    def _open_menu(self, where: QPoint) -> None:
+        self.menu.popup(self.mapToGlobal(where))
+
+    def _save_png(self) -> None:
+        self._ask_to_save("PNG picture", ".png")
+
+    def _save_svg(self) -> None:
+        self._ask_to_save("SVG drawing", ".svg")
+
+    def _ask_to_save(self, kind: str, suffix: str) -> None:
+        name = one_line(self._caption.title or "plot", 40) + suffix
+        if path := dialogs.save_file(self, "Save the plot", name, {kind: (suffix,)}):
+            self.save(path)
