@@ -45,6 +45,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--validation", metavar="FILE", type=Path, help="Validation rows. All of DATA is then for training.")
     add("--test", metavar="FILE", type=Path, help="Test rows, instead of a share of DATA.")
     add("--output", metavar="MODEL.json", type=Path, help="Where to save the model. An earlier file is replaced.")
+    add("--report", metavar="FILE.html", type=Path, help="Also save a report: data, settings, plots, scores and rules.")
+    add("--project", metavar="FILE.artmap", type=Path, help="Also save a project, which the window opens.")
     add("--pick", metavar="N", type=int, help="Take the network of N categories from the sizes that the run lists.")
     add("--json", action="store_true", help="Print the result as one JSON object.")
     add("--quiet", action="store_true", help="Show no progress bar and no notes.")
@@ -63,8 +65,11 @@ def run(arguments: argparse.Namespace) -> int:
     values = vars(arguments)
     settings = Settings.from_values(values)
     split = SplitSettings.from_values({"split": "group"} | values if "group" in values else values)
-    if arguments.output:
-        check_output(arguments.output, [arguments.data, arguments.validation, arguments.test])
+    outputs = [path for path in (arguments.output, arguments.project, arguments.report) if path]
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise UserError("--output, --project and --report need different file names.")
+    for path in outputs:
+        check_output(path, [arguments.data, arguments.validation, arguments.test])
     with Progress(not arguments.quiet) as progress, ctrl_c_cancels(progress.job):
         sources, plan = _load(arguments, split, progress.job)
 
@@ -87,10 +92,11 @@ def run(arguments: argparse.Namespace) -> int:
         result = _picked(training.finish(), arguments.pick, dataset, progress.job)
         if arguments.output:
             save_model(result.classifier, arguments.output)
+        _save_extras(arguments, sources, result)
     if arguments.json:
         print(json.dumps(_as_json(result, dataset, notes)))
     else:
-        saved = str(arguments.output or "no; add --output MODEL.json to keep the model")
+        saved = ", ".join(map(str, outputs)) or "no; add --output MODEL.json to keep the model"
         print(aligned([*describe_run(result), ("Saved", saved)]))
         if result.test:
             print("\n" + by_class(result.test, dataset.classes, "Test rows"))
@@ -154,6 +160,19 @@ def _picked(result: Run, size: int | None, dataset: Dataset, job: Job) -> Run:
             f"This run has no network of {size:,} categories (--pick), only of {listed(list(map(str, sizes)), 50)}."
         )
     return choose_from_front(result, sizes.index(size), dataset, job)
+
+
+def _save_extras(arguments: argparse.Namespace, sources: Sources, result: Run) -> None:
+    """Without the run's job: after Ctrl-C it is cancelled, and the best so far is still to be kept."""
+    if arguments.project:
+        from artmap_studio.project import Project, SavedRun, save_project
+
+        runs = (SavedRun("Run 1", result, sources),)
+        save_project(Project(sources, result.plan, result.settings, runs, 0), arguments.project)
+    if arguments.report:
+        from artmap_studio.export.report import save_report
+
+        save_report(result, sources, arguments.report)
 
 
 def _as_json(result: Run, dataset: Dataset, notes: list[str]) -> dict[str, Any]:

@@ -1,0 +1,64 @@
+"""Arrays and DataFrames as tables, so that they are typed and encoded as a file's cells are."""
+
+import warnings
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_array
+
+from artmap_studio.base.errors import UserError
+from artmap_studio.data.dataset import Dataset, Sources, prepare, prepare_all
+from artmap_studio.data.options import SplitSettings
+from artmap_studio.data.plan import ColumnPlan, Plan
+from artmap_studio.data.suggestions import suggest_columns
+from artmap_studio.data.table import Table
+from artmap_studio.data.words import listed, quoted
+from artmap_studio.evolution.settings import Settings
+from artmap_studio.model.training import scaling_for
+
+
+def columns_of(data: Any) -> tuple[list[str] | None, list[Any]]:
+    """The names, if the columns have any, and the columns. Nothing is copied that need not be."""
+    is_pandas = hasattr(data, "columns") and hasattr(data, "items")
+    if is_pandas or (isinstance(data, Mapping) and not hasattr(data, "shape")):  # one kind of sparse matrix is a dict
+        pairs = list(data.items())
+    elif hasattr(data, "get_columns"):  # polars
+        pairs = [(column.name, column) for column in data.get_columns()]
+    else:
+        array = check_array(data, dtype=None, ensure_all_finite=False, input_name="X")
+        if array.dtype.kind == "U" and isinstance(data, list | tuple):  # numpy has turned the numbers into text too
+            array = np.array(data, object)
+        return None, list((array.astype(np.float32) if array.dtype.kind == "b" else array).T)
+    names = [name for name, _ in pairs]
+    if repeated := [quoted(str(name)) for name, count in Counter(names).items() if count > 1]:
+        raise UserError(f"X has more than one column called {listed(repeated)}.")
+    return (names if all(isinstance(name, str) for name in names) else None), [column for _, column in pairs]
+
+
+def numbered(count: int) -> list[str]:
+    """What columns are called if they have no names, as in scikit-learn."""
+    return [f"x{place}" for place in range(count)]
+
+
+def plan_for(table: Table, split: SplitSettings) -> Plan:
+    """The last column is the target. Every column of numbers is used; text that cannot help is set aside, aloud."""
+    texts = tuple(column for column in table.columns if column.nominal or column.kind != "number")
+    suggested = {item.name: item for item in suggest_columns(replace(table, columns=texts))}
+    plan = Plan(table.names[-1], tuple(suggested.get(name, ColumnPlan(name, "number")) for name in table.names), split)
+    if aside := [f"{quoted(item.name)} {item.reason}" for item in plan.columns if not item.used]:
+        warnings.warn(f"These columns are not used: {listed(aside, 20)}.", stacklevel=3)
+    return plan
+
+
+def dataset_of(table: Table, plan: Plan, settings: Settings) -> Dataset:
+    """Rows are held out only where something is chosen by them, and only if there are enough."""
+    sources, scaling = Sources(table), scaling_for(settings)
+    if settings.method in ("complete", "one-epoch") and len(settings.families) == 1:
+        return prepare_all(table, plan, scaling)
+    try:
+        return prepare(sources, plan, settings.seed, scaling)
+    except UserError:  # too few rows to split; any other fault is found again
+        return prepare_all(table, plan, scaling)
