@@ -32,10 +32,11 @@ class NumberEncoding:
     levels: tuple[float, ...]  # strictly rising from 0 to 1
     fill: float
     indicator: bool = False
+    whole: bool = False  # every training value was a whole number; only descriptions use this
 
     @property
     def features(self) -> tuple[Feature, ...]:
-        number = Feature(self.column, self.column, "number", None, self.knots, self.levels)
+        number = Feature(self.column, self.column, "number", None, self.knots, self.levels, self.whole)
         return (number, Feature(self.column, f"{self.column} is missing", "missing"))[: 1 + self.indicator]
 
     def read(self, column: Column) -> np.ndarray:
@@ -92,6 +93,7 @@ class Feature:
     value: str | None = None  # a category's
     knots: tuple[float, ...] = (0.0, 1.0)
     levels: tuple[float, ...] = (0.0, 1.0)
+    whole: bool = False
 
     def to_units(self, encoded: Any) -> Any:
         """An encoded value, or an array of them, in the column's units. Clipped to the training range."""
@@ -219,7 +221,9 @@ def _input_from_json(data: Any) -> NumberEncoding | CategoryEncoding:
     rising = all(b - a > 1e-300 for a, b in pairwise(knots)) and all(a < b for a, b in pairwise(levels))
     _require(rising and len(knots) == len(levels) >= 2, f"the knots and levels of {name} do not rise in pairs")
     _require((levels[0], levels[-1]) == (0, 1), f"the levels of {name} do not run from 0 to 1")
-    return NumberEncoding(column, knots, levels, float(fill), _field(data, "indicator", bool))
+    return NumberEncoding(
+        column, knots, levels, float(fill), _field(data, "indicator", bool), data.get("whole") is True
+    )
 
 
 def _is_text(value: object) -> bool:

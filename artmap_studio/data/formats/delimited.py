@@ -15,6 +15,7 @@ import polars as pl
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
 from artmap_studio.data.formats.grid import Grid, Record, batches, join
+from artmap_studio.data.formats.separators import choose_separator
 from artmap_studio.data.limits import check_shape
 from artmap_studio.data.options import SEPARATORS
 
@@ -28,7 +29,9 @@ def read_delimited(name: str, data: bytes, separator: str | None, job: Job) -> t
     start = 0
     if hint := _SEP_LINE.match(data):
         start, separator = hint.end(), separator or _named(hint[1].decode())
-    separator = separator or _detect(data[:200_000].decode(errors="ignore"))
+    separator = separator or choose_separator(
+        data[: data.find(b"\n", max(100_000, 3 * data.find(b"\n"))) + 1 or None].decode()
+    )
     if separator == "space":
         data, start = _single_spaced(data[start:]), 0
     return split(name, data, SEPARATORS[separator], job, start, 2 if hint else 1), separator
@@ -42,23 +45,16 @@ def _named(mark: str) -> str:
     return next(name for name, other in SEPARATORS.items() if other == mark)
 
 
-def _detect(head: str) -> str:
-    import clevercsv
-
-    lines = [line for line in head.splitlines() if line.strip()][:60]
-    sample = "\n".join(" ".join(filter(None, line.split(" "))) for line in lines)[:20_000]
-    dialect = clevercsv.Detector().detect(sample, delimiters=SEPARATORS.values())
-    return _named(dialect.delimiter) if dialect and dialect.delimiter else "comma"
-
-
 def _single_spaced(data: bytes) -> bytes:
     data = data.replace(b"\t", b" ").replace(b"\r", b"")
     while b"  " in data:
         data = data.replace(b"  ", b" ")
     data = data.replace(b" \n", b"\n").replace(b"\n ", b"\n").strip(b" ")
     # numpy writes the header as a comment, whose sign would count as a cell.
-    comments = re.match(rb"(?:#.*\n)*", data)
-    return re.sub(rb"(?m)^# ", b"#", data, count=comments[0].count(b"\n")) if comments and comments[0] else data
+    found = re.match(rb"((?:#.*\n)*)# (.*)\n(.*)", data)
+    if found and found[2].count(b" ") == found[3].count(b" "):
+        return found[1] + data[found.start(2) :]
+    return data
 
 
 def _pieces(name: str, data: bytes, separator: str, job: Job, start: int, line: int) -> Iterator[Grid]:

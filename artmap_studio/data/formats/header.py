@@ -44,7 +44,7 @@ class Head:
         self.is_word = np.array([cell.lower() not in MISSING_WORDS for cell in flat]).reshape(frame.shape)
         self.is_word &= ~self.is_number
         lower = slice(len(self.cells) // 2, None)  # titles are in the upper half, if anywhere
-        self.numeric = self.is_number[lower].sum(0) > self.is_word[lower].sum(0)
+        self.numeric = self.is_number[lower].sum(0) > 2 * self.is_word[lower].sum(0)
         self.usual_fill = float(np.median(self.filled[lower].sum(1)))
         self.usual_width = int(np.median(self.widths[lower]))
         self.counts = [Counter(column) for column in zip(*self.cells, strict=True)]
@@ -73,7 +73,7 @@ class Head:
         return bool(remark or narrow or (fill < self.usual_fill and (fill == 1 or fill <= max(2, self.usual_fill / 2))))
 
     def is_data(self, row: int) -> bool:
-        echoes = self.echoes(row)
+        echoes = self.echoes(row) if self.figures(row) or self.words(row) < 2 else []
         return self.figures(row) > self.words(row) or (sum(echoes) > 0 and 2 * sum(echoes) >= len(echoes))
 
     def is_under_header(self, row: int) -> bool:
@@ -126,7 +126,8 @@ def _by_names(grid: Grid, expected: Sequence[str]) -> int | None:
 def _by_contents(name: str, head: Head, headless_before: bool) -> int | None:
     rows = range(len(head.cells))
     full = [row for row in rows if not head.is_sparse(row)] or [0]
-    first_data = next((row for row in full if head.is_data(row)), None)
+    wordy_start = bool(head.words(full[0]) and not head.figures(full[0]))  # names, even if a category has one of them
+    first_data = next((row for row in full[wordy_start:] if head.is_data(row)), None)
     above = [row for row in full if first_data is None or row < first_data]
     if head.numeric.any():
         above = [row for row in above if head.words(row)]
@@ -141,11 +142,17 @@ def _by_contents(name: str, head: Head, headless_before: bool) -> int | None:
             return first_data
         # A header that leaves most columns unnamed still sits right above the data.
         row = first_data - 1
-        return row if row >= 0 and head.words(row) > 1 and head.widths[row] >= head.usual_width else None
+        named = row >= 0 and head.words(row) and head.filled[row].sum() > 1 and not head.figures(row)
+        adjoins = head.lines[row] + 1 == head.lines[first_data] and not head.cells[row][0].startswith("#")
+        return row if named and (adjoins or head.widths[row] >= head.usual_width) else None
     # Group names above and units below repeat themselves or leave gaps. A blank line ends a block of details.
     gaps = np.cumsum(np.diff(head.lines, prepend=0) > 1)
     later_wins = head.usual_fill <= 2 and not _in_brackets(head.cells[above[-1]])
-    return max(above, key=lambda row: (len(set(head.cells[row]) - {""}), gaps[row], row if later_wins else -row))
+
+    def merit(row: int) -> tuple[int, ...]:
+        return len(set(head.cells[row]) - {""}), -head.figures(row), gaps[row], row if later_wins else -row
+
+    return max(above, key=merit)
 
 
 def _in_brackets(cells: list[str]) -> bool:

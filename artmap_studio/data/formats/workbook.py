@@ -10,7 +10,15 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
@@ -34,7 +42,7 @@ def read_workbook(
             shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
             sheet = _first_table(name, book, shown or names, expected, job)
         elif (place := match([wanted], names, name_key)[0]) >= 0:
-            sheet = book.get_sheet_by_name(names[place])
+            sheet = _load(book, names[place])
         else:
             raise UserError(f"{name} has no sheet {quoted(wanted)}. It has {listed(list(map(quoted, names)), 20)}.")
         check_shape(name, sheet.height - 1, sheet.width)
@@ -48,6 +56,13 @@ def read_workbook(
         if "password" in str(error).lower() or "EncryptedPackage".encode("utf-16-le") in data:
             raise UserError(f"{name} is protected by a password. Save a copy without one.") from error
         raise UserError(f"{name} is damaged, or is not a workbook. If it is a zip archive, unpack it first.") from error
+
+
+def _load(book: CalamineWorkbook, title: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(title, load_merged_cells=True)
+    except MergedCellsNotSupported:  # ods
+        return book.get_sheet_by_name(title, load_merged_cells=False)
 
 
 def _check_archive(name: str, data: bytes) -> None:
@@ -81,7 +96,7 @@ def _first_table(
     keys, best = set(map(name_key, expected)), None
     for title in names:
         job.check()
-        sheet = book.get_sheet_by_name(title)
+        sheet = _load(book, title)
         if keys:
             found = len(keys & {name_key(_text(cell)) for row in sheet.to_python(nrows=30) for cell in row})
             merit, enough = (found, min(sheet.height, 2)), found == len(keys) and sheet.height > 1
@@ -119,11 +134,13 @@ def _text(cell: object) -> str:
 
 def _unmerged(grid: Grid, sheet: CalamineSheet) -> Grid:
     """A cell that is merged down a column, such as a class beside its rows, belongs to each of those rows."""
-    if sheet.start is None:
+    try:
+        merged = sheet.merged_cell_ranges or ()
+    except MergedCellsNotSupported:  # in ods
         return grid
-    top, left = sheet.start
+    top, left = sheet.start or (0, 0)
     origins: dict[str, np.ndarray] = {}
-    for (first, column), (last, other) in sheet.merged_cell_ranges or ():
+    for (first, column), (last, other) in merged:
         if column == other and first >= top and str(column - left) in grid.cells:
             rows = origins.setdefault(str(column - left), np.arange(len(grid.lines)))
             rows[first - top : last - top + 1] = first - top
