@@ -18,7 +18,7 @@ class Page:
 PAGES = (
     Page("start", "Start", "", ""),
 
-    Page("data", "Data", "", ""),
+    Page("data", "Data", "artmap_studio.gui.data_page.page", "DataPage"),
 
     Page("evolve", "Evolve", "", ""),
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from artmap_studio.base.errors import UserError
@@ -15,6 +16,38 @@ from artmap_studio.gui.tasks import Task
 
 if TYPE_CHECKING:
     from artmap_studio.data.table import Table
+
+    Reader = Callable[[ReadOptions, Job], Table]
+
+PASTED = "Pasted cells"
+
+
+@dataclass(frozen=True, eq=False)
+class Unread:
+    """A file or pasted cells that could not be used, and the way to try again with other options."""
+
+    name: str
+    options: ReadOptions
+    error: UserError
+    retry: Callable[[ReadOptions], object]
+
+
+def file_reader(path: Path, expected: Sequence[str] = ()) -> Reader:
+    def read(options: ReadOptions, job: Job) -> Table:
+        from artmap_studio.data.reading import read_table
+
+        return read_table(path, options, job, expected=expected)
+
+    return read
+
+
+def text_reader(text: str, expected: Sequence[str] = ()) -> Reader:
+    def read(options: ReadOptions, job: Job) -> Table:
+        from artmap_studio.data.reading import table_from_text
+
+        return table_from_text(text, options, job, name=PASTED, expected=expected)
+
+    return read
 
 
 def read_asking(

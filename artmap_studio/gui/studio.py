@@ -19,17 +19,16 @@ from artmap_studio.data.plan import Plan, suggest_plan
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui import preferences
 from artmap_studio.gui.evolver import Evolver, Live
-from artmap_studio.gui.reading import carried_over, read_asking
+from artmap_studio.gui.reading import PASTED, Unread, carried_over, file_reader, read_asking, text_reader
 from artmap_studio.gui.session import KeptRun, Model, Session
 from artmap_studio.gui.tasks import Task
 
 if TYPE_CHECKING:
     from artmap_studio.data.dataset import Dataset, Sources
     from artmap_studio.data.table import Table
+    from artmap_studio.gui.reading import Reader
     from artmap_studio.model.classifier import Classifier
     from artmap_studio.model.run import Run
-
-    Reader = Callable[[ReadOptions, Job], Table]
 
 DETECT = ReadOptions()
 
@@ -44,6 +43,7 @@ class Studio(QObject):
     current_changed = Signal()  # another run is current, or its Run was replaced, or its dataset has loaded
     model_changed = Signal()  # the classifier for Predict
     changed = Signal()  # anything at all
+    unread_changed = Signal()
     recent_changed = Signal()
     page_wanted = Signal(str)
     said = Signal(str)
@@ -59,6 +59,7 @@ class Studio(QObject):
         # Called with what is to replace the open work; it asks first if some is unsaved.
         self.guard: Callable[[Callable[[], object]], object] = lambda proceed: proceed()
         self._reader: Reader | None = None
+        self.unread: Unread | None = None  # the Data page shows it, in front of whatever is still open
 
     @property
     def sources(self) -> Sources | None:
@@ -107,15 +108,10 @@ class Studio(QObject):
 
     def open_data(self, path: Path, options: ReadOptions = DETECT) -> None:
         """Start new work on a file. What is open stays until the file has been read."""
-        self.guard(lambda: self._open(_file_reader(path), options, None, "data"))
+        self.guard(lambda: self._open(file_reader(path), options, None, "data", path.name))
 
     def paste(self, text: str) -> None:
-        def read(options: ReadOptions, job: Job) -> Table:
-            from artmap_studio.data.reading import table_from_text
-
-            return table_from_text(text, options, job)
-
-        self.guard(lambda: self._open(read, DETECT, None, "data"))
+        self.guard(lambda: self._open(text_reader(text), DETECT, None, "data", PASTED))
 
     def open_table(self, make: Callable[[Job], Table], target: str | None = None, page: str = "data") -> None:
         """Start new work on an example or a generated table. `make` runs in the background."""
@@ -125,7 +121,7 @@ class Studio(QObject):
     def can_reread(self) -> bool:
         return self._reader is not None
 
-    def reread(self, options: ReadOptions, failed: Callable[[UserError], object] | None = None) -> None:
+    def reread(self, options: ReadOptions) -> None:
         """Read the open file or pasted cells again. Runs stay, and so do the column choices that still apply."""
         reader, sources, plan = self._reader, self.sources, self.plan
         if not (reader and sources and plan):
@@ -138,7 +134,13 @@ class Studio(QObject):
         def done(new: Session) -> None:
             self.become(replace(self.session, sources=new.sources, plan=new.plan, dirty=self._matters))
 
+        def failed(error: UserError) -> None:
+            self._set_unread(Unread(sources.table.name, options, error, self.reread))
+
         read_asking(self.loading, read, options, done, failed)
+
+    def dismiss_unread(self) -> None:
+        self._set_unread(None)
 
     def set_part(self, part: Literal["validation", "test"], path: Path | None) -> None:
         """Take this part's rows from a separate file or, with None, from the main table again."""
@@ -153,7 +155,7 @@ class Studio(QObject):
                 self.become(replace(self.session, sources=sources, dirty=self._matters))
 
         if path:
-            read_asking(self.loading, _file_reader(path, names), DETECT, done)
+            read_asking(self.loading, file_reader(path, names), DETECT, done)
         else:
             done(None)
 
@@ -229,6 +231,7 @@ class Studio(QObject):
 
     def become(self, session: Session, dataset: Dataset | None = None) -> None:
         before, model, self.session = self.session, self.model, session
+        unread, self.unread = self.unread, None  # trying it again would drop what has been done since
         was, now, new_model = before.current, session.current, self.model
         if before.chosen != session.chosen:
             self._load_dataset(now, dataset)
@@ -239,6 +242,7 @@ class Studio(QObject):
             (self.runs_changed, before.runs != session.runs),
             (self.current_changed, before.chosen != session.chosen or (was and now and was.run is not now.run)),
             (self.model_changed, (model and vars(model)) != (new_model and vars(new_model))),
+            (self.unread_changed, unread),
             (self.changed, True),
         ):
             if happened:
@@ -249,7 +253,7 @@ class Studio(QObject):
         """Whether a small change leaves something to save. Before there is any work, it is not worth a question."""
         return self.session.dirty or self.session.path is not None
 
-    def _open(self, reader: Reader, options: ReadOptions | None, target: str | None, page: str) -> None:
+    def _open(self, reader: Reader, options: ReadOptions | None, target: str | None, page: str, name: str = "") -> None:
         def read(options: ReadOptions, job: Job) -> tuple[Sources, Plan]:
             from artmap_studio.data.dataset import Sources
 
@@ -265,7 +269,17 @@ class Studio(QObject):
                 self.note_recent(path)
             self.go(page)
 
-        read_asking(self.loading, read, options or DETECT, done)
+        def failed(error: UserError) -> None:
+            self._set_unread(
+                Unread(name, options or DETECT, error, lambda o: self._open(reader, o, target, page, name))
+            )
+            self.go("data")
+
+        read_asking(self.loading, read, options or DETECT, done, failed if options else None)
+
+    def _set_unread(self, unread: Unread | None) -> None:
+        self.unread = unread
+        self.unread_changed.emit()
 
     def _keep(self, run: Run, live: Live) -> None:
         self.become(self.session.with_run(run, live.sources), live.dataset)
@@ -286,12 +300,3 @@ class Studio(QObject):
             self.current_changed.emit()
 
         self.preparing.start(load, done, doing="Preparing the run's rows")
-
-
-def _file_reader(path: Path, expected: tuple[str, ...] = ()) -> Reader:
-    def read(options: ReadOptions, job: Job) -> Table:
-        from artmap_studio.data.reading import read_table
-
-        return read_table(path, options, job, expected=expected)
-
-    return read

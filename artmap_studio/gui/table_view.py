@@ -3,15 +3,44 @@
 from __future__ import annotations
 
 import csv
-import html
 import io
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QSize,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QPalette,
+)
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QFrame,
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
+
+from artmap_studio.gui import theme
+from artmap_studio.gui.text import tip
 
 if TYPE_CHECKING:
     import numpy as np
@@ -26,6 +55,7 @@ _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _SELECTED, _FOCUSED = QStyle.StateFlag.State_Selected, QStyle.StateFlag.State_HasFocus
 _MARK = QColor(230, 159, 0, 90)  # see-through, so that it suits light and dark
+_SHADE, _RULE = QColor(128, 128, 128, 20), QColor(128, 128, 128, 50)
 _MARGIN = 6
 _MOST_COPIED = 20_000  # cells
 
@@ -62,13 +92,16 @@ class Look:
     marks: Mapping[str, Sequence[Mark]] = field(default_factory=dict)
 
 
-def one_line(text: str, most: int = 200) -> str:
-    """Someone's text, fit for a cell, a list or a button."""
+def as_written(text: str, most: int = 200) -> str:
+    """A cell on one line, with its spaces kept."""
     return text[:most].replace("\r\n", "↵").replace("\n", "↵").replace("\r", "↵").replace("\t", " ")
 
 
-def _tooltip(text: str) -> str:
-    return f"<p style='white-space:pre-wrap'>{html.escape(text[:2000])}</p>" if text else ""
+def selected_places(view: QTableView, most: int | None = None) -> list[int]:
+    """The first selected rows of a view, without making an index for each of their cells as Qt would."""
+    selection = view.selectionModel().selection()
+    spans = [range(span.top(), span.bottom() + 1)[:most] for span in map(selection.at, range(selection.count()))]
+    return sorted(set().union(*spans))[:most]
 
 
 class TableModel(QAbstractTableModel):
@@ -124,9 +157,9 @@ class TableModel(QAbstractTableModel):
         row, column = self.row_at(index.row()), index.column()
         text = self.text(row, column)
         if role == _DISPLAY:
-            return one_line(text)
+            return as_written(text)
         fault = self.fault(row, column)
-        return _tooltip(f"{text[:1000]}\n{fault}".strip() if fault or len(text) > 20 or "\n" in text else "")
+        return tip(f"{text[:1000]}\n{fault}".strip() if fault or len(text) > 20 or "\n" in text else "")
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if role not in (_DISPLAY, _TOOLTIP) or self.table is None:
@@ -135,12 +168,50 @@ class TableModel(QAbstractTableModel):
             if section >= self._count:
                 return None
             line = f"{self.table.line(self.row_at(section)):,}"
-            return line if role == _DISPLAY else _tooltip(f"Line {line} of {self.table.name}")
+            return line if role == _DISPLAY else tip(f"Line {line} of {self.table.name}")
         if section >= len(self.names):
             return None
         if role == _DISPLAY:
-            return one_line(self.names[section])
-        return _tooltip((section < len(self.extras) and self.extras[section].help) or self.names[section])
+            return as_written(self.names[section])
+        return tip((section < len(self.extras) and self.extras[section].help) or self.names[section])
+
+
+class _FlatHeader(QHeaderView):
+    def sectionSizeFromContents(self, section: int) -> QSize:
+        title = self.model().headerData(section, self.orientation()) or ""
+        return QFontMetrics(theme.font(bold=True)).size(0, title) + QSize(2 * _MARGIN + 4, 12)
+
+    def paintSection(self, painter: QPainter, box: QRect, section: int) -> None:
+        palette, across = self.palette(), self.orientation() == Qt.Orientation.Horizontal
+        title = self.model().headerData(section, self.orientation()) or ""
+        painter.save()
+        painter.fillRect(box, palette.base())
+        if across:
+            painter.fillRect(box, _SHADE)
+            painter.setPen(_RULE)
+            painter.drawLine(box.topRight(), box.bottomRight())
+            painter.setFont(theme.font(bold=True))
+        painter.setPen((palette.text() if across else palette.placeholderText()).color())
+        box = box.adjusted(_MARGIN, 0, -_MARGIN, 0)
+        title = painter.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, box.width())
+        painter.drawText(box, _LEFT if across else _RIGHT, title)
+        painter.restore()
+
+
+def flatten(view: QTableView, model: QAbstractTableModel, name: str, header: QHeaderView | None = None) -> None:
+    """Give a view its model and the plain look that suits a card. `name` is for screen readers."""
+    view.setHorizontalHeader(header or _FlatHeader(Qt.Orientation.Horizontal, view))
+    view.setVerticalHeader(_FlatHeader(Qt.Orientation.Vertical, view))
+    view.setModel(model)
+    view.setAccessibleName(name)
+    view.setShowGrid(False)
+    view.setFrameShape(QFrame.Shape.NoFrame)
+    view.setCornerButtonEnabled(False)
+    for corner in view.findChildren(QAbstractButton):
+        corner.setMaximumSize(0, 0)
+    for each in (view.horizontalHeader(), view.verticalHeader()):
+        # To paint itself, a header that shares the selection asks about every selected cell.
+        each.setSelectionModel(QItemSelectionModel(model, view))
 
 
 class _CellPainter(QStyledItemDelegate):
@@ -162,6 +233,8 @@ class _CellPainter(QStyledItemDelegate):
             )
         if model.fault(row, column):
             painter.fillRect(box, _MARK)
+        painter.setPen(_RULE)
+        painter.drawPolyline([box.bottomLeft(), box.bottomRight(), box.topRight()])
         painter.setPen(pen.color())
         if option.state & _FOCUSED:
             painter.drawLine(box.bottomLeft(), box.bottomRight())
@@ -171,7 +244,7 @@ class _CellPainter(QStyledItemDelegate):
             if colour := extra.colour(row):
                 painter.fillRect(box.left(), box.center().y() - side // 2 + 1, side, side, colour)
             box.setLeft(box.left() + side + _MARGIN)
-        text = option.fontMetrics.elidedText(one_line(model.text(row, column)), option.textElideMode, box.width())
+        text = option.fontMetrics.elidedText(as_written(model.text(row, column)), option.textElideMode, box.width())
         painter.drawText(box, _RIGHT if model.is_numeric(column) else _LEFT, text)
 
 
@@ -186,20 +259,13 @@ class TableView(QTableView):
         self.empty = empty
         self.cells = TableModel(self)
         self._fitted: set[int] = set()
-        if header:
-            self.setHorizontalHeader(header)
-        self.setModel(self.cells)
+        flatten(self, self.cells, "Rows", header)
         self.setItemDelegate(_CellPainter(self.cells, self))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setTabKeyNavigation(False)
-        self.setCornerButtonEnabled(False)
         self.setWordWrap(False)
-        for each in (self.horizontalHeader(), self.verticalHeader()):
-            # To paint itself, a header that shares the selection asks about every selected cell.
-            each.setSelectionModel(QItemSelectionModel(self.cells, self))
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultAlignment(_RIGHT)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.horizontalHeader().setSectionsClickable(header is not None)
         self.horizontalScrollBar().valueChanged.connect(self._fit_columns)
@@ -271,9 +337,7 @@ class TableView(QTableView):
         cells, text = self.cells, io.StringIO()
         columns = range(cells.columnCount())
         most = max(1, _MOST_COPIED // max(1, len(columns)))
-        selection = self.selectionModel().selection()
-        spans = [range(span.top(), span.bottom() + 1)[:most] for span in map(selection.at, range(selection.count()))]
-        rows = map(cells.row_at, sorted(set().union(*spans))[:most])
+        rows = map(cells.row_at, selected_places(self, most))
         lines = [cells.names, *([cells.text(row, column) for column in columns] for row in rows)]
         csv.writer(text, "excel-tab").writerows(lines)
         return text.getvalue()
@@ -289,7 +353,7 @@ class TableView(QTableView):
         for column in range(first, min(first + 40, cells.columnCount())):
             if column not in self._fitted:
                 self._fitted.add(column)
-                longest = max((one_line(cells.text(row, column), 60) for row in rows), key=len, default="")
+                longest = max((as_written(cells.text(row, column), 60) for row in rows), key=len, default="")
                 dot = metrics.height() * (column < len(cells.extras) and cells.extras[column].colour is not None)
                 width = metrics.horizontalAdvance(longest + "0") + dot + 2 * _MARGIN
                 width = max(width, self.horizontalHeader().sectionSizeHint(column))

@@ -99,6 +99,13 @@ def paint_panel(painter: QPainter, widget: QWidget, fill: QColor, pen: QPen, rad
     painter.drawRoundedRect(QRectF(widget.rect()).adjusted(inset, inset, -inset, -inset), radius, radius)
 
 
+def small_button(text: str, help: str = "") -> QToolButton:
+    button = QToolButton()
+    button.setText(text)
+    button.setToolTip(tip(help))
+    return button
+
+
 class PrimaryButton(QPushButton):
     """The one thing to do next on a page."""
 

@@ -1,0 +1,1 @@
+"""The Data page: the table, its columns, the target and the split."""

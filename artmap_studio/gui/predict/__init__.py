@@ -1,0 +1,1 @@
+"""The Predict page: a classifier applied to a file or to one typed row."""

@@ -1,0 +1,70 @@
+"""A drop-down list for people's own names, of any number and length."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QComboBox, QCompleter, QListView
+
+from artmap_studio.gui.text import one_line
+
+_FEW = 30  # among more choices than this, one can be found by typing
+
+
+class Choice(QComboBox):
+    chosen = Signal(object)  # the value; sent only for the user's own choice
+
+    def __init__(self, name: str, letters: int = 12) -> None:
+        """`name` is for screen readers, and `letters` is the width that it asks for."""
+        super().__init__()
+        self._labels: Mapping[Any, str] = {}
+        self._values: list[Any] = []
+        self.setAccessibleName(name)
+        self.setView(QListView(uniformItemSizes=True))
+        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.setMaxVisibleItems(20)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(letters)
+        self.activated.connect(self._tell)
+
+    @property
+    def value(self) -> Any:
+        return self._values[self.currentIndex()] if self.currentIndex() >= 0 else None
+
+    def offer(self, labels: Mapping[Any, str], value: Any) -> None:
+        """Set the choices (value -> label) and the current one."""
+        if list(labels.items()) != list(self._labels.items()):
+            self._labels, self._values = labels, list(labels)
+            self.clear()
+            self._allow_search(len(labels) > _FEW)
+            self.addItems([one_line(label, 80) for label in labels.values()])
+            longest = one_line(max(labels.values(), key=len, default=""), 80)
+            self.view().setMinimumWidth(self.fontMetrics().horizontalAdvance(longest) + 40)
+        self.setCurrentIndex(self._values.index(value) if value in labels else -1)
+
+    def pick(self, value: Any) -> None:
+        """Choose as the user would."""
+        self.setCurrentIndex(self._values.index(value))
+        self.activated.emit(self.currentIndex())
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(5 * self.fontMetrics().height(), super().minimumSizeHint().height())
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # a passing wheel must not change the target
+
+    def _allow_search(self, allowed: bool) -> None:
+        if allowed != self.isEditable():
+            self.setEditable(allowed)
+            if (completer := self.completer()) and (editor := self.lineEdit()):
+                completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+                completer.setFilterMode(Qt.MatchFlag.MatchContains)
+                editor.setPlaceholderText(self.placeholderText())
+                editor.editingFinished.connect(self._drop_search)
+
+    def _drop_search(self) -> None:
+        self.setEditText(self.itemText(self.currentIndex()))
+
+    def _tell(self) -> None:
+        self.chosen.emit(self.value)
