@@ -123,6 +123,11 @@ class Settings(Declared):
         return tuple(FAMILY_TITLES) if self.family == "auto" else (self.family,)
 
     @property
+    def evolves(self) -> bool:
+        """Whether there is a population, rather than one network in training."""
+        return self.method in _EVOLVED["method"]
+
+    @property
     def balances(self) -> bool:
         """Whether accuracy means balanced accuracy."""
         return self.balanced and self.method in _EVOLVED["method"]

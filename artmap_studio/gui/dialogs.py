@@ -11,19 +11,19 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QWidget
 
 from artmap_studio.base.version import VERSION
 from artmap_studio.data.options import SUFFIXES
 from artmap_studio.gui import preferences
 from artmap_studio.gui.text import button_text
+from artmap_studio.project import SUFFIX
 
 Answer = TypeVar("Answer")
 APP_NAME = "ARTMAP Studio"
-PROJECT_SUFFIX = ".artmap"
 TABLES = {"Tables": SUFFIXES, "All files": ()}
 MODELS = {"Models": (".json",), "All files": ()}
-PROJECTS = {"Projects": (PROJECT_SUFFIX,)}
+PROJECTS = {"Projects": (SUFFIX,)}
 
 _log = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ def tell(parent: QWidget | None, message: str) -> None:
     if _scripts:
         _scripts[-1].told.append(message)
     else:
-        _show(_box(parent, QMessageBox.Icon.Warning, message))
+        show(_box(parent, QMessageBox.Icon.Warning, message))
 
 
 def ask(
@@ -98,7 +98,7 @@ def show_bug(error: BaseException) -> None:
     box.setEscapeButton(box.addButton(box.StandardButton.Close))
     _open_bugs.append(box)
     box.finished.connect(lambda: _open_bugs.clear())
-    _show(box)
+    show(box)
 
 
 def open_file(parent: QWidget | None, title: str, kinds: Mapping[str, tuple[str, ...]] = TABLES) -> Path | None:
@@ -137,10 +137,11 @@ def _box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageB
     return box
 
 
-_shown: set[QMessageBox] = set()  # a box without a parent lives only while Python holds it
+_shown: set[QDialog] = set()  # a box without a parent lives only while Python holds it
 
 
-def _show(box: QMessageBox) -> None:
+def show(box: QDialog) -> None:
+    """Open a dialog without waiting for it, and delete it once it is closed."""
     _shown.add(box)
     box.finished.connect(box.deleteLater)
     box.destroyed.connect(lambda: _shown.discard(box))

@@ -87,7 +87,8 @@ class Driver:
     def close(self) -> None:
         """Whatever is unsaved."""
         self.window.hide()
-        tasks.end_all()
+        self.window.shut_down()
+        self.window.keeper.close(given_up=True)
         settle()
         self.window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

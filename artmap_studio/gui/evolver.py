@@ -58,7 +58,7 @@ class Evolver(QObject):
         self.state: State = "idle"
         self.live: Live | None = None
         self.task = Task(self)
-        self.task.busy_changed.connect(self._on_busy)
+        self.task.ended.connect(self._on_end)
         self._seen = (0, False)
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._look)
@@ -95,11 +95,10 @@ class Evolver(QObject):
             self._seen = seen
             self.advanced.emit()
 
-    def _on_busy(self, busy: bool) -> None:
-        if not busy:
-            self._timer.stop()
-            self.live = None
-            self._become("idle")
+    def _on_end(self) -> None:
+        self._timer.stop()
+        self.live = None
+        self._become("idle")
 
     def _become(self, state: State) -> None:
         self.state = state

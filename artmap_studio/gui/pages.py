@@ -16,11 +16,11 @@ class Page:
 
 
 PAGES = (
-    Page("start", "Start", "", ""),
+    Page("start", "Start", "artmap_studio.gui.start_page", "StartPage"),
 
     Page("data", "Data", "artmap_studio.gui.data_page.page", "DataPage"),
 
-    Page("evolve", "Evolve", "", ""),
+    Page("evolve", "Evolve", "artmap_studio.gui.evolve.page", "EvolvePage"),
 
     Page("results", "Results", "", ""),
 

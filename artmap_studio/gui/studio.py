@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QApplication, QLineEdit
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
@@ -104,6 +105,10 @@ class Studio(QObject):
         preferences.set_recent_files([path, *(other for other in preferences.recent_files() if other != path)])
         self.recent_changed.emit()
 
+    def forget_recent(self) -> None:
+        preferences.set_recent_files([])
+        self.recent_changed.emit()
+
     # Data
 
     def open_data(self, path: Path, options: ReadOptions = DETECT) -> None:
@@ -171,6 +176,8 @@ class Studio(QObject):
 
     def start(self) -> None:
         """Train on the open data, and show it happening."""
+        if isinstance(field := QApplication.focusWidget(), QLineEdit):
+            field.clearFocus()  # so that a setting which is still being typed counts
         if self.can_start and self.sources and self.plan:
             self.evolver.start(self.sources, self.plan, self.settings)
             self.go("evolve")

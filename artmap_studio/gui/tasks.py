@@ -61,6 +61,7 @@ class Task(QObject):
 
     progress = Signal(str, object)  # what is being done, and the fraction done or None
     busy_changed = Signal(bool)
+    ended = Signal()  # after any callback, however the work ended
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -98,6 +99,7 @@ class Task(QObject):
         if self._worker:
             self._worker.drop()
             self._rest()
+            self.ended.emit()
 
     def interrupt(self) -> None:
         """Cancel the job but still take what `work` returns, as for a Stop that keeps the best so far."""
@@ -113,9 +115,15 @@ class Task(QObject):
             self.progress.emit(doing, fraction)
 
     def _finish(self) -> None:
-        worker, done, failed = self._worker, self._done, self._failed
-        if worker is None or self.sender() is not worker:
-            return
+        if self._worker and self.sender() is self._worker:
+            try:
+                self._deliver(self._worker, self._done, self._failed)
+            finally:
+                self.ended.emit()
+
+    def _deliver(
+        self, worker: _Worker, done: Callable[[Any], object] | None, failed: Callable[[UserError], object] | None
+    ) -> None:
         result, error, dropped = worker.result, worker.error, worker.dropped
         self._rest()
         if dropped or isinstance(error, Cancelled):

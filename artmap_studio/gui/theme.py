@@ -5,13 +5,14 @@ A widget that paints itself calls `colours()` as it paints. One that keeps a col
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QFont, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from artmap_studio.base import colours as shared
 from artmap_studio.base.folders import shipped
 
+WINDOW = QSize(1280, 720)  # at first
 MARGIN = 16  # around a page
 GAP = 10  # between its cards
 RADIUS = 8

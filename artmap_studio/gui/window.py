@@ -1,30 +1,46 @@
-"""The main window: a rail of steps, their pages and a status bar."""
+"""The main window: a rail of steps, their pages and a status bar. It sends each file to whoever opens its kind."""
 
+from collections.abc import Mapping
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtCore import QByteArray, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QMainWindow, QStackedWidget, QWidget
 
-from artmap_studio.gui import theme
+from artmap_studio.data.options import SUFFIXES
+from artmap_studio.gui import dialogs, help, preferences, tasks, theme
+from artmap_studio.gui.keeper import Keeper
+from artmap_studio.gui.menus import Menus
 from artmap_studio.gui.pages import PAGES
+from artmap_studio.gui.preload import preload
 from artmap_studio.gui.rail import Rail
 from artmap_studio.gui.studio import Studio
 from artmap_studio.gui.tasks import Task
+from artmap_studio.gui.text import one_line
 from artmap_studio.gui.widgets.basics import BusyBar, EmptyState
+from artmap_studio.gui.widgets.drop_zone import dropped_file
+from artmap_studio.project import SUFFIX
 
 _PAGES = {page.name: page for page in PAGES}
+_ANY = {"Tables, projects and models": (*SUFFIXES, SUFFIX, ".json")} | dialogs.PROJECTS | dialogs.TABLES
 
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.studio = studio = Studio(self)
+        self.keeper = Keeper(studio, self)
+        self.menus = Menus(self)
         self.rail, self._stack = Rail(), QStackedWidget()
+        self.page_name = ""
         self._built: dict[str, QWidget] = {}
         self._waiting = EmptyState("", "One moment…")
         self._stack.addWidget(self._waiting)
-        self._importing = Task(self)
-        self.page_name = ""
+        self._importing, self.preloading = Task(self), Task(self)
+        self._may_close = False
+
         body = QWidget()
         self.setCentralWidget(body)
         layout = QHBoxLayout(body)
@@ -32,15 +48,38 @@ class MainWindow(QMainWindow):
         layout.setSpacing(0)
         layout.addWidget(self.rail)
         layout.addWidget(self._stack, 1)
-        self.statusBar().addPermanentWidget(BusyBar(studio.loading))
+        for bar in (BusyBar(self.preloading, False), BusyBar(self.keeper.saving), BusyBar(studio.loading)):
+            self.statusBar().addPermanentWidget(bar)
+        self.statusBar().setFixedHeight(self.fontMetrics().height() + 14)  # so that pages do not jump as bars come
         self.setAcceptDrops(True)
         self.setWindowIcon(theme.app_icon())
-        self.resize(1280, 720)
+        if not self.restoreGeometry(preferences.recall("geometry", QByteArray())):
+            self.resize(self.screen().availableSize().boundedTo(theme.WINDOW))
+
         self.rail.chosen.connect(self.show_page)
         studio.page_wanted.connect(self.show_page)
         studio.said.connect(self._say)
-        self.page("start")
+        studio.changed.connect(self._show_title)
+        start = self.page("start")
+        start.file_wanted.connect(self.open_file)
+        start.choice_wanted.connect(self.choose_file)
+        start.tutorial_wanted.connect(self._show_tutorial)
         self.show_page("start")
+        start.zone.button.setFocus()
+        self._show_title()
+
+    def launch(self, file: Path | None = None) -> None:
+        """What can wait until the window shows."""
+        self.preloading.start(preload)
+        self.keeper.offer_leftovers()
+        if file:
+            self.open_file(file)
+
+    def shut_down(self) -> None:
+        """Once the window is hidden: end the background work, and drop the recovery copy if the user let it go."""
+        self.studio.evolver.abandon()
+        tasks.end_all()
+        self.keeper.close(given_up=self._may_close)
 
     def page(self, name: str) -> Any:
         """The page's widget, built now if need be."""
@@ -63,6 +102,65 @@ class MainWindow(QMainWindow):
             self._importing.start(
                 lambda _: import_module(_PAGES[name].module), lambda _: self._stack.setCurrentWidget(self.page(name))
             )
+
+    def choose_file(self, kinds: Mapping[str, tuple[str, ...]] = _ANY) -> None:
+        if path := dialogs.open_file(self, "Open", kinds):
+            self.open_file(path)
+
+    def open_file(self, path: Path) -> None:
+        if path.suffix.lower() == SUFFIX:
+            self.keeper.open_project(path)
+        elif path.suffix.lower() == ".json":
+            self.studio.open_model(path)
+        else:
+            self.studio.open_data(path)
+
+    def paste(self) -> None:
+        clipboard = QApplication.clipboard()
+        if (data := clipboard.mimeData()) and (path := dropped_file(data)):
+            self._take(path)
+        elif not (text := clipboard.text()).strip():
+            dialogs.tell(self, "There is nothing to paste. Copy some cells in your spreadsheet, with their headings.")
+        elif not self._claimed("take_text", text):
+            self.studio.paste(text)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if dropped_file(event.mimeData()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := dropped_file(event.mimeData()):
+            event.acceptProposedAction()
+            QTimer.singleShot(0, self, lambda: self._take(path))  # a question must not hold up the file manager
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._may_close:
+            self.keeper.guard(self._allow_close)
+        event.setAccepted(self._may_close)
+        if self._may_close:
+            preferences.remember("geometry", self.saveGeometry())
+            self.studio.evolver.abandon()
+
+    def _allow_close(self) -> None:
+        self._may_close = True
+        QTimer.singleShot(0, self, self.close)  # in case this comes after a save
+
+    def _take(self, path: Path) -> None:
+        if path.suffix.lower() == SUFFIX or not self._claimed("take_file", path):
+            self.open_file(path)
+
+    def _claimed(self, method: str, thing: object) -> bool:
+        take = getattr(self.page(self.page_name), method, None)
+        return bool(take and take(thing))
+
+    def _show_title(self) -> None:
+        session = self.studio.session
+        name = one_line(session.title).replace("[*]", "[*][*]")
+        self.setWindowTitle(f"{name}[*] – {dialogs.APP_NAME}" if name else f"{dialogs.APP_NAME}[*]")
+        self.setWindowModified(session.dirty)
+
+    def _show_tutorial(self) -> None:
+        help.show_manual(self)
 
     def _say(self, message: str) -> None:
         self.statusBar().showMessage(message, 8000)

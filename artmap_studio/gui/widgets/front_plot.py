@@ -80,14 +80,14 @@ class FrontPlot(Plot):
             super().keyPressEvent(event)
 
     def _frame(self, shown: Front) -> None:
+        self.set_message("" if shown else " ")
         if not shown:
             return
         sizes, accuracies = _points(shown)
         left, right = sizes.min() - 0.08, sizes.max() + 0.08
         margin = max(0.12 * np.ptp(accuracies), 0.005)
-        self.item.setRange(
-            xRange=(left, right), yRange=(accuracies.min() - margin, accuracies.max() + margin), padding=0
-        )
+        top = min(accuracies.max() + margin, 1 + margin / 2)
+        self.item.setRange(xRange=(left, right), yRange=(accuracies.min() - margin, top), padding=0)
         factors = (1, 3) if right - left > 2 else (1, 2, 5) if right - left > 0.9 else (1, 1.5, 2, 3, 4, 6, 8)
         ticks = {int(factor * 10**power) for power in range(7) for factor in factors}
         ticks = {tick for tick in ticks if left <= math.log10(tick) <= right} or {shown[0].network.size}

@@ -9,12 +9,12 @@ import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QEvent, QPoint, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QResizeEvent
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QMenu, QToolButton
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton
 
 from artmap_studio.base.files import atomic_write
 from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.tasks import Task
-from artmap_studio.gui.text import one_line
+from artmap_studio.gui.text import one_line, tip
 from artmap_studio.gui.widgets.basics import Card
 
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
@@ -64,27 +64,40 @@ class _Caption(pg.GraphicsWidget):
         self.legend: Legend = ()
         self.line = QFontMetricsF(theme.font()).height() + 3
 
+    def entries(self, width: float) -> list[tuple[QPointF, str, QColor | None]]:
+        """The legend laid out after the title, and on two more lines at the most."""
+        metrics = QFontMetricsF(theme.font(0.9))
+        placed: list[tuple[QPointF, str, QColor | None]] = []
+        left, row = QFontMetricsF(theme.font(bold=True)).horizontalAdvance(self.title) + 20, 0
+        names = [one_line(name, 28) for name, _ in self.legend[:60]]
+        widths = [13 + metrics.horizontalAdvance(name) + 9 for name in names]
+        if left + sum(widths) > width - 12:
+            left, row = 4, 1
+        for place, (name, needed) in enumerate(zip(names, widths, strict=True)):
+            others = len(self.legend) - place
+            if row == 2 and left + needed + (others > 1) * metrics.horizontalAdvance(f"+{others} more") > width + 9:
+                return [*placed, (QPointF(left - 13, row * self.line), f"+{others} more", None)]
+            if row == 1 and left > 4 and left + needed > width + 9:
+                left, row = 4, 2
+            placed.append((QPointF(left, row * self.line), name, self.legend[place][1]))
+            left += needed
+        return placed
+
     def paint(self, painter: QPainter, *_: object) -> None:
         colours, width = theme.colours(), self.size().width()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(theme.font(bold=True))
         painter.setPen(colours.text)
-        title = painter.fontMetrics().elidedText(self.title, Qt.TextElideMode.ElideRight, int(width) - 28)
+        title = painter.fontMetrics().elidedText(self.title, Qt.TextElideMode.ElideRight, int(width) - 20)
         painter.drawText(QRectF(4, 0, width, self.line), _LEFT, title)
         painter.setFont(theme.font(0.9))
-        left, top, metrics = 4.0, self.line if self.title else 0, painter.fontMetrics()
-        for place, (name, colour) in enumerate(self.legend):
-            name, others = one_line(name, 28), len(self.legend) - place
-            needed = 13 + metrics.horizontalAdvance(name)
+        for corner, name, colour in self.entries(width):
             painter.setPen(colours.muted)
-            if left + needed + (metrics.horizontalAdvance(f"  +{others} more") if others > 1 else 0) > width:
-                painter.drawText(QRectF(left, top, width, self.line), _LEFT, f"+{others} more")
-                break
-            painter.drawText(QRectF(left + 13, top, needed, self.line), _LEFT, name)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(colour)
-            painter.drawEllipse(QPointF(left + 4, top + self.line / 2), 4, 4)
-            left += needed + 10
+            painter.drawText(QRectF(corner.x() + 13, corner.y(), width, self.line), _LEFT, name)
+            if colour:
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(colour)
+                painter.drawEllipse(corner + QPointF(4, self.line / 2), 4, 4)
 
 
 class Plot(Card):
@@ -128,6 +141,7 @@ class Plot(Card):
         self._saving = Task(self)
         self.set_title(title)
         self._style_frame()
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def sizeHint(self) -> QSize:
         return QSize(320, 220)
@@ -138,14 +152,25 @@ class Plot(Card):
         self.set_legend(self._caption.legend)
 
     def set_legend(self, legend: Legend) -> None:
-        """(name, colour) pairs, shown in a line under the title."""
+        """(name, colour) pairs, shown beside or under the title."""
         caption = self._caption
         caption.legend = legend
-        self.item.layout.setRowFixedHeight(0, caption.line * (bool(caption.title) + bool(legend)) + 8)
+        top = max((corner.y() for corner, *_ in caption.entries(self.width() - 24)), default=0)
+        if self.item.layout.rowMaximumHeight(0) != (height := top + caption.line + 6):
+            self.item.layout.setRowFixedHeight(0, height)
         caption.update()
 
+    def set_hint(self, text: str) -> None:
+        """A tooltip for the title."""
+        self._caption.setToolTip(tip(text))
+
     def set_labels(self, across: str, up: str) -> None:
-        self._labels = (across, up)
+        if (across, up) != self._labels:
+            self._labels = (across, up)
+            self._write_labels()
+
+    def _write_labels(self) -> None:
+        across, up = self._labels
         for axis, text, most in ((self.across, across, 60), (self.up, up, 36)):
             axis.label.setFont(theme.font(0.9))
             axis.setLabel(html.escape(one_line(text, most)), color=theme.colours().muted.name())
@@ -198,6 +223,7 @@ class Plot(Card):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.menu_button.move(self.width() - self.menu_button.width() - 5, 5)
         self.menu_button.raise_()
+        self.set_legend(self._caption.legend)
 
     def _style_frame(self) -> None:
         colours = theme.colours()
@@ -209,7 +235,7 @@ class Plot(Card):
             axis.setTextPen(colours.muted)
             axis.setZValue(-1000)
         self.up.setGrid(90 if self.up.style["showValues"] else False)
-        self.set_labels(*self._labels)
+        self._write_labels()
 
     def _centre_message(self) -> None:
         self._message.setPos(self.item.vb.rect().center())

@@ -1,0 +1,148 @@
+"""The Evolve page."""
+
+from functools import partial
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QStackedLayout, QVBoxLayout, QWidget
+
+from artmap_studio.data.words import counted, quoted
+from artmap_studio.gui import theme
+from artmap_studio.gui.evolve import wording
+from artmap_studio.gui.evolve.choices import Choices
+from artmap_studio.gui.evolve.theatre import Scene, Theatre
+from artmap_studio.gui.studio import Studio
+from artmap_studio.gui.text import tip
+from artmap_studio.gui.widgets.basics import EmptyState, Label, PrimaryButton, Tone, heading
+
+
+class EvolvePage(QWidget):
+    """It shows the run that is under way, or else the current run, or else what Start would train."""
+
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._studio, evolver = studio, studio.evolver
+        self._doing: tuple[str, float | None] = ("", None)
+        self.headline, self.detail = heading(""), Label("", "muted", elide=True)
+        self.start, self.again = PrimaryButton("Start"), QPushButton("Start again")
+        self.pause, self.stop = QPushButton("Pause"), QPushButton("Stop")
+        self.results = PrimaryButton("See the results")
+        self.stop.setToolTip(tip("End the run and keep the best network so far."))
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setFixedHeight(6)
+        policy = self.progress.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.progress.setSizePolicy(policy)
+        self.choices, self.theatre = Choices(studio), Theatre()
+
+        top, words, middle, work = QHBoxLayout(), QVBoxLayout(), QHBoxLayout(), QWidget()
+        words.setSpacing(2)
+        words.addWidget(self.headline)
+        words.addWidget(self.detail)
+        top.addLayout(words, 1)
+        for button in (self.pause, self.stop, self.again, self.start, self.results):
+            button.setMinimumSize(88, self.start.sizeHint().height())
+            top.addWidget(button)
+        middle.setSpacing(theme.GAP)
+        middle.addWidget(self.choices)
+        middle.addWidget(self.theatre, 1)
+        column = QVBoxLayout(work)
+        column.setContentsMargins(theme.MARGIN, theme.MARGIN - 4, theme.MARGIN, 0)
+        column.setSpacing(4)
+        column.addLayout(top)
+        column.addWidget(self.progress)
+        column.addLayout(middle, 1)
+        self._faces = QStackedLayout(self)
+        self._faces.addWidget(
+            EmptyState(
+                "There is nothing to learn from yet",
+                "Open a spreadsheet or an example, then come back and press Start.",
+                "Choose data",
+                partial(studio.go, "start"),
+            )
+        )
+        self._faces.addWidget(work)
+
+        self.start.clicked.connect(studio.start)
+        self.again.clicked.connect(studio.start)
+        self.pause.clicked.connect(evolver.toggle_pause)
+        self.stop.clicked.connect(evolver.stop)
+        self.results.clicked.connect(partial(studio.go, "results"))
+        evolver.task.progress.connect(self._on_progress)
+        for signal in (studio.changed, studio.current_changed, evolver.changed, evolver.advanced):
+            signal.connect(self._refresh)
+        for signal in (studio.loading.busy_changed, self.choices.surveyed):
+            signal.connect(self._show_state)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        studio, live, shown = self._studio, self._studio.evolver.live, self.theatre.scene
+        self._faces.setCurrentIndex(int(studio.sources is not None))
+        if live:
+            scene = Scene(live.settings, live.dataset, tuple(live.history), live=True)
+        elif kept := studio.current:
+            scene = Scene(kept.run.settings, studio.dataset, kept.run.history, kept.run)
+        else:
+            scene = Scene(studio.settings)
+        if vars(scene) != vars(shown) or not scene.history:
+            self.theatre.set_scene(scene)
+        self._show_state()
+
+    def _on_progress(self, doing: str, fraction: float | None) -> None:
+        self._doing = (doing, fraction)
+        self._show_state()
+
+    def _show_state(self) -> None:
+        if not self.isVisible():
+            return
+        studio, state, scene = self._studio, self._studio.evolver.state, self.theatre.scene
+        idle, finished, had_focus = state == "idle", scene.run is not None, self.focusWidget()
+        buttons = {self.start: idle and not finished, self.results: finished, self.again: finished}
+        buttons |= {self.pause: not idle, self.stop: not idle}
+        for button, shown in buttons.items():
+            button.setVisible(shown)
+            button.setEnabled(studio.can_start if button in (self.start, self.again) else state != "stopping")
+        if had_focus is None or had_focus in [
+            button for button, shown in buttons.items() if not shown
+        ]:  # the keyboard stays with the run's buttons
+            next(button for button, shown in buttons.items() if shown).setFocus()
+        self.pause.setText("Resume" if state == "paused" else "Pause")
+        fraction = scene.history[-1].progress if scene.history else self._doing[1]
+        self.progress.setVisible(not idle)
+        self.progress.setRange(0, 0 if fraction is None else 1000)
+        self.progress.setValue(round(1000 * (fraction or 0)))
+        headline, detail, tone = self._words()
+        self.headline.setText(headline)
+        self.detail.setText(detail)
+        self.detail.set_tone(tone)
+
+    def _words(self) -> tuple[str, str, Tone]:
+        studio, state, scene = self._studio, self._studio.evolver.state, self.theatre.scene
+        if scene.live and scene.history and scene.dataset:
+            record = scene.history[-1]
+            doing = {"paused": "Paused.", "stopping": "Stopping…"}.get(state, "Stop keeps the best network so far.")
+            standing = wording.standing(record, scene.settings, len(scene.dataset.validation.y))
+            return standing, f"{wording.moment(record)}. {doing}", "muted"
+        if scene.live:
+            compiling = "engine" in self._doing[0]
+            why = "The first run on a computer compiles the engine. Later runs start at once." if compiling else ""
+            return f"{self._doing[0] or 'Starting'}…", why, "muted"
+        problem, kept = self.choices.problem, studio.current
+        if kept and scene.run:
+            if kept.sources != studio.sources or kept.run.plan != studio.plan:
+                stale = f"{kept.name} was trained before the data or its columns were changed."
+                return wording.result(scene.run), f"{stale} {problem or 'Start again to use them.'}", "warning"
+            return wording.result(scene.run), f"{kept.name}: {wording.ending(scene.run)}", "muted"
+        if problem or not (studio.sources and studio.plan):
+            return "This data cannot be learned yet", problem, "error"
+        facts = [studio.sources.table.name, counted(len(studio.plan.inputs), "input column")]
+        if survey := self.choices.survey:
+            facts += [f"{survey.classes:,} classes", counted(survey.training_rows, "training row")]
+        return (
+            f"Ready to learn {quoted(studio.plan.target)}",
+            f"{', '.join(facts)}. The defaults suit most data.",
+            "muted",
+        )

@@ -1,0 +1,175 @@
+"""The plots of a run, live or finished, and the slider that replays it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from time import thread_time
+
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSlider, QVBoxLayout, QWidget
+
+from artmap_studio.data.dataset import Dataset
+from artmap_studio.evolution.records import Generation
+from artmap_studio.evolution.settings import Settings
+from artmap_studio.gui import theme
+from artmap_studio.gui.evolve import wording
+from artmap_studio.gui.evolve.curves import FitnessPlot, SamplePlot, SizePlot, Story, TimePlot
+from artmap_studio.gui.widgets.basics import Label
+from artmap_studio.gui.widgets.category_map import CategoryMap
+from artmap_studio.gui.widgets.front_plot import FrontPlot
+from artmap_studio.gui.widgets.plot import Plot
+from artmap_studio.model.run import Run
+
+_DUTY = 0.05  # the share of a run's time that may go to drawing it
+_REPLAY_FRAMES = 80
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """One run's records with that run's own rows."""
+
+    settings: Settings
+    dataset: Dataset | None = None
+    history: Sequence[Generation] = ()
+    run: Run | None = None  # once it has finished
+    live: bool = False
+
+
+class Theatre(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.scene = Scene(Settings())
+        self.map, self.front = CategoryMap(), FrontPlot()
+        self.fitness, self.sizes, self.times, self.samples = FitnessPlot(), SizePlot(), TimePlot(), SamplePlot()
+        self._curves = (self.fitness, self.sizes, self.times, self.samples)
+        self._drawers: dict[Plot, Callable[[], None]] = {self.map: self._draw_map, self.front: self._draw_front}
+        self._drawers |= {plot: partial(self._draw_curve, plot) for plot in self._curves}
+        self._stale: list[Plot] = []
+        self._painter = QTimer(self, singleShot=True)
+        self._painter.timeout.connect(self._draw_next)
+
+        self.slider, self.play = QSlider(Qt.Orientation.Horizontal), QPushButton("Replay")
+        self.caption = Label("", "muted", elide=True)
+        self.slider.setAccessibleName("Generation")
+        self.slider.valueChanged.connect(self._on_slide)
+        self.play.clicked.connect(self._toggle_replay)
+        self._player = QTimer(self, interval=120)
+        self._player.timeout.connect(self._replay_step)
+
+        side, upper, lower, replay, layout = (
+            QVBoxLayout(),
+            QHBoxLayout(),
+            QHBoxLayout(),
+            QHBoxLayout(),
+            QVBoxLayout(self),
+        )
+        side.addWidget(self.front, 1)
+        side.addWidget(self.fitness, 1)
+        upper.addWidget(self.map, 3)
+        upper.addLayout(side, 2)
+        for plot, share in ((self.sizes, 4), (self.times, 5), (self.samples, 4)):
+            lower.addWidget(plot, share)
+        replay.addWidget(self.play)
+        replay.addWidget(self.slider, 2)
+        replay.addWidget(self.caption, 3)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(theme.GAP)
+        layout.addLayout(upper, 2)
+        layout.addLayout(lower, 1)
+        layout.addLayout(replay)
+
+    @property
+    def record(self) -> Generation | None:
+        """The one that the slider is on. The last stop of a finished run is its result, which has no record."""
+        history, place = self.scene.history, self.slider.value()
+        return history[place] if place < len(history) else None
+
+    def set_scene(self, scene: Scene) -> None:
+        """The scene of another run is drawn at once. More of the same run is drawn a plot at a time."""
+        before, self.scene = self.scene, scene
+        same = bool(before.history and scene.history) and before.history[0] is scene.history[0]
+        following = not same or self.slider.value() == self.slider.maximum()
+        with QSignalBlocker(self.slider):
+            self.slider.setMaximum(max(len(scene.history) - (scene.run is None), 0))
+            if following:
+                self.slider.setValue(self.slider.maximum())
+        self.slider.setEnabled(bool(scene.history))
+        self.play.setEnabled(scene.run is not None)
+        self.front.setVisible(scene.settings.method == "refined")
+        self.samples.setVisible(scene.settings.evolves)
+        self._show_caption()
+        if same:
+            self._queue(*self._drawers)
+        else:
+            self._stop_replay()
+            self._stale.clear()
+            for draw in self._drawers.values():
+                draw()
+
+    def _queue(self, *plots: Plot) -> None:
+        self._stale += [plot for plot in plots if plot not in self._stale and not plot.isHidden()]
+        if not self._painter.isActive() or not self.scene.live:
+            self._painter.start(0)
+
+    def _draw_next(self) -> None:
+        if self._stale:
+            plot, start = self._stale.pop(0), thread_time()
+            self._drawers[plot]()
+            plot.view.viewport().repaint()  # now, so as to know its cost
+            rest = max(thread_time() - start, 0.003) / _DUTY if self.scene.live else 0
+            self._painter.start(round(1000 * min(rest, 0.6)))
+
+    def _draw_map(self) -> None:
+        scene, record = self.scene, self.record
+        self.map.set_dataset(scene.dataset)
+        self.map.set_network(record.best.network if record else scene.run.classifier.network if scene.run else None)
+        waiting = scene.live or scene.run
+        self.map.set_message("" if scene.dataset else "Preparing the rows…" if waiting else "Press Start to watch.")
+
+    def _draw_front(self) -> None:
+        run, record = self.scene.run, self.record
+        if record and record.front:
+            sizes = [each.network.size for each in record.front]
+            place = sizes.index(record.best.network.size) if record.best.network.size in sizes else None
+            self.front.set_front(record.front, place, place)
+        elif run:
+            self.front.set_front(run.outcome.front, run.chosen, run.outcome.front.index(run.outcome.best))
+        else:
+            self.front.set_front(())
+
+    def _draw_curve(self, plot: FitnessPlot | SizePlot | TimePlot | SamplePlot) -> None:
+        scene = self.scene
+        if not (plot.story and plot.story.history is scene.history):
+            kept = scene.run.outcome.kept if scene.run else None
+            plot.set_story(Story(scene.history, kept) if scene.history else None)
+        plot.set_cursor(self.record if self.slider.value() < self.slider.maximum() else None)
+
+    def _show_caption(self) -> None:
+        scene, record = self.scene, self.record
+        if record:
+            rows = len(scene.dataset.validation.y) if scene.dataset else 0
+            self.caption.setText(f"{wording.moment(record)}: {wording.standing(record, scene.settings, rows)}")
+        else:
+            self.caption.setText("The finished network. Drag the slider to see how it got there." if scene.run else "")
+
+    def _on_slide(self) -> None:
+        self._show_caption()
+        self._queue(*self._drawers)
+
+    def _toggle_replay(self) -> None:
+        if self._player.isActive():
+            self._stop_replay()
+            return
+        if self.slider.value() == self.slider.maximum():
+            self.slider.setValue(0)
+        self.play.setText("Hold")
+        self._player.start(max(120, min(400, 5000 // self.slider.maximum())))
+
+    def _replay_step(self) -> None:
+        self.slider.setValue(self.slider.value() + self.slider.maximum() // _REPLAY_FRAMES + 1)
+        if self.slider.value() == self.slider.maximum() or not self.isVisible():
+            self._stop_replay()
+
+    def _stop_replay(self) -> None:
+        self._player.stop()
+        self.play.setText("Replay")

@@ -1,0 +1,119 @@
+"""The offline manual, About and the log."""
+
+import html
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QImage, QTextBlockFormat, QTextCursor, QTextDocument, QTextTable
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QMessageBox, QTextBrowser, QWidget
+
+from artmap_studio.base.folders import shipped
+from artmap_studio.base.version import VERSION
+from artmap_studio.gui import dialogs, theme
+from artmap_studio.gui.app import log_file
+
+_PICTURE_WIDTH = 700
+_PAPERS = (
+    "A. Kaylani, M. Georgiopoulos, M. Mollaghasemi and G. C. Anagnostopoulos, “Efficient Evolution of ART Neural "
+    "Networks”.",
+    "M. Georgiopoulos, A. Koufakou, G. Anagnostopoulos and T. Kasparis, “Cross-Validation in Fuzzy ARTMAP Neural "
+    "Networks for Large Sample Classification Problems”.",
+)
+
+
+class _Reader(QTextBrowser):
+    def __init__(self) -> None:
+        super().__init__(openExternalLinks=True)
+        self.setFont(theme.font(1.1))
+        self.document().setDocumentMargin(20)
+        self.sourceChanged.connect(self._space_out)
+
+    def loadResource(self, kind: int, name: QUrl | str) -> Any:
+        """Pictures fit the page."""
+        resource = super().loadResource(kind, name)
+        if kind != QTextDocument.ResourceType.ImageResource.value or not resource:
+            return resource
+        picture, ratio = QImage.fromData(resource), self.devicePixelRatioF()
+        width = min(picture.width(), round(_PICTURE_WIDTH * ratio))
+        picture = picture.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+        picture.setDevicePixelRatio(ratio)
+        return picture
+
+    def _space_out(self) -> None:
+        """Qt sets Markdown tight."""
+        cursor, block = QTextCursor(self.document()), self.document().begin()
+        cursor.beginEditBlock()
+        while block.isValid():
+            if block.blockFormat().headingLevel():
+                spacing = QTextBlockFormat()
+                spacing.setTopMargin(22)
+                spacing.setBottomMargin(8)
+                QTextCursor(block).mergeBlockFormat(spacing)
+            block = block.next()
+        for frame in self.document().rootFrame().childFrames():
+            if isinstance(frame, QTextTable):
+                look = frame.format()
+                look.setBorderBrush(theme.colours().line)
+                look.setCellPadding(5)
+                frame.setFormat(look)
+        cursor.endEditBlock()
+
+
+class Manual(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(f"{dialogs.APP_NAME} manual")
+        self.resize(1000, 660)
+        self.pages = sorted(shipped("docs").glob("*.md"), key=lambda path: (path.stem != "tutorial", _title(path)))
+        self.contents, self.reader = QListWidget(), _Reader()
+        self.contents.setSpacing(3)
+        self.contents.setWordWrap(True)
+        self.contents.setAccessibleName("Contents")
+        self.contents.setFixedWidth(self.fontMetrics().averageCharWidth() * 32)
+        self.contents.addItems([_title(path) for path in self.pages])
+        layout = QHBoxLayout(self)
+        layout.addWidget(self.contents)
+        layout.addWidget(self.reader, 1)
+        self.contents.currentRowChanged.connect(self._turn_to)
+        self.reader.sourceChanged.connect(self._follow)
+        self.contents.setCurrentRow(0)
+
+    def _turn_to(self, place: int) -> None:
+        if self.reader.source().fileName() != self.pages[place].name:
+            self.reader.setSource(QUrl.fromLocalFile(str(self.pages[place])))
+
+    def _follow(self, url: QUrl) -> None:
+        if url.fileName() in (names := [path.name for path in self.pages]):
+            self.contents.setCurrentRow(names.index(url.fileName()))
+
+
+def show_manual(window: QWidget) -> Manual:
+    manual = window.findChild(Manual) or Manual(window)
+    manual.show()
+    manual.raise_()
+    return manual
+
+
+def show_about(window: QWidget) -> None:
+    box = QMessageBox(window)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setWindowTitle(f"About {dialogs.APP_NAME}")
+    box.setIconPixmap(theme.app_icon().pixmap(64))
+    box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    box.setText(
+        f"<h3>{dialogs.APP_NAME} {VERSION}</h3><p>Turns a spreadsheet into a small, accurate, readable classifier. "
+        f"It builds on two papers:</p>{''.join(f'<p>{paper}</p>' for paper in _PAPERS)}"
+        "<p>Free software under the MIT licence. It uses Qt under the LGPL, version 3.</p>"
+        f"<p>The log is {html.escape(str(log_file()))}</p>"
+    )
+    box.open()
+
+
+def show_log(window: QWidget) -> None:
+    if not (log_file().exists() and QDesktopServices.openUrl(QUrl.fromLocalFile(str(log_file().parent)))):
+        dialogs.tell(window, f"The log is kept in {log_file()}")
+
+
+def _title(path: Path) -> str:
+    return path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ").replace("`", "")

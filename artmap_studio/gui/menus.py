@@ -1,0 +1,110 @@
+"""The menu bar. This is the one place that decides which of its actions are enabled."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from artmap_studio.data.examples import EXAMPLES
+from artmap_studio.gui import dialogs, help, preferences, theme
+from artmap_studio.gui.pages import PAGES
+from artmap_studio.gui.start_page import generate, open_example
+from artmap_studio.gui.text import button_text
+
+if TYPE_CHECKING:
+    from artmap_studio.gui.window import MainWindow
+
+_Key = QKeySequence.StandardKey
+
+
+class Menus(QObject):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+        self.actions: dict[str, QAction] = {}
+        studio, keeper, bar, add = window.studio, window.keeper, window.menuBar(), self._add
+
+        menu = bar.addMenu("&File")
+        add(menu, "new", "&New", keeper.new, _Key.New)
+        add(menu, "open", "&Open…", window.choose_file, _Key.Open)
+        add(menu, "open-model", "Open a &model…", partial(window.choose_file, dialogs.MODELS))
+        self.recent = menu.addMenu("Open &recent")
+        examples = menu.addMenu("Open an e&xample")
+        for example in EXAMPLES:
+            add(examples, example.key, button_text(example.title), partial(open_example, studio, example))
+        add(menu, "generate", "&Generate data…", partial(generate, studio, window))
+        menu.addSeparator()
+        add(menu, "save", "&Save project", keeper.save, _Key.Save)
+        add(menu, "save-as", "Save project &as…", keeper.save_as, "Ctrl+Shift+S")
+        add(menu, "export", "&Export the network…", self._export, "Ctrl+E")
+        menu.addSeparator()
+        add(menu, "quit", "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+
+        add(bar.addMenu("&Edit"), "paste", "&Paste cells", window.paste, _Key.Paste)
+
+        menu = bar.addMenu("&Run")
+        add(menu, "start", "&Start", studio.start, "Ctrl+R")
+        add(menu, "pause", "&Pause", studio.evolver.toggle_pause, "Ctrl+Shift+R")
+        add(menu, "stop", "S&top", studio.evolver.stop, "Ctrl+.")
+
+        menu = bar.addMenu("&View")
+        for number, page in enumerate(PAGES, 1):
+            add(menu, f"show-{page.name}", page.title, partial(window.show_page, page.name), f"Ctrl+{number}")
+        menu.addSeparator()
+        looks, group = menu.addMenu("&Appearance"), QActionGroup(self)
+        for name, title in theme.APPEARANCES.items():
+            action = group.addAction(add(looks, name, title, partial(_set_appearance, name)))
+            action.setCheckable(True)
+            action.setChecked(name == preferences.recall("appearance", "system"))
+
+        menu = bar.addMenu("&Help")
+        add(menu, "help", "&Tutorial and manual", partial(help.show_manual, window), _Key.HelpContents)
+        add(menu, "log", "Show the &log", partial(help.show_log, window))
+        about = add(menu, "about", f"&About {dialogs.APP_NAME}", partial(help.show_about, window))
+        about.setMenuRole(QAction.MenuRole.AboutRole)
+
+        for signal in (studio.changed, studio.evolver.changed, studio.loading.busy_changed, keeper.saving.busy_changed):
+            signal.connect(self._enable)
+        self.recent.aboutToShow.connect(self._list_recent)
+        self._enable()
+
+    def _add(self, menu: QMenu, name: str, text: str, do: Callable[[], object], keys: _Key | str = "") -> QAction:
+        action = self.actions[name] = menu.addAction(text)
+        action.setShortcut(QKeySequence(keys))
+        action.triggered.connect(lambda: do())
+        return action
+
+    def _enable(self) -> None:
+        studio, state = self._window.studio, self._window.studio.evolver.state
+        can_save = bool(studio.sources or studio.runs) and not self._window.keeper.saving.busy
+        for name, enabled in (
+            ("save", can_save),
+            ("save-as", can_save),
+            ("export", studio.current is not None),
+            ("start", studio.can_start),
+            ("pause", state in ("running", "paused")),
+            ("stop", state in ("running", "paused")),
+        ):
+            self.actions[name].setEnabled(enabled)
+        self.actions["pause"].setText("&Resume" if state == "paused" else "&Pause")
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        paths = preferences.recent_files()
+        for path in paths:
+            self.recent.addAction(button_text(path.name), partial(self._window.open_file, path))
+        self.recent.addSeparator()
+        self.recent.addAction("Clear the list", self._window.studio.forget_recent).setEnabled(bool(paths))
+
+    def _export(self) -> None:
+        self._window.page("results").export()
+
+
+def _set_appearance(name: str) -> None:
+    preferences.remember("appearance", name)
+    theme.set_appearance(name)
