@@ -13,13 +13,15 @@ from typing import NoReturn
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Cancelled
 from artmap_studio.base.version import VERSION
-from artmap_studio.cli import export, predict, train
+from artmap_studio.cli import experiment, export, generate, predict, train
 from artmap_studio.cli.console import INTERRUPTED, say
 
 COMMANDS = {
     "train": train,
     "predict": predict,
     "export": export,
+    "generate": generate,
+    "experiment": experiment,
 }
 
 
