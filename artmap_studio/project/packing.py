@@ -102,7 +102,7 @@ class Unpacker:
             require(abs(_of(data, kind)) < 2**63, "a number is too large")
             return data
         if kind is str:
-            return _of(data, str)
+            return _of(data, str).encode(errors="replace").decode()  # JSON can hold half a letter
         if kind is np.ndarray:
             return self._array(**data)
         if is_dataclass(kind):
