@@ -22,7 +22,7 @@ PAGES = (
 
     Page("evolve", "Evolve", "artmap_studio.gui.evolve.page", "EvolvePage"),
 
-    Page("results", "Results", "", ""),
+    Page("results", "Results", "artmap_studio.gui.results.page", "ResultsPage"),
 
     Page("predict", "Predict", "", ""),
 

@@ -27,6 +27,7 @@ Rows = tuple[np.ndarray, np.ndarray]
 NETWORK = "This network"
 _CELLS = 2_000_000  # rows times features, for one tree and for judging
 _TREES = 100
+_DEPTH = 40  # on noise with many classes, a tree peels off a few rows at a time and would take minutes
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,11 @@ class _Contest:
     @property
     def options(self) -> dict[str, Any]:
         return {"class_weight": "balanced" if self.balanced else None, "random_state": self.seed}
+
+    @property
+    def class_cost(self) -> float:
+        """A split is weighed class by class, so many classes slow a tree down."""
+        return max(1.0, len(self.dataset.classes) / 20)
 
     def rows(self, most: float, *parts: Part) -> Rows:
         """A sample of these parts, or of those that the network learned from."""
@@ -111,35 +117,38 @@ def _majority(contest: _Contest) -> _Fitted:
 
 
 def _tree(contest: _Contest) -> _Fitted:
-    most, dataset = min(_CELLS // contest.x.shape[1], 50_000), contest.dataset
-    learn, check = contest.rows(most, dataset.train), contest.rows(most, dataset.validation)
-    tree = _unless_cancelled(_import, contest.job).tree.DecisionTreeClassifier(**contest.options)
-    best = leaves = max(2, min(len(dataset.classes), 4))
-    highest = -1.0
-    while leaves <= max(8 * best, 4 * len(dataset.classes)):  # until three doublings have brought nothing
-        if (merit := contest.merit(tree.set_params(max_leaf_nodes=leaves), learn, check)) > highest:
-            best, highest = leaves, merit
-        if tree.get_n_leaves() < leaves:
-            break
-        leaves *= 2
-    x, y = contest.rows(most)
-    tree.set_params(max_leaf_nodes=best)
-    predicted = _unless_cancelled(lambda: tree.fit(x, y).predict(contest.x), contest.job)
+    dataset, job = contest.dataset, contest.job
+    most = min(_CELLS / contest.x.shape[1] / contest.class_cost, 50_000)
+    learn, (x, y) = contest.rows(most, dataset.train), contest.rows(most, dataset.validation)
+    trees = _unless_cancelled(_import, job).tree
+    tree = trees.DecisionTreeClassifier(max_depth=_DEPTH, max_leaf_nodes=len(learn[1]) + 1, **contest.options)
+    paths = _unless_cancelled(lambda: tree.fit(*learn).decision_path(x), job)
+    # It grows best split first and numbers its nodes as it goes, so its first 2n - 1 nodes are the tree of n leaves.
+    answers, weights = tree.classes_[tree.tree_.value[:, 0].argmax(axis=1)], row_weights(y, contest.balanced)
+
+    def merit(leaves: int) -> float:
+        reached = np.maximum.reduceat(np.where(paths.indices < 2 * leaves - 1, paths.indices, 0), paths.indptr[:-1])
+        return round(float(weights[answers[reached] == y].sum()), 9)
+
+    best = max(np.geomspace(2, max(tree.get_n_leaves(), 2), 30).round().astype(int).tolist(), key=merit)
+    learn = contest.rows(most)
+    predicted = _unless_cancelled(lambda: tree.set_params(max_leaf_nodes=best).fit(*learn).predict(contest.x), job)
     leaves, settings = int(tree.get_n_leaves()), "Its size was chosen on the validation rows"
-    return _Fitted(predicted, settings, f"{leaves:,} {'leaf' if leaves == 1 else 'leaves'}", 3 * leaves - 2, len(y))
+    parts = f"{leaves:,} {'leaf' if leaves == 1 else 'leaves'}"
+    return _Fitted(predicted, settings, parts, 3 * leaves - 2, len(learn[1]))
 
 
 def _forest(contest: _Contest) -> _Fitted:
     """Grown a few trees at a time, which vote and are dropped: a whole forest with many classes fills gigabytes."""
-    x, y = contest.rows(min(20_000, 120_000 / math.sqrt(contest.x.shape[1])))
+    x, y = contest.rows(min(20_000, 120_000 / math.sqrt(contest.x.shape[1]) / contest.class_cost))
     votes, leaves, batch = np.zeros((len(contest.x), len(contest.dataset.classes))), 0, 10
-    forest = _import().ensemble.RandomForestClassifier(batch, n_jobs=-1, **contest.options)
+    forest = _import().ensemble.RandomForestClassifier(batch, max_depth=_DEPTH, **contest.options)
     for seed in np.random.default_rng(contest.seed).integers(2**31, size=_TREES // batch).tolist():
         forest.set_params(random_state=seed, n_jobs=-1 if len(y) > 2000 else 1)
         votes += _unless_cancelled(lambda: forest.fit(x, y).set_params(n_jobs=1).predict_proba(contest.x), contest.job)
         leaves += sum(int(tree.get_n_leaves()) for tree in forest.estimators_)
     parts = f"{_TREES} trees, {leaves:,} leaves"
-    return _Fitted(votes.argmax(axis=1), "scikit-learn's default settings", parts, 3 * leaves - 2 * _TREES, len(y))
+    return _Fitted(votes.argmax(axis=1), f"The usual settings, at most {_DEPTH} levels deep", parts, 3 * leaves - 2 * _TREES, len(y))
 
 
 def _svm(contest: _Contest) -> _Fitted:

@@ -40,9 +40,10 @@ class Projection:
         return np.clip(self.mean + points.astype(np.float32) @ (self.axes / self.relevance), 0, 1)
 
 
-def typical_row(encoder: Encoder, x: np.ndarray) -> np.ndarray:
-    """The median of each number and the commonest value of each category, of some encoded rows."""
-    x = x[:: len(x) // _PROJECTED_ROWS + 1]
+def typical_row(encoder: Encoder, x: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
+    """The median of each number and the commonest value of each category, of encoded rows or of these among them."""
+    rows = np.arange(len(x)) if rows is None else rows
+    x = x[rows[:: len(rows) // _PROJECTED_ROWS + 1]]
     row = np.quantile(x, 0.5, axis=0, method="lower").astype(np.float32)
     for item, span in zip(encoder.inputs, encoder.spans, strict=True):
         if isinstance(item, CategoryEncoding):

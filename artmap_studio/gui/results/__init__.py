@@ -1,0 +1,1 @@
+"""The Results page: one module for each of its views."""

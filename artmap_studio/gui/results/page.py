@@ -1,0 +1,211 @@
+"""The Results page: the current run's headline, and its views in tabs."""
+
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QHBoxLayout,
+    QPushButton,
+    QStackedLayout,
+    QStackedWidget,
+    QTabBar,
+    QVBoxLayout,
+    QWidget,
+)
+
+from artmap_studio.base.job import Job
+from artmap_studio.data.words import listed, quoted
+from artmap_studio.gui import dialogs, theme
+from artmap_studio.gui.results.baselines import BaselinesView
+from artmap_studio.gui.results.classes import ClassesView
+from artmap_studio.gui.results.columns import ColumnsView
+from artmap_studio.gui.results.decision import DecisionView
+from artmap_studio.gui.results.export_dialog import ExportDialog
+from artmap_studio.gui.results.headline import Headline
+from artmap_studio.gui.results.overview import Overview
+from artmap_studio.gui.results.rows import WhyView
+from artmap_studio.gui.results.rules import RulesView
+from artmap_studio.gui.results.runs import RunsView
+from artmap_studio.gui.results.view import Subject, View
+from artmap_studio.gui.session import KeptRun
+from artmap_studio.gui.studio import Studio
+from artmap_studio.gui.tasks import Task
+from artmap_studio.gui.text import categories, one_line, tip
+from artmap_studio.gui.widgets.basics import BusyBar, EmptyState, Label, PrimaryButton, heading
+from artmap_studio.model.command import train_command, unsaved
+from artmap_studio.model.run import Run
+from artmap_studio.model.training import choose_from_front
+
+TABS: dict[str, tuple[str, str, type[View] | None]] = {
+    "overview": ("Overview", "The accuracy-size front and the confusion matrix", Overview),
+    "rules": ("Rules", "Each category in your own columns and units", RulesView),
+    "map": ("Map", "The decision map", DecisionView),
+    "classes": ("Classes", "Precision, recall, ROC curves and calibration", ClassesView),
+    "columns": ("Columns", "Permutation importance", ColumnsView),
+    "why": ("Why this class?", "The winning category of any row, and its best rival", WhyView),
+    "baselines": ("Is this good?", "Compare with a decision tree, a random forest and an SVM", BaselinesView),
+    "runs": ("Runs", "Rename, compare, restore and delete runs", None),
+}
+
+
+class ResultsPage(QWidget):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._studio, self._views = studio, dict[str, QWidget]()
+        self._subject: Subject | None = None
+        self._picking, self._copying = Task(self), Task(self)
+        self.export_dialog: ExportDialog | None = None
+        self.empty = EmptyState("No results yet", "", "Next", self._lead_on)
+        self.run_picker, self.about = QComboBox(), Label("", "muted", elide=True)
+        self.run_picker.setAccessibleName("The run on show")
+        self.run_picker.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.command_button, self.export_button = QPushButton("Copy as command"), PrimaryButton("Export…")
+        self.command_button.setToolTip(tip("Copy the artmap train line that repeats this run exactly."))
+        self.headline, self.tabs, self._stack = Headline(), QTabBar(expanding=False), QStackedWidget()
+        self._waiting = EmptyState("", "Preparing this run's rows…")
+        self._stack.addWidget(self._waiting)
+        for place, (title, help, _) in enumerate(TABS.values()):
+            self.tabs.addTab(title)
+            self.tabs.setTabToolTip(place, help)
+        self._lay_out()
+        self.export_button.clicked.connect(self.export)
+        self.command_button.clicked.connect(self.copy_command)
+        self.run_picker.activated.connect(self._choose_run)
+        self.tabs.currentChanged.connect(self._catch_up)
+        self._picking.busy_changed.connect(self.export_button.setDisabled)
+        studio.current_changed.connect(self._on_current)
+        studio.runs_changed.connect(self._catch_up)
+        studio.sources_changed.connect(self._catch_up)
+
+    def view(self, name: str) -> Any:
+        """Go to one of TABS, and give its widget. None while the page is hidden or the run's rows are loading."""
+        self.tabs.setCurrentIndex(list(TABS).index(name))
+        return self._views.get(name)
+
+    def export(self) -> None:
+        if (kept := self._studio.current) and self.export_dialog is None:
+            self.export_dialog = ExportDialog(self._studio, kept, self.window())
+            self.export_dialog.finished.connect(self._forget_dialog)
+            self.export_dialog.open()
+
+    def copy_command(self) -> None:
+        if kept := self._studio.current:
+            self._copying.start(lambda _: (train_command(kept.sources, kept.run), _obstacles(kept)), self._copy)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._catch_up()
+
+    def _lay_out(self) -> None:
+        self._content, top = QWidget(), QHBoxLayout()
+        top.setSpacing(theme.GAP)
+        top.addWidget(heading("Results"))
+        top.addWidget(self.run_picker)
+        top.addWidget(self.about, 1)
+        for widget in (BusyBar(self._picking), self.command_button, self.export_button):
+            top.addWidget(widget)
+        layout = QVBoxLayout(self._content)
+        layout.setContentsMargins(theme.MARGIN, theme.GAP, theme.MARGIN, theme.GAP // 2)
+        layout.setSpacing(0)
+        layout.addLayout(top)
+        for widget in (self.headline, self.tabs):
+            layout.addSpacing(theme.GAP)
+            layout.addWidget(widget)
+        layout.addWidget(self._stack, 1)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(self._content)
+
+    def _on_current(self) -> None:
+        """Views of another run go at once, even while hidden, and take their work and their rows with them."""
+        kept, dataset, focused = self._studio.current, self._studio.dataset, QApplication.focusWidget()
+        picking = focused is not None and focused is getattr(self._views.get("overview"), "front", None)
+        self._subject = None
+        for name in [name for name in self._views if name != "runs" or kept is None]:
+            view = self._views.pop(name)
+            for task in view.findChildren(Task):
+                task.cancel()
+            self._stack.removeWidget(view)
+            view.deleteLater()
+        self._catch_up()
+        if picking and dataset and isinstance(overview := self._views.get("overview"), Overview):
+            overview.front.setFocus()  # so that the arrow keys go on along the front
+
+    def _catch_up(self) -> None:
+        if not self.isVisible():
+            return
+        kept, dataset = self._studio.current, self._studio.dataset
+        self._pages.setCurrentWidget(self._content if kept else self.empty)
+        if kept is None:
+            ready = self._studio.sources is not None
+            self.empty.text.setText(f"{'Evolve' if ready else 'Open a table and evolve'} a network to see it here.")
+            self.empty.button.setText("Go to Evolve" if ready else "Open data")
+            return
+        with QSignalBlocker(self.run_picker):
+            self.run_picker.clear()
+            for each in self._studio.runs:
+                self.run_picker.addItem(one_line(each.name, 30), each.number)
+            self.run_picker.setCurrentIndex(self.run_picker.findData(kept.number))
+        self.about.setText(f"Predicts {kept.run.plan.target} in {kept.sources.table.name}")
+        self.headline.show_run(kept.run)
+        if self._subject is None and dataset:
+            self._subject = Subject(kept.run, kept.sources, dataset)
+        self._stack.setCurrentWidget(self._built(list(TABS)[self.tabs.currentIndex()]))
+
+    def _built(self, name: str) -> QWidget:
+        if name not in self._views:
+            if (kind := TABS[name][2]) is None:
+                self._views[name] = RunsView(self._studio)
+            elif self._subject:
+                self._views[name] = view = kind(self._subject)
+                view.picked.connect(self._pick)
+                view.why_wanted.connect(self._explain)
+            else:
+                return self._waiting
+            self._stack.addWidget(self._views[name])
+        return self._views[name]
+
+    def _pick(self, place: int) -> None:
+        kept, subject = self._studio.current, self._subject
+        self._picking.cancel()
+        if kept is None or subject is None or place == kept.run.chosen:
+            return
+
+        def finish(job: Job) -> Run:
+            return choose_from_front(subject.run, place, subject.dataset, job)
+
+        size = categories(kept.run.outcome.front[place].network.size)
+        self._picking.start(finish, lambda run: self._studio.replace_run(kept.number, run), doing=f"Finishing {size}")
+
+    def _explain(self, part: str, row: int) -> None:
+        self.view("why").go_to(part, row)
+
+    def _choose_run(self) -> None:
+        self._studio.choose_run(self.run_picker.currentData())
+
+    def _lead_on(self) -> None:
+        self._studio.go("evolve" if self._studio.sources else "start")
+
+    def _forget_dialog(self) -> None:
+        if self.export_dialog:
+            self.export_dialog.deleteLater()
+        self.export_dialog = None
+
+    def _copy(self, result: tuple[str, list[str]]) -> None:
+        command, obstacles = result
+        QApplication.clipboard().setText(command)
+        self._studio.say(f"Copied: {one_line(command, 140)}")
+        if obstacles:
+            dialogs.tell(self, " ".join(["The command was copied, but it cannot repeat this run as it is.", *obstacles]))
+
+
+def _obstacles(kept: KeptRun) -> list[str]:
+    sources, found = kept.sources, []
+    if kept.run.stopped:
+        found.append("This run was stopped early; the command runs to the end, and may find another network.")
+    if names := [quoted(table.name) for table in unsaved(sources)]:
+        found.append(f"{listed(names)} came from no file: save the table as CSV under the name in the command.")
+    paths = [table.path for table in (sources.table, sources.validation, sources.test) if table and table.path]
+    return found + [f"{path} is no longer there." for path in paths if not path.exists()]

@@ -1,0 +1,98 @@
+"""The categories as rules, on the map, and with their rows."""
+
+from PySide6.QtWidgets import QHBoxLayout
+
+from artmap_studio.base.job import Job
+from artmap_studio.data.words import counted
+from artmap_studio.gui import theme
+from artmap_studio.gui.results.grid import Field, Grid
+from artmap_studio.gui.results.rows import RowsCard, answer, part_picker
+from artmap_studio.gui.results.view import Subject, View, above, beside
+from artmap_studio.gui.text import percent, tip
+from artmap_studio.gui.widgets.basics import Card, Label
+from artmap_studio.gui.widgets.category_map import CategoryMap
+from artmap_studio.model.insight.answered import Answered
+from artmap_studio.model.insight.conditions import ANY, Wording
+from artmap_studio.model.insight.judging import PART_TITLES
+from artmap_studio.model.insight.rules import Rule, caveat, describe_categories
+
+_MOST_CONDITIONS = 40  # in a tooltip
+
+
+class RulesView(View):
+    def __init__(self, subject: Subject) -> None:
+        super().__init__(subject)
+        classifier = subject.run.classifier
+        self.grid, self.map, self.rows = Grid("Rules", lines=2), CategoryMap("Categories"), RowsCard()
+        self.part = part_picker(subject, scored=True)
+        self._found: tuple[Answered, Wording] | None = None
+        self._category: int | None = None
+        card, top = Card(), QHBoxLayout()
+        top.addWidget(Label("One rule for each category", bold=True, elide=True), 1)
+        top.addWidget(Label("Counted on", "muted"))
+        top.addWidget(self.part)
+        card.body.addLayout(top)
+        card.body.addWidget(self.grid, 1)
+        card.body.addWidget(Label(caveat(classifier), "muted", scale=0.9, wrap=True))
+        self.map.set_dataset(subject.dataset)
+        self.map.set_network(classifier.network)
+        self.fill(beside((card, 6), (above((self.map, 8), (self.rows, 5)), 5)))
+        self.part.currentIndexChanged.connect(self._load)
+        self.grid.chosen.connect(self._show_chosen)
+        self.map.category_clicked.connect(self.choose)
+        self.rows.why_wanted.connect(self._ask_why)
+        self._load()
+
+    def choose(self, category: int) -> None:
+        for rule in self.grid.items:
+            if rule.category == category:
+                self.grid.choose(rule)
+
+    def _load(self) -> None:
+        part, self._found = self.part.currentData(), None
+        self.grid.show_items(())
+        self.rows.table.show_table(None)
+        self.rows.why_button.setEnabled(False)
+        self.compute(lambda subject, job: _describe(subject, part, job), self._draw)
+
+    def _draw(self, result: tuple[list[Rule], Answered, Wording]) -> None:
+        rules, self._found = result[0], result[1:]
+        labels, part = self.subject.run.classifier.network.labels, PART_TITLES[self.part.currentData()]
+        fields = [
+            Field("No.", lambda rule: str(rule.number), "The category's number.", key=lambda rule: rule.number),
+            Field("When a row is near", lambda rule: rule.text, "The columns that set it apart.", stretch=True),
+            Field(
+                "It is", lambda rule: rule.label, "The category's class.", key=lambda rule: labels[rule.category],
+                colour=lambda rule: theme.class_colour(int(labels[rule.category])),
+            ),
+            Field("Rows", lambda rule: f"{rule.rows:,}", f"The {part} rows that it wins.", True, key=lambda r: r.rows),
+            Field(
+                "Right", lambda rule: percent(rule.share_right) if rule.rows else "–",
+                f"How many of those {part} rows are of its class.", True, key=lambda rule: rule.share_right or 0,
+            ),
+        ]  # fmt: skip
+        self.grid.show_items(rules, fields)
+        self.choose(rules[0].category if self._category is None else self._category)
+
+    def _show_chosen(self) -> None:
+        if not (self._found and self.grid.selected):
+            self.map.set_highlight(None)
+            return
+        (answered, wording), rule = self._found, self.grid.selected[0]
+        self._category, part = rule.category, PART_TITLES[self.part.currentData()]
+        self.map.set_highlight(rule.category)
+        title = f"Category {rule.number} wins {counted(rule.rows, f'{part} row')}"
+        self.rows.show_rows(answered, answered.won_by(rule.category), title)
+        columns = range(min(len(answered.classifier.encoder.inputs), _MOST_CONDITIONS))
+        whole = [each for column in columns if (each := wording.condition(rule.category, column)).phrase != ANY]
+        self.rows.title.setToolTip(tip("\n".join([title, *map(str, whole)])))
+
+    def _ask_why(self, row: int) -> None:
+        self.why_wanted.emit(self.part.currentData(), row)
+
+
+def _describe(subject: Subject, name: str, job: Job) -> tuple[list[Rule], Answered, Wording]:
+    """The busiest categories come first."""
+    classifier, part = subject.run.classifier, getattr(subject.dataset, name)
+    rules = describe_categories(classifier, part.x, part.y, job=job)
+    return sorted(rules, key=lambda rule: -(rule.rows or 0)), answer(subject, name, job), Wording(classifier)

@@ -1,0 +1,171 @@
+"""Every run so far: to show, rename, compare, restore and delete."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QItemSelectionModel, QSignalBlocker, Qt
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+
+from artmap_studio.art.families import FAMILY_TITLES
+from artmap_studio.data.words import counted, quoted
+from artmap_studio.evolution.settings import METHODS
+from artmap_studio.gui import dialogs, theme
+from artmap_studio.gui.results.grid import Field, Grid
+from artmap_studio.gui.results.view import above, beside
+from artmap_studio.gui.session import KeptRun
+from artmap_studio.gui.studio import Studio
+from artmap_studio.gui.text import percent
+from artmap_studio.gui.widgets.basics import Card, Label
+from artmap_studio.gui.widgets.front_plot import FrontPlot
+from artmap_studio.gui.widgets.plot import Plot
+from artmap_studio.model.insight.comparing import differences, same_rows
+from artmap_studio.model.insight.judging import judged_part, judged_scores
+
+_MOST_COMPARED = 6
+
+
+class CurvesPlot(Plot):
+    def __init__(self) -> None:
+        super().__init__("Progress", "Generation or check", "Validation accuracy")
+        self.across.whole = True
+        self.up.written = lambda value: f"{100 * value:.6g}%" if value < 1.0001 else ""
+        self.lines: list[pg.PlotDataItem] = []
+
+    def show_runs(self, runs: Sequence[KeptRun]) -> None:
+        """In the colours of FrontPlot's overlays. A run that tried families in turn has a gap between them."""
+        while self.lines:
+            self.item.removeItem(self.lines.pop())
+        legend = [(kept.name, theme.class_colour(place + 1)) for place, kept in enumerate(runs)]
+        for kept, (_, colour) in zip(runs, legend, strict=True):
+            points = []
+            for _, track in groupby(kept.run.history, lambda record: record.track):
+                points += [(record.number, record.best.accuracy) for record in track] + [(float("nan"),) * 2]
+            dots = {"symbol": "o", "symbolSize": 4, "symbolBrush": colour, "symbolPen": None} if len(points) < 9 else {}
+            across, up = zip(*points, strict=True)
+            self.lines.append(self.item.plot(across, up, pen=pg.mkPen(colour), connect="finite", **dots))
+        self.set_legend(legend)
+
+
+class RunsView(QWidget):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._studio, self._listed = studio, tuple[Any, ...]()
+        self.grid, self.differences = Grid("Runs"), Grid("What differs", selectable=False)
+        self.fronts, self.curves = FrontPlot(), CurvesPlot()
+        self.note = Label("", "muted", scale=0.9, wrap=True)
+        self.show_button, self.rename_button = QPushButton("Show"), QPushButton("Rename")
+        self.restore_button, self.delete_button = QPushButton("Restore settings"), QPushButton("Delete")
+        self.restore_button.setToolTip("Go back to this run's data, column choices and settings")
+        listing, top, differing = Card(), QHBoxLayout(), Card("What differs")
+        top.addWidget(Label("Runs", bold=True))
+        top.addWidget(Label("Select two or more to compare only those.", "muted", scale=0.9, elide=True), 1)
+        for button, action in (
+            (self.show_button, self._show),
+            (self.rename_button, self._rename),
+            (self.restore_button, self._restore),
+            (self.delete_button, self._delete),
+        ):
+            top.addWidget(button)
+            button.clicked.connect(action)
+        listing.body.addLayout(top)
+        listing.body.addWidget(self.grid, 1)
+        differing.body.addWidget(self.differences, 1)
+        differing.body.addWidget(self.note)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, theme.GAP, 0, 0)
+        layout.addWidget(above((listing, 5), (beside((self.fronts, 4), (self.curves, 4), (differing, 5)), 6)))
+        self.grid.setSelectionMode(Grid.SelectionMode.ExtendedSelection)
+        self.grid.chosen.connect(self._compare)
+        self.grid.activated.connect(self._show)
+        QShortcut(QKeySequence.StandardKey.Delete, self.grid, self._delete, context=Qt.ShortcutContext.WidgetShortcut)
+        # Queued, as a new name arrives while the grid's editor is still open.
+        studio.changed.connect(self._list, Qt.ConnectionType.QueuedConnection)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._list()
+
+    def _list(self) -> None:
+        runs, current = self._studio.runs, self._studio.current
+        if not self.isVisible() or self._listed == (runs, current):
+            return
+        self._listed, wanted = (runs, current), {kept.number for kept in self.grid.selected}
+        wanted = wanted & {kept.number for kept in runs} or {current and current.number}
+        with QSignalBlocker(self.grid):
+            self.grid.show_items(runs[::-1], self._fields(current))
+            flag = QItemSelectionModel.SelectionFlag
+            for row, kept in enumerate(self.grid.items):
+                if kept.number in wanted:
+                    self.grid.selectionModel().setCurrentIndex(self.grid.model().index(row, 0), flag.Select | flag.Rows)
+        self._compare()
+
+    def _fields(self, current: KeptRun | None) -> list[Field]:
+        def accuracy(kept: KeptRun) -> float:
+            return judged_scores(kept.run).accuracy
+
+        def size(kept: KeptRun) -> int:
+            return kept.run.classifier.network.size
+
+        def rows(kept: KeptRun) -> str:
+            return counted(judged_scores(kept.run).rows, f"{judged_part(kept.run)} row")
+
+        return [
+            Field(
+                "Name", lambda kept: kept.name, "A dot marks the run that is on show.", stretch=True,
+                colour=lambda kept: theme.faded(theme.colours().accent, kept is current), key=lambda kept: kept.number,
+                edited=lambda kept, name: self._studio.rename_run(kept.number, name),
+            ),
+            Field("Accuracy", lambda kept: percent(accuracy(kept)), numeric=True, key=accuracy),
+            Field("On", rows, "Rows that the network had not learned from."),
+            Field("Categories", lambda kept: f"{size(kept):,}", numeric=True, key=size),
+            Field("Shape", lambda kept: FAMILY_TITLES[kept.run.classifier.network.family_name]),
+            Field("Method", lambda kept: METHODS[kept.run.settings.method] + " (stopped)" * kept.run.stopped),
+            Field("Target", lambda kept: kept.run.plan.target),
+            Field("Time", lambda kept: f"{kept.run.seconds.total:,.1f} s", "", True, key=lambda k: k.run.seconds.total),
+        ]  # fmt: skip
+
+    def _compare(self) -> None:
+        selected = self.grid.selected
+        for button in (self.show_button, self.rename_button, self.restore_button):
+            button.setEnabled(len(selected) == 1)
+        self.delete_button.setEnabled(bool(selected))
+        wanted = sorted(selected if len(selected) > 1 else self.grid.items, key=lambda kept: kept.number)
+        runs = wanted[-_MOST_COMPARED:]
+        self.fronts.set_overlays([(kept.name, kept.run.outcome.front) for kept in runs])
+        self.curves.show_runs(runs)
+        pairs = [(kept.run, kept.sources) for kept in runs]
+        fields = [Field("Setting", lambda found: found.name)]
+        fields += [Field(kept.name, lambda found, at=at: found.values[at]) for at, kept in enumerate(runs)]  # type: ignore[misc]
+        found = differences(pairs)
+        self.differences.show_items(found, fields if found else ())
+        alike = same_rows(pairs)
+        notes = {
+            "Start another run to compare it with this one.": len(runs) < 2,
+            "Nothing: the data and settings are the same.": len(runs) > 1 and not found,
+            "These runs were judged on different rows, so their accuracies do not compare exactly.": not alike,
+            f"The latest {_MOST_COMPARED} are compared.": len(runs) < len(wanted),
+        }
+        self.note.setText(" ".join(note for note, applies in notes.items() if applies))
+        self.note.set_tone("muted" if alike else "warning")
+
+    def _show(self) -> None:
+        for kept in self.grid.selected[:1]:
+            self._studio.choose_run(kept.number)
+
+    def _rename(self) -> None:
+        self.grid.edit(self.grid.selectionModel().selectedRows()[0])
+
+    def _restore(self) -> None:
+        (kept,) = self.grid.selected
+        self._studio.restore_run(kept.number)
+        self._studio.say(f"Restored the data, column choices and settings of {quoted(kept.name)}")
+        self._studio.go("evolve")
+
+    def _delete(self) -> None:
+        selected = self.grid.selected
+        what = quoted(selected[0].name) if len(selected) == 1 else counted(len(selected), "run")
+        if selected and dialogs.ask(self, f"Delete {what}?", {True: "Delete"}, "This cannot be undone."):
+            for kept in selected:
+                self._studio.remove_run(kept.number)
