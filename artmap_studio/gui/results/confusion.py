@@ -42,7 +42,7 @@ class _Cells(pg.GraphicsObject):
             for (actual, predicted), count in np.ndenumerate(self.counts):
                 area, text = box(actual, predicted).adjusted(0.5, 0.5, -0.5, -0.5), f"{count:,}"
                 hue = colours.accent if actual == predicted else colours.error if count else colours.text
-                painter.fillRect(area, theme.faded(hue, self.strength[actual, predicted] or 0.035))
+                painter.fillRect(area, theme.faded(hue, float(self.strength[actual, predicted]) or 0.035))
                 fits = metrics.horizontalAdvance(text) <= cell.width() and metrics.capHeight() + 3 <= cell.height()
                 if fits and (count or len(self.counts) <= 6):
                     painter.setPen(colours.text if count else colours.muted)

@@ -99,7 +99,13 @@ _MODELS = set(FORMATS) - {"rules"}
 
 
 def _export(
-    kept: KeptRun, dataset: Dataset | None, chosen: Format, relearn: bool, path: Path, inputs: list[Path | None], job: Job
+    kept: KeptRun,
+    dataset: Dataset | None,
+    chosen: Format,
+    relearn: bool,
+    path: Path,
+    inputs: list[Path | None],
+    job: Job,
 ) -> None:
     check_output(path, inputs)
     run, classifier = kept.run, kept.run.classifier

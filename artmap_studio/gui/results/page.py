@@ -110,9 +110,9 @@ class ResultsPage(QWidget):
         layout.setContentsMargins(theme.MARGIN, theme.GAP, theme.MARGIN, theme.GAP // 2)
         layout.setSpacing(0)
         layout.addLayout(top)
-        for widget in (self.headline, self.tabs):
+        for band in (self.headline, self.tabs):
             layout.addSpacing(theme.GAP)
-            layout.addWidget(widget)
+            layout.addWidget(band)
         layout.addWidget(self._stack, 1)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.empty)
@@ -198,7 +198,9 @@ class ResultsPage(QWidget):
         QApplication.clipboard().setText(command)
         self._studio.say(f"Copied: {one_line(command, 140)}")
         if obstacles:
-            dialogs.tell(self, " ".join(["The command was copied, but it cannot repeat this run as it is.", *obstacles]))
+            dialogs.tell(
+                self, " ".join(["The command was copied, but it cannot repeat this run as it is.", *obstacles])
+            )
 
 
 def _obstacles(kept: KeptRun) -> list[str]:

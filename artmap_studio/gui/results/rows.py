@@ -64,7 +64,7 @@ def _extras(answered: Answered) -> list[Extra]:
 
 
 def part_picker(subject: Subject, scored: bool) -> QComboBox:
-    """The run's parts, the most honest first. Rows that are to be `scored` are never validation rows it learned from."""
+    """The run's parts, the most honest first. Validation rows that it learned from are never to be `scored`."""
     picker, fitted = QComboBox(), fitted_parts(subject.run.classifier)
     picker.setAccessibleName("Rows")
     for name, title in reversed(PART_TITLES.items()):

@@ -139,11 +139,11 @@ class RunsView(QWidget):
         fields = [Field("Setting", lambda found: found.name)]
         fields += [Field(kept.name, lambda found, at=at: found.values[at]) for at, kept in enumerate(runs)]  # type: ignore[misc]
         found = differences(pairs)
-        self.differences.show_items(found, fields if found else ())
+        self.differences.show_items(found, fields if len(found) else ())
         alike = same_rows(pairs)
-        notes = {
+        notes: dict[str, bool] = {
             "Start another run to compare it with this one.": len(runs) < 2,
-            "Nothing: the data and settings are the same.": len(runs) > 1 and not found,
+            "Nothing: the data and settings are the same.": len(runs) > 1 and len(found) == 0,
             "These runs were judged on different rows, so their accuracies do not compare exactly.": not alike,
             f"The latest {_MOST_COMPARED} are compared.": len(runs) < len(wanted),
         }

@@ -75,7 +75,9 @@ class WhyPanel(Card):
         reasons, winner, rival = list(why.reasons), why.winner, why.rival
         rest = {"(other columns)": why.others, "(category's size)": why.head_start}
         strongest = max(1e-30, *(abs(reason.push) for reason in reasons), *map(abs, rest.values()))
-        reasons += [Reason(name, "", "", "", push) for name, push in rest.items() if abs(push) > _NOTICEABLE * strongest]
+        reasons += [
+            Reason(name, "", "", "", push) for name, push in rest.items() if abs(push) > _NOTICEABLE * strongest
+        ]
 
         def side(reason: Reason) -> str:
             return "" if abs(reason.push) <= 0.005 * strongest else (winner if reason.push > 0 else rival).label

@@ -148,7 +148,13 @@ def _forest(contest: _Contest) -> _Fitted:
         votes += _unless_cancelled(lambda: forest.fit(x, y).set_params(n_jobs=1).predict_proba(contest.x), contest.job)
         leaves += sum(int(tree.get_n_leaves()) for tree in forest.estimators_)
     parts = f"{_TREES} trees, {leaves:,} leaves"
-    return _Fitted(votes.argmax(axis=1), f"The usual settings, at most {_DEPTH} levels deep", parts, 3 * leaves - 2 * _TREES, len(y))
+    return _Fitted(
+        votes.argmax(axis=1),
+        f"The usual settings, at most {_DEPTH} levels deep",
+        parts,
+        3 * leaves - 2 * _TREES,
+        len(y),
+    )
 
 
 def _svm(contest: _Contest) -> _Fitted:
