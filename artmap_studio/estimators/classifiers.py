@@ -21,7 +21,7 @@ from artmap_studio.data.dataset import class_indices
 from artmap_studio.data.reading import table_from_columns
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import listed, name_key, quoted
-from artmap_studio.estimators.inputs import columns_of, dataset_of, numbered, plan_for
+from artmap_studio.estimators.inputs import columns_of, dataset_of, numbered, plan_for, trial_sharpness
 from artmap_studio.estimators.parameters import settings_of, threads_for, with_parameters
 from artmap_studio.export.formats import export_model
 from artmap_studio.model.classifier import Answers, Classifier
@@ -48,11 +48,13 @@ class _Estimator(ClassifierMixin, BaseEstimator):
         plan = plan_for(table, split)
         dataset = dataset_of(table, plan, settings)
         run = train(dataset, plan, settings)
-        held_out = dataset.validation is not dataset.train
-        provenance = run.classifier.provenance
-        provenance = provenance if held_out else replace(provenance, validation_accuracy=None, fitted_on="all")
+        classifier = run.classifier
+        if dataset.validation is dataset.train:
+            provenance = replace(classifier.provenance, validation_accuracy=None, fitted_on="all")
+            sharpness = trial_sharpness(dataset, plan, settings) or classifier.sharpness
+            classifier = replace(classifier, provenance=provenance, sharpness=sharpness)
         labels = tuple(number_text(label) if classes.dtype.kind == "f" else str(label) for label in classes)
-        self._adopt(replace(run.classifier, classes=labels, provenance=provenance), classes, names, len(columns))
+        self._adopt(replace(classifier, classes=labels), classes, names, len(columns))
         self.history_, self.front_ = run.history, run.outcome.front
         return self
 

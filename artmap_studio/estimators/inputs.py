@@ -10,14 +10,18 @@ import numpy as np
 from sklearn.utils import check_array
 
 from artmap_studio.base.errors import UserError
-from artmap_studio.data.dataset import Dataset, Sources, prepare, prepare_all
+from artmap_studio.data.dataset import Dataset, Part, Sources, prepare, prepare_all
+from artmap_studio.data.limits import MIN_ROWS
 from artmap_studio.data.options import SplitSettings
 from artmap_studio.data.plan import ColumnPlan, Plan
 from artmap_studio.data.suggestions import suggest_columns
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import listed, quoted
 from artmap_studio.evolution.settings import Settings
-from artmap_studio.model.training import scaling_for
+from artmap_studio.model.insight.held_out import sample
+from artmap_studio.model.training import scaling_for, train
+
+_TRIAL_ROWS = 5000
 
 
 def columns_of(data: Any) -> tuple[list[str] | None, list[Any]]:
@@ -55,10 +59,28 @@ def plan_for(table: Table, split: SplitSettings) -> Plan:
 
 def dataset_of(table: Table, plan: Plan, settings: Settings) -> Dataset:
     """Rows are held out only where something is chosen by them, and only if there are enough."""
-    sources, scaling = Sources(table), scaling_for(settings)
+    scaling = scaling_for(settings)
     if settings.method in ("complete", "one-epoch") and len(settings.families) == 1:
         return prepare_all(table, plan, scaling)
     try:
-        return prepare(sources, plan, settings.seed, scaling)
+        return prepare(Sources(table), plan, settings.seed, scaling)
     except UserError:  # too few rows to split; any other fault is found again
         return prepare_all(table, plan, scaling)
+
+
+def trial_sharpness(dataset: Dataset, plan: Plan, settings: Settings) -> float | None:
+    """A network is too sure of rows that it has learned, so one that learns them all is calibrated through a trial.
+
+    The trial network learns some of the rows and is calibrated on others. None if there are too few rows for that.
+    """
+    whole = dataset.train
+    chosen = sample(whole.y, _TRIAL_ROWS, settings.seed)
+    learned = np.zeros(len(chosen), bool)
+    learned[sample(whole.y[chosen], int(len(chosen) * (1 - plan.split.validation_share)), settings.seed + 1)] = True
+    if len(chosen) < MIN_ROWS or learned.all():
+        return None
+    first, second = (
+        Part(whole.x[rows], whole.y[rows], whole.rows[rows], whole.unknown_rows)
+        for rows in (chosen[learned], chosen[~learned])
+    )
+    return train(replace(dataset, train=first, validation=second), plan, settings).classifier.sharpness

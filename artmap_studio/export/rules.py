@@ -36,7 +36,7 @@ def _columns(classifier: Classifier, rules: Sequence[Rule], job: Job) -> dict[st
     """A sheet has room for where each category lies along every column, too."""
     wording, rows = Wording(classifier), []
     for rule in rules:
-        job.check()
+        job.report("Describing every column", rule.category / len(rules))
         phrases = (condition.phrase for condition in wording.conditions(rule.category))
         rows.append((rule.number, rule.label, rule.text, *phrases, "" if rule.category else caveat(classifier)))
     # No other heading ends in "is", so a user's column cannot take the place of one.

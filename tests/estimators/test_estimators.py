@@ -111,6 +111,15 @@ def test_too_few_rows_to_split_are_all_learned():
     assert (model.predict([[2], [8]]).tolist(), model.validation_score_) == (["a", "b"], None)
 
 
+def test_a_network_that_learns_every_row_is_not_too_sure():
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=3000)
+    x = rng.normal(0.6 * y[:, None], size=(3000, 4))
+    model = ARTMAP().fit(x[:1000], y[:1000])
+    assert model.score(x[:1000], y[:1000]) == 1
+    assert model.predict_proba(x[1000:]).max(axis=1).mean() == pytest.approx(model.score(x[1000:], y[1000:]), abs=0.08)
+
+
 def test_the_seed_decides_and_the_threads_do_not(iris):
     def weights(**parameters):
         return clone(QUICK).set_params(**parameters).fit(*iris).classifier_.network.weights.tobytes()
