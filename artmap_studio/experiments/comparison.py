@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import product
 
 from artmap_studio.base.errors import UserError
-from artmap_studio.data.words import listed, quoted
+from artmap_studio.data.words import counted, listed, quoted
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.experiments.datasets import DataSet, named_apart
 from artmap_studio.experiments.design import Experiment, Trial
@@ -42,7 +42,7 @@ def comparison(
     trials = tuple(Trial(data, each, repeat, how.folds) for data in sets for repeat, each in runs)
     names = [data.name for data in sets]
     rows = [(name, *variant) for name in names for variant in variants]
-    title = f"{repeats} stratified folds" if how.folds else f"{repeats} replication{'s' * (repeats > 1)}"
+    title = f"Comparison over {counted(repeats, 'stratified fold' if how.folds else 'replication')}"
 
     def tabulate(finished: Finished) -> Report:
         groups = grouped(finished, lambda trial: (trial.data.name, trial.settings.method, trial.settings.family), rows)
@@ -57,7 +57,7 @@ def comparison(
             Numbers("Size", [group.size for group in groups], 1),
             Numbers("Best test %", [group.best.accuracy for group in groups]),
             Numbers("Best size", [group.best.size for group in groups], 0),
-            Numbers("Seconds", [group.seconds for group in groups]),
+            Numbers("Seconds", [group.seconds for group in groups], 3),
         )
         series = [
             Series(f"{method}, {_short(family)}", accuracies[place :: len(variants)], spreads[place :: len(variants)])

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from artmap_studio.data.words import counted
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.experiments.datasets import DataSet
 from artmap_studio.experiments.report import Report
@@ -76,4 +77,4 @@ def failures(results: Sequence[Result]) -> list[str]:
         if result.figures is None:
             key = result.trial.data.name, result.error
             counts[key] = counts.get(key, 0) + 1
-    return [f"{count:,} run{'s' * (count > 1)} on {name} failed: {error}" for (name, error), count in counts.items()]
+    return [f"{counted(count, 'run')} on {name} failed: {error}" for (name, error), count in counts.items()]

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import threading
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
@@ -19,6 +20,8 @@ from artmap_studio.experiments.design import Figures, Trial
 from artmap_studio.experiments.folds import Folds
 from artmap_studio.model.training import Training, dataset_for, scaling_for
 from artmap_studio.model.warmup import warm_up
+
+_warming = threading.Lock()  # runs that start together would each compile the same kernels
 
 
 class Rows:
@@ -62,7 +65,8 @@ def measure(dataset: Dataset, plan: Plan, settings: Settings, version: str, job:
     if version != VERSION:
         raise UserError(f"A worker has ARTMAP Studio {VERSION}, where this computer has {version}.")
     job = job or Job()
-    warm_up(settings, job)
+    with _warming:
+        warm_up(settings, job)
     training = Training(dataset, plan, replace(settings, threads=settings.threads or 1), job)
     for _ in training.generations():
         pass

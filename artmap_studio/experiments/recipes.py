@@ -23,6 +23,7 @@ class Recipe:
     replications: int
     families: tuple[str, ...]  # the paper's; a recipe with one runs one at a time
     uses_folder: bool
+    methods: tuple[str, ...] = ("paper",)
 
     def build(
         self,
@@ -64,6 +65,6 @@ RECIPES = {recipe.name: recipe for recipe in (
     Recipe(
         "modes", "Table 1: the three training modes",
         "The second paper's 18 Gaussian problems. With n replications, each has n data sets in n orders.",
-        5, ("fam",), False),
+        5, ("fam",), False, ("complete", "one-epoch", "validated")),
 )}
 # fmt: on

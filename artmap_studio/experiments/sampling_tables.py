@@ -7,7 +7,7 @@ from pathlib import Path
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.data.generators import GeneratorSettings
-from artmap_studio.data.words import listed
+from artmap_studio.data.words import counted, listed
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.experiments.comparison import replicated
 from artmap_studio.experiments.datasets import DataSet, from_generator, from_path
@@ -67,8 +67,8 @@ def time_allocation(settings: Settings, families: Sequence[str], replications: i
 
 
 def sampling_time(settings: Settings, families: Sequence[str], replications: int, folder: Path | None) -> Experiment:
-    grid = _Grid(_paper_sets(folder), families)
-    title = f"Table II: mean time without (Old) and with (New) sampling, {_describe(settings, replications)}"
+    grid = _Grid(_paper_sets(folder), families, settings)
+    title = f"Table II: time with and without sampling, mean of {counted(replications, 'run')}"
 
     def tabulate(finished: Finished) -> Report:
         old, new = grid.groups(finished)
@@ -88,14 +88,14 @@ def sampling_time(settings: Settings, families: Sequence[str], replications: int
         note = "Rows sampled is the share of the validation rows that eq. 8 asks for. At 100 it saves nothing."
         return grid.report(title, columns, "Time saved by sampling (%)", saving, note)
 
-    return Experiment(title, grid.trials(settings, replications), tabulate, timed=True)
+    return Experiment(title, grid.trials(replications), tabulate, timed=True)
 
 
 def sampling_accuracy(
     settings: Settings, families: Sequence[str], replications: int, folder: Path | None
 ) -> Experiment:
-    grid = _Grid(_paper_sets(folder), families)
-    title = f"Table III: the best network without (Old) and with (New) sampling, {_describe(settings, replications)}"
+    grid = _Grid(_paper_sets(folder), families, settings)
+    title = f"Table III: accuracy and size, best of {counted(replications, 'run')}"
 
     def tabulate(finished: Finished) -> Report:
         old, new = grid.groups(finished)
@@ -112,7 +112,7 @@ def sampling_accuracy(
         return grid.report(title, columns, "Accuracy on test rows, with sampling (%)", accuracy, note)
 
     # Timed like Table II, so that the journal serves each table with the other's runs.
-    return Experiment(title, grid.trials(settings, replications), tabulate, timed=True)
+    return Experiment(title, grid.trials(replications), tabulate, timed=True)
 
 
 @dataclass(frozen=True)
@@ -121,15 +121,16 @@ class _Grid:
 
     sets: dict[str, DataSet]
     families: Sequence[str]
+    settings: Settings
 
     @property
     def rows(self) -> list[tuple[str, str]]:
         return list(product(self.sets, self.families))
 
-    def trials(self, settings: Settings, replications: int) -> tuple[Trial, ...]:
+    def trials(self, replications: int) -> tuple[Trial, ...]:
         """Old and New take turns, so that a change in the machine's load falls on both."""
         runs = [
-            (replicated(settings, repeat, method="paper", family=family, sampling=sampling), repeat)
+            (replicated(self.settings, repeat, method="paper", family=family, sampling=sampling), repeat)
             for repeat, family, sampling in product(range(replications), self.families, (False, True))
         ]
         return tuple(Trial(data, *run) for data in self.sets.values() for run in runs)
@@ -152,14 +153,11 @@ class _Grid:
             Series(f"G{family.upper()}", drawn.values[place::step], None, theirs[place::step])
             for place, family in enumerate(self.families)
         ]
-        notes = [f"{_BRACKETS} {note}"]
+        sampling = f"half-width {self.settings.half_width:g} and confidence {self.settings.confidence:g}"
+        notes = [f"{_BRACKETS} Old scores every validation row; New samples them, at {sampling}.", note]
         if missing := [name for name in TABLE_II if name not in self.sets]:
             notes.append(f"Left out, as no folder with these UCI sets was given: {listed(missing)}.")
         return Report(title, (*labels, *columns), Chart(axis, list(self.sets), series), notes)
-
-
-def _describe(settings: Settings, replications: int) -> str:
-    return f"{replications} run{'s' * (replications > 1)} each, half-width {settings.half_width:g}"
 
 
 def _paper_sets(folder: Path | None) -> dict[str, DataSet]:

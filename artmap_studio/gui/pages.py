@@ -26,5 +26,5 @@ PAGES = (
 
     Page("predict", "Predict", "", ""),
 
-    Page("experiments", "Experiments", "", ""),
+    Page("experiments", "Experiments", "artmap_studio.gui.experiments.page", "ExperimentsPage"),
 )  # fmt: skip

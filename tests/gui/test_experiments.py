@@ -1,0 +1,134 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from artmap_studio.data.reading import read_table
+from artmap_studio.gui.driver import drop, wait_until
+from artmap_studio.gui.generator_dialog import GeneratorDialog
+
+
+def enter(qtbot, form, name, text):
+    form.editors[name].selectAll()
+    qtbot.keyClicks(form.editors[name], text)
+    form.commit()
+
+
+def column(page, title):
+    model = page.table.model()
+    titles = [model.headerData(place, Qt.Orientation.Horizontal) for place in range(model.columnCount())]
+    return [model.index(row, titles.index(title)).data() for row in range(model.rowCount())]
+
+
+@pytest.fixture
+def page(driver):
+    """Set up for the quickest method, with FAM alone."""
+    page = driver.go("experiments")
+    for box in (*map(page.setup.methods.get, ("refined", "validated")), *map(page.setup.families.get, ("eam", "gam"))):
+        box.click()
+    driver.settle()
+    return page
+
+
+def test_a_comparison_fills_the_table_and_exports(driver, page, flowers, script, tmp_path, qtbot):
+    assert not page.start.isEnabled()
+    drop(driver.window, flowers)
+    wait_until(lambda: page.setup.sets)
+    script.answers.append(tmp_path / "empty.csv")
+    (tmp_path / "empty.csv").touch()
+    page.setup.add_file.trigger()
+    enter(qtbot, page.setup.how, "folds", "3")
+    driver.settle()
+    assert (driver.studio.sources, column(page, "Runs")) == (None, ["0", "0"])
+
+    page.start.click()
+    driver.settle()
+    assert column(page, "Runs") == ["3", "0"]
+    assert float(column(page, "Test %")[0]) > 80
+    assert page.chart.isVisible()
+    assert page.detail.text() == "3 of 6 runs finished; 3 failed, as noted below."
+    assert page.notes.toPlainText().startswith("3 runs on empty failed")
+
+    script.answers.extend([tmp_path / "table.csv", tmp_path / "runs.xlsx", flowers])
+    for action in (page.save_table, page.save_runs, page.save_table, page.copy):
+        action.trigger()
+        driver.settle()
+    assert read_table(tmp_path / "table.csv").column("Runs").numbers.tolist() == [3, 0]
+    assert read_table(tmp_path / "runs.xlsx").row_count == 6
+    assert "one of the input files" in script.told[0]
+    assert "| flowers " in QApplication.clipboard().text()
+
+
+def test_stop_resume_and_change(driver, page, flowers, qtbot):
+    driver.open(flowers)
+    driver.go("experiments")
+    page.setup.add_open.trigger()
+    driver.settle()
+    page.setup.how.editors["replications"].selectAll()
+    qtbot.keyClicks(page.setup.how.editors["replications"], "120")  # still being typed as Start is pressed
+    page.start.click()
+    wait_until(lambda: page.results)
+    page.stop.click()
+    driver.settle()
+    done = len(page.results)
+    assert (page.start.text(), column(page, "Runs")) == ("Resume", [str(done)])
+
+    page.start.click()
+    driver.settle()
+    assert sum(result.recalled for result in page.results) >= done
+    assert (page.start.text(), column(page, "Runs")) == ("Run again", ["120"])
+
+    page.edit.click()
+    enter(qtbot, page.setup.training, "vigilance", "0.5")
+    driver.settle()
+    assert (page.start.text(), column(page, "Runs"), page.export.isEnabled()) == ("Start", ["0"], False)
+
+
+def test_a_recipe_shows_the_papers_figures_before_any_run(driver, page, script, tmp_path, flowers):
+    page.setup.kind.setCurrentIndex(page.setup.kind.findData("sampling-accuracy"))
+    driver.settle()
+    assert (len(column(page, "Network")), column(page, "(paper)")[0]) == (15, "(98.07)")
+    script.answers.extend([tmp_path, tmp_path])
+    page.setup.choose_folder.click()
+    driver.settle()
+    assert "none of the paper's data sets" in page.empty.title.text()
+    assert not page.start.isEnabled()
+    flowers.rename(tmp_path / "seg.csv")
+    page.setup.choose_folder.click()
+    driver.settle()
+    assert column(page, "Data set").count("seg") == 3
+
+    page.setup.kind.setCurrentIndex(page.setup.kind.findData("modes"))
+    page.setup.families["gam"].click()
+    driver.settle()
+    assert page.headline.text().startswith("Table 1: GAM")
+
+
+def test_the_generator_dialog_saves_and_opens(driver, script, tmp_path, qtbot):
+    driver.window.menus.actions["generate"].trigger()
+    dialog = driver.window.findChild(GeneratorDialog)
+    for name, text in {"rows": "120", "dimensions": "1", "classes": "3"}.items():
+        enter(qtbot, dialog.form, name, text)
+    script.answers.append(tmp_path / "made.csv")
+    dialog.save_button.click()
+    driver.settle()
+    assert len(dialog.points.data) == read_table(tmp_path / "made.csv").row_count == 120
+
+    enter(qtbot, dialog.form, "overlap", "0.9")
+    dialog.use_button.click()
+    assert dialog.isVisible()
+    assert "guessing" in dialog.form.problem.text()
+    enter(qtbot, dialog.form, "overlap", "20%")
+    dialog.use_button.click()
+    driver.settle()
+    assert driver.studio.sources.table.name == "3 Gaussians, 1-D, 20% overlap"
+    assert (driver.studio.plan.target, driver.window.page_name) == ("class", "data")
+
+
+def test_generated_data_joins_a_comparison_and_can_be_removed(driver, page):
+    page.setup.add_generated.trigger()
+    driver.window.findChild(GeneratorDialog).use_button.click()
+    driver.settle()
+    assert column(page, "Data set") == ["2 Gaussians, 2-D, 10% overlap"]
+    page.setup.remove_button.click()
+    driver.settle()
+    assert not page.start.isEnabled()
