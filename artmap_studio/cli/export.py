@@ -36,10 +36,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from zipfile import is_zipfile
+
     from artmap_studio.model.modelfile import read_model
     from artmap_studio.project import SUFFIX, read_project
 
-    source, output, is_project = arguments.model, arguments.output, arguments.model.suffix.lower() == SUFFIX
+    source, output = arguments.model, arguments.output
+    is_project = source.suffix.lower() == SUFFIX or is_zipfile(source)
     name = arguments.format or _suggested(output, is_project)
     if not is_project and (name == _REPORT or arguments.run or arguments.all_rows):
         raise UserError(

@@ -27,13 +27,15 @@ from artmap_studio.model.insight.importance import permutation_importance
 from artmap_studio.model.insight.roc import roc_curves
 from artmap_studio.model.insight.rules import caveat, describe_categories
 from artmap_studio.model.run import Run
+from artmap_studio.model.scores import Scores
 from artmap_studio.model.training import dataset_for
 
 _MOST_RULES = 200  # those that win the most rows; the rules export has them all
 _MOST_CLASSES = 26  # in the confusion matrix; with more, the commonest mistakes are listed
 _MOST_NAMED = 12  # in a legend or a bar chart
 _MAP_CELLS, _MAP_ROWS = 110, 600
-_GREY = "#8c8c8c"
+_LEAST_BIN = 5  # rows behind a point of the calibration plot
+_DIAGONAL = Series("", "#8c8c8c", [0, 1], [0, 1], "dashed")
 
 
 def save_report(run: Run, sources: Sources, path: Path, name: str = "", job: Job | None = None) -> None:
@@ -67,7 +69,7 @@ def report(run: Run, sources: Sources, name: str = "", job: Job | None = None) -
         rules=sorted(shown, key=lambda rule: rule.number),
         caveat=caveat(classifier),
         importance=list(zip(importance.columns, importance.loss, strict=True))[:_MOST_NAMED],
-        score_charts=[_roc_chart(judged, job), _map_chart(judged, job)],
+        score_charts=[_roc_chart(judged, job), _map_chart(judged, job), _calibration_chart(scores)],
         search_charts=list(_search_charts(run)),
         seconds=[(part.capitalize(), seconds) for part, seconds in asdict(run.seconds).items() if seconds > 0],
         columns=_columns(dataset, run.plan),
@@ -112,7 +114,7 @@ def _settings(settings: Declared) -> Iterator[tuple[str, str, str]]:
 def _roc_chart(judged: HeldOut, job: Job) -> Chart:
     classes, curves = judged.classifier.classes, roc_curves(judged.classifier, judged.part, job)
     worst = sorted(curves, key=lambda curve: curve.area)[:_MOST_NAMED]
-    series = [Series("", _GREY, [0, 1], [0, 1], "dashed")] + [
+    series = [_DIAGONAL] + [
         Series(f"{classes[roc.label]}: {roc.area:.3f}", class_colour(roc.label), roc.false_alarms, roc.found)
         for roc in curves
         if roc in worst
@@ -120,6 +122,13 @@ def _roc_chart(judged: HeldOut, job: Job) -> Chart:
     which = "Each class" if len(worst) == len(curves) else f"Each of the {len(worst)} hardest classes"
     note = f"{which} against the others on {judged.name} rows, with the area under its curve."
     return chart("ROC curves", note, "False alarms %", "Found %", series)
+
+
+def _calibration_chart(scores: Scores) -> Chart:
+    _, stated, right = scores.reliability[scores.reliability[:, 0] >= _LEAST_BIN].T
+    series = [_DIAGONAL, *(Series("", class_colour(0), stated, right, style) for style in ("line", "dots"))]
+    note = f"Groups of {_LEAST_BIN} or more rows with similar probabilities. On the dashed line, they are as stated."
+    return chart("Probabilities", note, "Stated probability %", "Right %", series)
 
 
 def _map_chart(judged: HeldOut, job: Job) -> Chart:
