@@ -24,7 +24,7 @@ PAGES = (
 
     Page("results", "Results", "artmap_studio.gui.results.page", "ResultsPage"),
 
-    Page("predict", "Predict", "", ""),
+    Page("predict", "Predict", "artmap_studio.gui.predict.page", "PredictPage"),
 
     Page("experiments", "Experiments", "artmap_studio.gui.experiments.page", "ExperimentsPage"),
 )  # fmt: skip

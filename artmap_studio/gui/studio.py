@@ -47,6 +47,7 @@ class Studio(QObject):
     unread_changed = Signal()
     recent_changed = Signal()
     page_wanted = Signal(str)
+    file_wanted = Signal(Path)  # from a page: treat it as if it were dropped on the window
     said = Signal(str)
 
     def __init__(self, parent: QObject | None = None) -> None:

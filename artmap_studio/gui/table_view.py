@@ -69,6 +69,7 @@ class Extra:
     colour: Callable[[int], QColor | None] | None = None  # of a dot before the text
     numeric: bool = False
     help: str = ""
+    widest: str = ""  # a text to make room for, should the first rows not have it
 
 
 @dataclass(frozen=True, eq=False)
@@ -224,13 +225,9 @@ class _CellPainter(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         model, column, palette, box = self._model, index.column(), option.palette, option.rect
         row, extra = model.row_at(index.row()), model.extras[column] if column < len(model.extras) else None
-        if option.state & _SELECTED:
-            painter.fillRect(box, palette.highlight())
-            pen = palette.highlightedText()
-        else:
-            pen = (
-                palette.placeholderText() if not extra and model.names[column] in model.look.dimmed else palette.text()
-            )
+        if option.state & _SELECTED:  # a tint, so that class colours and marks still show
+            painter.fillRect(box, theme.faded(theme.colours().accent, 0.22))
+        pen = palette.placeholderText() if not extra and model.names[column] in model.look.dimmed else palette.text()
         if model.fault(row, column):
             painter.fillRect(box, _MARK)
         painter.setPen(_RULE)
@@ -353,8 +350,9 @@ class TableView(QTableView):
         for column in range(first, min(first + 40, cells.columnCount())):
             if column not in self._fitted:
                 self._fitted.add(column)
-                longest = max((as_written(cells.text(row, column), 60) for row in rows), key=len, default="")
-                dot = metrics.height() * (column < len(cells.extras) and cells.extras[column].colour is not None)
+                extra = cells.extras[column] if column < len(cells.extras) else None
+                texts = [extra.widest if extra else "", *(cells.text(row, column) for row in rows)]
+                longest, dot = as_written(max(texts, key=len), 60), metrics.height() * bool(extra and extra.colour)
                 width = metrics.horizontalAdvance(longest + "0") + dot + 2 * _MARGIN
                 width = max(width, self.horizontalHeader().sectionSizeHint(column))
                 self.setColumnWidth(column, min(width, 16 * metrics.height()))

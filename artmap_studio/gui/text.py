@@ -25,3 +25,7 @@ def percent(share: float) -> str:
 
 def categories(count: int) -> str:
     return f"{count:,} {'category' if count == 1 else 'categories'}"
+
+
+def short_number(number: float) -> str:
+    return f"{number:.0f}" if 1e3 <= abs(number) < 1e10 else f"{number:.4g}"

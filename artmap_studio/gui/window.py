@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QTimer
+from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QMainWindow, QStackedWidget, QWidget
 
@@ -58,6 +58,7 @@ class MainWindow(QMainWindow):
 
         self.rail.chosen.connect(self.show_page)
         studio.page_wanted.connect(self.show_page)
+        studio.file_wanted.connect(self._take, Qt.ConnectionType.QueuedConnection)
         studio.said.connect(self._say)
         studio.changed.connect(self._show_title)
         start = self.page("start")

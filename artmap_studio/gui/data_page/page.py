@@ -93,7 +93,7 @@ class DataPage(QWidget):
         studio.loading.busy_changed.connect(self._on_loading)
         studio.evolver.changed.connect(self._enable)
         self._survey.found.connect(self._on_found)
-        self.empty.dropped.connect(studio.open_data)
+        self.empty.dropped.connect(studio.file_wanted)
         self.empty.button.clicked.connect(self._open)
         self.unread.another_wanted.connect(self._open)
         self.unread.dismissed.connect(studio.dismiss_unread)

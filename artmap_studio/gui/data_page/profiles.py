@@ -13,6 +13,7 @@ from artmap_studio.data.plan import Kind, Plan
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import counted, listed, natural_order, quoted
 from artmap_studio.gui.data_page.facts import shown_kind
+from artmap_studio.gui.text import short_number
 
 _BARS = 20
 
@@ -85,7 +86,3 @@ def _categories(column: Column) -> Profile:
     summary = f"{count}: {', '.join(commonest)}…" if len(order) > 4 else listed(commonest) or "no values"
     bars = tuple(sample.counts[order].tolist())
     return Profile("category", bars, summary, len(column) - filled, np.empty(0, np.intp))
-
-
-def short_number(number: float) -> str:
-    return f"{number:.0f}" if 1e3 <= abs(number) < 1e10 else f"{number:.4g}"

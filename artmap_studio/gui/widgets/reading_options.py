@@ -160,12 +160,15 @@ class UnreadPanel(QWidget):
         self.another.clicked.connect(self.another_wanted)
         self.back.clicked.connect(self.dismissed)
 
-    def show_unread(self, unread: Unread, back: str = "") -> None:
-        """`back` names what is still open behind it."""
+    def show_unread(self, unread: Unread, back: str = "", read: Table | None = None) -> None:
+        """`back` names what is still open behind it. `read` is the table, if it could be read but not used."""
         self._unread = unread
         self.title.setText(f"{unread.name} could not be used")
         self.message.setText(str(unread.error))
-        self.bar.show_unread(unread)
+        if read:
+            self.bar.show_table(read)
+        else:
+            self.bar.show_unread(unread)
         self.back.setText(button_text(f"Back to {back}"))
         self.back.setVisible(bool(back))
 
