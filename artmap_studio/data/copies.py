@@ -1,6 +1,7 @@
 """Finding rows that are exact copies of each other in the columns that a model sees."""
 
 from dataclasses import dataclass
+from hashlib import blake2b
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -44,6 +45,20 @@ def find_copies(table: Table, plan: Plan, rows: np.ndarray, y: np.ndarray) -> Co
     return copies
 
 
+def count_shared(table: Table, other: Table, plan: Plan) -> int:
+    """How many of the other table's rows have the same inputs as one of this table's."""
+    if None in other.find_all([choice.name for choice in plan.inputs]):
+        return 0
+    rows = [np.arange(each.row_count) for each in (table, other)]
+    digests = [np.zeros(len(each), np.uint64) for each in rows]
+    for place, choice in enumerate(plan.inputs):
+        digests = [_mix(*pair) for pair in zip(digests, map(_bits, (table, other), (choice, choice), rows), strict=True)]
+        if place == 2:  # most rows differ early
+            kept = [np.isin(mine, theirs, kind="sort") for mine, theirs in (digests, digests[::-1])]
+            rows, digests = ([each[keep] for each, keep in zip(pair, kept, strict=True)] for pair in (rows, digests))
+    return int(np.isin(digests[1], digests[0], kind="sort").sum())
+
+
 def _by_chance(table: Table, plan: Plan, rows: np.ndarray, y: np.ndarray) -> int:
     """How many repeats there are once each column is shuffled within its class, which breaks up true copies."""
     random = np.random.default_rng(0)
@@ -63,8 +78,7 @@ def _bits(table: Table, choice: ColumnPlan, rows: np.ndarray) -> np.ndarray:
         numbers = column.numbers[rows].astype(np.float64) + 0.0  # so that -0 is 0
         numbers[np.isnan(numbers)] = np.inf
         return numbers.view(np.uint64)
-    places: dict[str, int] = {}
-    codes = [places.setdefault(category_key(value), len(places)) for value in column.labels.values]
+    codes = [int.from_bytes(blake2b(category_key(value).encode(), digest_size=8).digest()) for value in column.labels.values]
     return np.array(codes, np.uint64)[column.labels.codes[rows]]
 
 

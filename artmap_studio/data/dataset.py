@@ -121,6 +121,8 @@ def _encode(sources: Sources, plan: Plan, split: Split, scaling: Scaling, job: J
         known = found >= 0
         return Part(encoder.encode(table, rows[known], job), found[known], rows[known], rows[~known])
 
+    for other in filter(None, (sources.validation, sources.test)):
+        encoder.check_numbers(other)
     train = part("train", split.train)
     validation = train if np.array_equal(split.validation, split.train) and not sources.validation else None
     validation = validation or part("validation", split.validation)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, Literal
@@ -39,6 +39,10 @@ class NumberEncoding:
         number = Feature(self.column, self.column, "number", None, self.knots, self.levels, self.whole)
         return (number, Feature(self.column, f"{self.column} is missing", "missing"))[: 1 + self.indicator]
 
+    @cached_property
+    def _segments(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return np.array(self.knots), np.array(self.levels), np.diff(self.levels) / np.diff(self.knots)
+
     def read(self, column: Column) -> np.ndarray:
         return column.numbers
 
@@ -47,9 +51,16 @@ class NumberEncoding:
         if len(self.knots) == 2:
             shifted = np.subtract(numbers, self.knots[0], dtype=np.float64)
             np.multiply(shifted, 1 / (self.knots[1] - self.knots[0]), out=out[0], casting="same_kind")
-            out[0].clip(0, 1, out=out[0])
         else:
-            out[0] = np.interp(numbers, self.knots, self.levels)
+            # What np.interp gives, in a quarter of its time: counting the knots below has no branch to mispredict.
+            knots, levels, slopes = self._segments
+            numbers = np.clip(numbers, knots[0], knots[-1], dtype=np.float64)
+            below = (numbers >= knots[1:-1, None]).view(np.uint8)
+            segment = np.add.reduce(below, 0, np.min_scalar_type(len(knots))).astype(np.intp)
+            numbers -= knots.take(segment, mode="wrap")
+            numbers *= slopes.take(segment, mode="wrap")
+            np.add(numbers, levels.take(segment, mode="wrap"), out=out[0], casting="same_kind")
+        out[0].clip(0, 1, out=out[0])
         missing = np.isnan(out[0])
         if missing.any():
             out[0, missing] = np.interp(self.fill, self.knots, self.levels)
@@ -137,6 +148,16 @@ class Encoder:
             )
         return [column for column in found if column is not None]
 
+    def check_numbers(self, table: Table) -> None:
+        """Refuse a column of numbers that has mostly words in this table, where filling them in would mislead."""
+        for item, column in zip(self.inputs, self.find_columns(table), strict=True):
+            strays = column.stray_rows if isinstance(item, NumberEncoding) else ()
+            if len(strays) >= 3 and len(strays) > 4 * np.count_nonzero(~np.isnan(column.numbers)):
+                raise UserError(
+                    f"Column {quoted(column.name)} of {table.name} should hold numbers, but has text such as "
+                    f"{quoted(column.text(strays[0]))} on line {table.line(strays[0]):,}."
+                )
+
     def encode(self, table: Table, rows: np.ndarray | None = None, job: Job | None = None) -> np.ndarray:
         """The table's rows, or these of them, as C-contiguous float32 of shape (rows, features), all in [0, 1]."""
         x = np.empty((table.row_count if rows is None else len(rows), len(self.features)), np.float32)
@@ -174,9 +195,12 @@ class Encoder:
             if isinstance(item, NumberEncoding):
                 low, high = item.knots[0], item.knots[-1]
                 outside = np.flatnonzero((values < low) | (values > high))
-                excess = np.maximum(low - values[outside], values[outside] - high) / (high - low)
+                wild = values[outside].astype(np.float64)
+                excess = np.maximum(low - wild, wild - high) / (high - low)
+                missing = np.isnan(values)
+                missing[column.stray_rows] = False
                 found += [
-                    Oddity(item.column, "missing", np.setdiff1d(np.flatnonzero(np.isnan(values)), column.stray_rows)),
+                    Oddity(item.column, "missing", np.flatnonzero(missing)),
                     Oddity(item.column, "stray", column.stray_rows),
                     Oddity(item.column, "outside", outside, excess),
                 ]
@@ -190,7 +214,7 @@ class Encoder:
     def to_json(self) -> dict[str, Any]:
         inputs = [
             {"type": "number" if isinstance(item, NumberEncoding) else "category"}
-            | {name: list(value) if isinstance(value, tuple) else value for name, value in vars(item).items()}
+            | {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(item).items()}
             for item in self.inputs
         ]
         return {"decimal": self.decimal, "inputs": inputs}
@@ -219,7 +243,7 @@ def _input_from_json(data: Any) -> NumberEncoding | CategoryEncoding:
     _require(finite, f"{name} has an entry that is not a finite number")
     knots, levels = tuple(map(float, knots)), tuple(map(float, levels))
     rising = all(b - a > 1e-300 for a, b in pairwise(knots)) and all(a < b for a, b in pairwise(levels))
-    _require(rising and len(knots) == len(levels) >= 2, f"the knots and levels of {name} do not rise in pairs")
+    _require(rising and 2 <= len(knots) == len(levels) <= 1_000, f"the knots and levels of {name} do not rise in pairs")
     _require((levels[0], levels[-1]) == (0, 1), f"the levels of {name} do not run from 0 to 1")
     return NumberEncoding(
         column, knots, levels, float(fill), _field(data, "indicator", bool), data.get("whole") is True

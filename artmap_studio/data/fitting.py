@@ -62,7 +62,8 @@ def _fit_number(column: Column, rows: np.ndarray, y: np.ndarray, scaling: Scalin
     numbers = column.numbers[rows].astype(np.float64, copy=False)
     missing = np.isnan(numbers)
     values = numbers[np.abs(numbers) <= _LARGEST]
-    if not len(values) or np.ptp(values) < 1 / _LARGEST:
+    values[np.abs(values) < 1 / _LARGEST] = 0  # so that every slope is finite
+    if not len(values) or not np.ptp(values):
         return None
     knots, levels = fit_knots(values, scaling)
     fill = float(np.median(values[:: len(values) // 50_000 + 1]))

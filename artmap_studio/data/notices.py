@@ -1,5 +1,7 @@
 """What the user should know about a table and a plan before training."""
 
+import unicodedata
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,6 +9,7 @@ import numpy as np
 
 from artmap_studio.base.job import Job
 from artmap_studio.data.column import Column
+from artmap_studio.data.copies import count_shared
 from artmap_studio.data.plan import ColumnPlan, Plan
 from artmap_studio.data.splitting import Sources, labelled_rows
 from artmap_studio.data.suggestions import looks_measured
@@ -19,7 +22,7 @@ TINY_CLASS = 5
 
 @dataclass(frozen=True)
 class Notice:
-    kind: Literal["skipped", "ragged", "stray", "twins", "giveaway", "measurement", "tiny", "label", "unknown"]
+    kind: Literal["skipped", "ragged", "stray", "twins", "giveaway", "measurement", "tiny", "label", "unknown", "shared"]
     text: str  # whole sentences, in plain text
     column: str | None = None
     rows: tuple[int, ...] = ()  # the first rows of the main table that it is about
@@ -53,11 +56,11 @@ def find_notices(sources: Sources, plan: Plan, job: Job | None = None) -> tuple[
         found.append(strays(table, column) if choice.kind == "number" else _twins(column, choice))
     found += reading_notices(table)
     for other in filter(None, (sources.validation, sources.test)):
-        elsewhere = [*reading_notices(other), _unknown_labels(other, target)]
+        elsewhere = [*reading_notices(other), _unknown_labels(other, target), _shared(table, other, plan)]
         numeric = other.find_all([choice.name for choice in plan.inputs if choice.kind == "number"])
         elsewhere += [strays(other, column) for column in numeric if column is not None]
         found += [Notice(item.kind, f"{other.name}: {item.text}") for item in elsewhere if item]
-    weights = ["measurement", "giveaway", "ragged", "twins", "stray", "unknown", "label", "tiny", "skipped"]
+    weights = ["measurement", "giveaway", "shared", "ragged", "twins", "stray", "unknown", "label", "tiny", "skipped"]
     return tuple(sorted(filter(None, found), key=lambda notice: weights.index(notice.kind)))
 
 
@@ -117,18 +120,21 @@ def _about_target(target: Column, rows: np.ndarray, plan: Plan) -> list[Notice]:
 
 
 def _twins(column: Column, choice: ColumnPlan) -> Notice | None:
-    if choice.merge_case:
-        return None
+    values, name = column.labels.values, quoted(column.name)
+    if not choice.merge_case and (twins := _alike(values, label_key)):
+        text = f"In {name}, values that differ only in case or spelling are kept apart: {twins}."
+        return Notice("twins", text, column.name, fix="merge-case")
+    distinct = {label_key(value): value for value in values}.values()
+    if twins := _alike(distinct, lambda value: unicodedata.normalize("NFKC", value).lower().rstrip(".,;") or value):
+        return Notice("twins", f"In {name}, values that look like slips of the hand are kept apart: {twins}.", column.name)
+    return None
+
+
+def _alike(values: Iterable[str], key: Callable[[str], str]) -> str:
     spellings: dict[str, list[str]] = {}
-    for value in column.labels.values:
-        spellings.setdefault(label_key(value), []).append(value)
-    twins = [" / ".join(map(quoted, values[:4])) for values in spellings.values() if len(values) > 1]
-    if not twins:
-        return None
-    text = (
-        f"In {quoted(column.name)}, values that differ only in case or spelling count as different: {listed(twins, 3)}."
-    )
-    return Notice("twins", text, column.name, fix="merge-case")
+    for value in values:
+        spellings.setdefault(key(value), []).append(value)
+    return listed([" / ".join(map(quoted, group[:4])) for group in spellings.values() if len(group) > 1], 3)
 
 
 def _giveaway(column: Column, choice: ColumnPlan, target: Column, rows: np.ndarray) -> Notice | None:
@@ -150,6 +156,13 @@ def _giveaway(column: Column, choice: ColumnPlan, target: Column, rows: np.ndarr
         "known when you predict, set it aside."
     )
     return Notice("giveaway", text, column.name, fix="ignore")
+
+
+def _shared(table: Table, other: Table, plan: Plan) -> Notice | None:
+    """A few rows in common are chance or coarse columns; most of them in common is the same data twice."""
+    if (count := count_shared(table, other, plan)) <= other.row_count / 2:
+        return None
+    return Notice("shared", f"{count:,} of its rows are also in {table.name}, so scores on it may be too hopeful.")
 
 
 def _unknown_labels(other: Table, target: Column) -> Notice | None:

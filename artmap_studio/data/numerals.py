@@ -73,10 +73,10 @@ def _undressed(cells: pl.Series) -> pl.LazyFrame:
     frame = cells.rename("text").to_frame().lazy().select(text.str.strip_chars(PADDING))
     if not cells.str.contains(r"[^-+0-9.,eE ]|[0-9]-").any():
         return frame.with_columns(percent=False)
+    narrow = text.str.replace_many(list("０１２３４５６７８９．，－＋％"), list("0123456789.,-+%"))
+    frame = frame.select(narrow.str.replace(r"^'|^=\x22(.*)\x22$", "${1}"))  # spreadsheets keep numbers as text so
     bare = (
-        text.str.replace_many(list("０１２３４５６７８９．，－＋％"), list("0123456789.,-+%"))
-        .str.replace(r"^'|^=\x22(.*)\x22$", "${1}")  # a spreadsheet's ways to keep a number as text
-        .str.replace(r"[−–]", "-")
+        text.str.replace(r"[−–]", "-")
         .str.replace(rf"^([-+(]?){_GAP}*{_CURRENCY}{_GAP}*", "${1}")
         .str.replace(rf"{_GAP}*(?:{_CURRENCY}|%)(\)?)$", "${1}")
         .str.replace(r"^\((.*)\)$|^([0-9.,]+)-$", "-${1}${2}")

@@ -93,13 +93,13 @@ def split_rows(sources: Sources, plan: Plan, seed: int = 0) -> Split:
     table = sources.table
     rows = labelled_rows(table, plan.target)
     y = class_codes(table, plan, rows)
-    _check_inputs(table, plan)
+    check_inputs(table, plan)
     copies = find_copies(table, plan, rows, y)
     together = bool(copies.count) and not copies.natural and sources.validation is None
     if sources.validation is None:
         units = copies.first if together else np.arange(len(rows))
         if plan.split.split == "group":
-            units, together = _group_units(table, plan, rows, units if together else None)
+            units, together = group_units(table, plan, rows, units if together else None)
         parts = _deal(sources, plan, y, units, seed)
     else:
         parts = np.full(len(rows), TRAIN)
@@ -120,7 +120,7 @@ def split_rows(sources: Sources, plan: Plan, seed: int = 0) -> Split:
     return Split(train, validation, test, account)
 
 
-def _check_inputs(table: Table, plan: Plan) -> None:
+def check_inputs(table: Table, plan: Plan) -> None:
     if not plan.inputs:
         aside = [
             f"{quoted(item.name)} {item.reason}" for item in plan.columns if item.reason and item.name != plan.target
@@ -129,7 +129,7 @@ def _check_inputs(table: Table, plan: Plan) -> None:
         raise UserError(f"{table.name} has no column to learn from besides the target{why}.")
 
 
-def _group_units(table: Table, plan: Plan, rows: np.ndarray, first: np.ndarray | None) -> tuple[np.ndarray, bool]:
+def group_units(table: Table, plan: Plan, rows: np.ndarray, first: np.ndarray | None) -> tuple[np.ndarray, bool]:
     """A number for each row's group, and whether groups that share a copy of a row could be joined."""
     if plan.group is None or plan.group == plan.target:
         raise UserError("A split by group needs a group column (--group) other than the target.")

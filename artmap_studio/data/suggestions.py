@@ -1,6 +1,7 @@
 """Guessing what each column is for."""
 
 import re
+from collections import Counter
 
 import numpy as np
 
@@ -8,14 +9,15 @@ from artmap_studio.base.job import Job
 from artmap_studio.data.column import Column
 from artmap_studio.data.plan import ColumnPlan
 from artmap_studio.data.table import Table
-from artmap_studio.data.words import TARGET_WORDS, category_key
+from artmap_studio.data.words import TARGET_WORDS, category_key, quoted
 
 _ID_WORDS = {"id", "uuid", "guid", "index", "idx", "key", "serial", "rowid", "rownames", "unnamed"}
 _NUMBER_WORDS = {"no", "nr", "num", "number", "code", "#"}
 _TEXT_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks"}
 _LIKELY_WORDS = {"y", "result", "survived", "churn", "churned", "response", "decision", "fraud", "default", "quality"}
-_DATE_WORDS = {"date", "datum", "fecha", "datetime", "timestamp", "dob"}
+_DATE_WORDS = {"date", "datum", "fecha", "datetime", "timestamp", "dob", "when", "created"}
 _DATE_RANGES = ((10_000, 80_000), (19_000_101, 21_001_231), (1e8, 5e12))  # a spreadsheet's days, 20240131, Unix time
+_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?([^\d\s.,]\S{0,9})")
 MOST_CLASSES = 100  # with more different values than this, a column is not suggested as the target
 
 
@@ -67,6 +69,13 @@ def looks_measured(column: Column) -> bool:
     return len(values) > 20 and (len(values) > len(numbers) / 5 or np.ptp(values) >= 1.2 * len(values))
 
 
+def unit_of(column: Column) -> str | None:
+    """What follows the number in most of the column's cells, such as "kg"."""
+    values = [value for value in column.sample.labels.values if category_key(value)]
+    units = Counter(found[1] for value in values if (found := _WITH_UNIT.fullmatch(value)))
+    return next((unit for unit, count in units.most_common(1) if count > 0.8 * len(values)), None)
+
+
 def _words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
@@ -101,6 +110,8 @@ def _against_numbers(column: Column, first: bool, named: bool) -> str:
     called_id = words in (["id"], *([word] for word in _ID_WORDS)) or words[-1] in _NUMBER_WORDS or words[0] == "id"
     if called_id and distinct > 0.9:
         return "looks like an ID"
+    if first and named and column.name in ("column 1", "row names") and distinct == 1:
+        return "numbers the rows"  # as pandas and R write them, with no heading
     if first and not named and distinct > 0.9 and len(sample) >= 30 and sample.min() >= 1000:
         return "looks like an ID"
     return ""
@@ -121,6 +132,8 @@ def _against_text(column: Column) -> str:
     # The share of cells whose value occurs once is about the share of new rows that would bring an unseen one.
     once = int((sample.counts[filled] == 1).sum())
     if different > 8 and (once > 0.3 * count or different > 0.4 * count):
+        if unit := unit_of(column):
+            return f"holds numbers with a unit, {quoted(unit)}; take it out of the cells to use them"
         if wordy:
             return "holds free text"
         return "looks like an ID" if different > 0.9 * count else "has too many different values"

@@ -134,6 +134,7 @@ def predict_table(
     for place, column in enumerate(columns := encoder.find_columns(table)):
         job.report("Reading the columns", place / len(columns))
         encoder.inputs[place].read(column)
+    encoder.check_numbers(table)
     step = max(2_000, _BLOCK_CELLS // max(len(encoder.features), len(classifier.classes)))
     with Crew(threads, job) as crew:
         for start in range(0, count, step):

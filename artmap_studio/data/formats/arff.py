@@ -28,8 +28,8 @@ class Attribute:
 
 
 def is_arff(data: bytes) -> bool:
-    first = re.search(rb"(?m)^[ \t]*[^%\s].*", data[:1_000_000])
-    return bool(first and re.match(rb"(?i)\s*@(?:relation|attribute)\s", first[0]))
+    head = data[:1_000_000]
+    return b"@" in head and all(re.search(rb"(?im)^[ \t]*@%s\s" % word, head) for word in (b"relation", b"attribute"))
 
 
 def read_arff(name: str, data: bytes, job: Job) -> tuple[Grid, list[Attribute]]:

@@ -15,7 +15,7 @@ from artmap_studio.data.options import AmbiguousFile
 from artmap_studio.data.words import MISSING_WORDS, TARGET_WORDS, name_key, quoted, tidy
 
 _ROWS, _COLUMNS = 200, 60  # looked at; of a wider grid, the first and last columns
-_RULE = re.compile(r"[-=:+ ]*(?:---|===)[-=:+ ]*")  # drawn under a header
+_RULE = re.compile(r"[-=:+ ]*(?:---|===)[-=:+ ]*|[-–]|\[-\]")  # a line drawn under the header, or "no unit"
 _AUTOMATIC = re.compile(r"column \d+")
 
 
@@ -79,7 +79,7 @@ class Head:
     def is_under_header(self, row: int) -> bool:
         """Units, descriptions or a drawn line."""
         filled = [cell for cell in self.cells[row] if cell]
-        if filled and all(_RULE.fullmatch(cell) for cell in filled):
+        if filled and all(map(_RULE.fullmatch, filled)):
             return True
         return self.words(row) > 0 and not self.figures(row) and not any(self.echoes(row))
 

@@ -14,36 +14,36 @@ from artmap_studio.data.words import name_key, quoted, tidy
 
 
 def settle_marks(
-    name: str, layout: Layout, options: ReadOptions, expected: Sequence[str], job: Job
+    name: str, layout: Layout, exact: frozenset[str], options: ReadOptions, expected: Sequence[str], job: Job
 ) -> tuple[list[Column], str]:
-    """The columns, and the file's mark. `options.separator` is None for a workbook, whose numbers come with points."""
+    """The columns, and the file's mark. `exact` is the grid's."""
     columns = [Column(title, cells) for title, cells in layout.columns.items()]
+    stored = [cells.name in exact for cells in layout.columns.values()]
     spellings = {}
     for place, column in enumerate(columns):
         job.report("Looking at the numbers", place / len(columns))
-        if column.kind == "number":
+        if column.kind == "number" and (not stored[place] or _has_comma(column)):
             spellings[place] = _spelling(column)
     shown = {mark for found in spellings.values() if (mark := _own_mark(found))}
-    common = options.decimal or (shown.copy().pop() if len(shown) == 1 else None)
+    common = options.decimal or (min(shown) if len(shown) == 1 else None)
     needed = set(map(name_key, expected))
     for place, found in spellings.items():
-        column, mark = columns[place], _own_mark(found)
-        if mark is None and found.doubtful_row is not None:
+        column, mark = columns[place], _own_mark(found) or common
+        if mark is None and found.doubtful_row is not None and (not needed or name_key(column.name) in needed):
+            # 1.131 is doubted only where decimal commas are at home, or beside whole numbers that it may continue.
+            doubted = options.separator == "semicolon" or (options.separator == "tab" and found.bare_integers)
+            if doubted or "comma" in shown or _has_comma(column):
+                raise _ask(name, column, found.doubtful_row, int(layout.lines[found.doubtful_row]))
+        if mark == "comma":
             cells = column.cells
-            with_comma = cells.str.contains(",", literal=True).any()
-            if options.separator is None and not with_comma:
-                mark = "point"
-            elif common is None and (not needed or name_key(column.name) in needed):
-                # 1.131 is doubted only where decimal commas are at home, or beside whole numbers that it may continue.
-                doubted = options.separator == "semicolon" or (options.separator == "tab" and found.bare_integers)
-                if with_comma or doubted or "comma" in shown:
-                    raise _ask(name, column, found.doubtful_row, int(layout.lines[found.doubtful_row]))
-        if (mark or common) == "comma":
-            cells = column.cells
-            if options.separator is None:  # a workbook's own 1.131, among numbers that were typed as text
+            if stored[place]:  # a workbook's own 1.131, among numbers that were typed as text
                 cells = cells.str.replace(r"^(-?[0-9]{1,3}\.[0-9]{3})$", "${1}0")
             columns[place] = replace(column, source=cells, decimal="comma")
     return columns, common or "point"
+
+
+def _has_comma(column: Column) -> bool:
+    return column.cells.str.contains(",", literal=True).any()
 
 
 def _own_mark(found: Spelling) -> str | None:

@@ -19,6 +19,8 @@ def choose_separator(head: str) -> str:
     lines = [line for line in lines if not line.startswith("#")][:_LINES] or lines
     scores = {name: _score(lines, SEPARATORS[name]) for name in ("tab", "semicolon", "pipe", "comma", "space")}
     scores["space"] *= 0.97  # it also splits at tabs, but loses their empty cells
+    if scores["tab"] > 0.75 and len({line.count("\t") for line in lines[len(lines) // 3 :]}) == 1:
+        return "tab"
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] else "comma"
 

@@ -42,6 +42,6 @@ def table_from_bytes(
         columns = [Column(*item, nominal=flag) for item, flag in zip(layout.columns.items(), nominal, strict=False)]
         decimal = "point"
     else:
-        columns, decimal = settle_marks(name, layout, used, expected, job)
+        columns, decimal = settle_marks(name, layout, grid.exact, used, expected, job)
     used = replace(used, decimal=decimal, header_row=None if attributes else min(layout.header_row, 10_000))
     return Table(name, tuple(columns), path, used, given, sheets, layout.skipped, layout.ragged, layout.lines)

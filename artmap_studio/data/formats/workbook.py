@@ -6,6 +6,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -46,7 +47,9 @@ def read_workbook(
         else:
             raise UserError(f"{name} has no sheet {quoted(wanted)}. It has {listed(list(map(quoted, names)), 20)}.")
         check_shape(name, sheet.height - 1, sheet.width)
-        return _unmerged(join(name, batches(name, _records(sheet, job))), sheet), sheet.name, names
+        exact: set[int] = set()
+        grid = _unmerged(join(name, batches(name, _records(sheet, exact, job))), sheet)
+        return replace(grid, exact=frozenset(map(str, exact))), sheet.name, names
     except UserError:
         raise
     except BaseException as error:
@@ -111,7 +114,8 @@ def _first_table(
     return best[1]
 
 
-def _records(sheet: CalamineSheet, job: Job) -> Iterator[Record]:
+def _records(sheet: CalamineSheet, exact: set[int], job: Job) -> Iterator[Record]:
+    """Adds to `exact` the columns in which it meets a fraction."""
     if sheet.start is None or sheet.end is None:
         return
     rows: Iterator[Any] = sheet.iter_rows(preserve_errors=True)
@@ -119,6 +123,7 @@ def _records(sheet: CalamineSheet, job: Job) -> Iterator[Record]:
         if line % 200 == 0:
             job.report("Reading", line / (sheet.end[0] + 1))
         if line > sheet.start[0]:
+            exact.update(place for place, cell in enumerate(row) if type(cell) is float and not cell.is_integer())
             yield line, [_text(cell) for cell in row]
 
 

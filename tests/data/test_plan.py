@@ -1,0 +1,127 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from artmap_studio.base.errors import UserError
+from artmap_studio.data.dataset import Sources, prepare
+from artmap_studio.data.notices import find_notices
+from artmap_studio.data.plan import Plan, suggest_plan
+from artmap_studio.data.reading import table_from_columns
+
+N = 120
+RANDOM = np.random.default_rng(0)
+X = RANDOM.normal(size=N).round(3)
+Y = RANDOM.choice(["yes", "no"], N)
+
+
+def table_with(**columns):
+    return table_from_columns("t", {"x": X, **columns, "class": columns.get("class", Y)})
+
+
+def notices(table, kind, **others):
+    return [item for item in find_notices(Sources(table, **others), suggest_plan(table, "class")) if item.kind == kind]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "kind", "reason"),
+    [
+        ("n", np.arange(N) + 1, "number", "numbers the rows"),
+        ("n", RANDOM.permutation(N), "number", "numbers the rows"),
+        ("CustomerID", RANDOM.choice(10**6, N, replace=False), "number", "looks like an ID"),
+        ("income", RANDOM.choice(10**6, N, replace=False), "number", ""),
+        ("number of rooms", RANDOM.integers(1, 9, N), "number", ""),
+        ("acid", X * 2, "number", ""),
+        ("code", [f"A-{n}" for n in range(N)], "category", "looks like an ID"),
+        ("said", [f"it was day {n} of many" for n in range(N)], "category", "holds free text"),
+        ("day", [f"{n % 28 + 1}/01/2024" for n in range(N)], "category", "holds dates or times"),
+        ("start date", RANDOM.integers(45_000, 45_300, N), "number", "holds dates or times"),
+        ("same", [7] * N, "number", "has one value only"),
+        ("same", ["a"] * N, "category", "has one value only"),
+        ("none", [None, "NA"] * (N // 2), "category", "is empty"),
+        ("mass", [f"{n} kg" for n in range(N)], "category", 'holds numbers with a unit, "kg"'),
+        ("tick", [1, None] * (N // 2), "category", ""),
+        ("doors", ["2", "4", "more"] * (N // 3), "category", ""),
+        ("age", ["refused" if n % 5 == 0 else str(n * 7 % 60) for n in range(N)], "number", ""),
+    ],
+)
+def test_suggested_type_and_use(name, cells, kind, reason):
+    choice = suggest_plan(table_with(**{name: cells})).column(name)
+    assert (choice.kind, choice.used, choice.reason.split(";")[0]) == (kind, not reason, reason)
+
+
+@pytest.mark.parametrize(
+    ("columns", "target"),
+    [
+        ({"a": X, "b": Y, "c": Y[::-1]}, "c"),
+        ({"Species": Y, "a": X, "sex": Y[::-1]}, "Species"),
+        ({"kind": Y, "a": X, "b": X * 2}, "kind"),
+        ({"a": X, "ok": (X > 0) * 1, "id": np.arange(N)}, "ok"),
+    ],
+)
+def test_suggested_target(columns, target):
+    assert suggest_plan(table_from_columns("t", columns)).target == target
+
+
+def test_a_named_target_is_found_in_any_case_or_reported():
+    assert suggest_plan(table_with(), " CLASS ").target == "class"
+    with pytest.raises(UserError, match=r'no column "klass".*"x" and "class"'):
+        suggest_plan(table_with(), "klass")
+
+
+def test_plan_as_json_and_as_flags():
+    table = table_with(**{"n": np.arange(N), "-g": Y[::-1], "rooms": RANDOM.integers(1, 4, N)})
+    suggested = suggest_plan(table)
+    plan = suggested.with_columns(["n"], used=True).with_columns(["rooms"], kind="category")
+    plan = plan.with_columns(["x"], used=False).with_split(split="group", group="-g", test_share=0)
+    assert Plan.from_json(plan.to_json()) == plan
+    assert [plan.role(name) for name in table.names] == ["ignored", "input", "group", "input", "target"]
+    expected = "--target class --ignore x --use n --category rooms --split group --group=-g --test-share 0.0"
+    assert plan.as_flags(suggested) == expected.split()
+    for damaged in (None, {}, plan.to_json() | {"target": "gone"}, plan.to_json() | {"columns": [{"name": 1}]}):
+        with pytest.raises(UserError):
+            Plan.from_json(damaged)
+
+
+def test_a_column_that_gives_the_target_away():
+    leaks = {"copy": np.char.upper(Y), "paid": (Y == "yes") * (X + 9), "hint": (Y == "yes") + X}
+    assert [notice.column for notice in notices(table_with(**leaks), "giveaway")] == ["copy", "paid"]
+
+
+def test_sorted_classes_do_not_make_a_coarse_column_a_giveaway():
+    assert not notices(table_with(**{"class": np.sort(Y), "flag": RANDOM.integers(0, 2, N)}), "giveaway")
+
+
+def test_a_target_that_is_a_measurement():
+    assert notices(table_with(**{"class": X * 3}), "measurement")
+    assert not notices(table_with(**{"class": np.arange(N) % 10}), "measurement")
+
+
+def test_case_twins_stay_apart_until_merged():
+    table = table_with(**{"class": ["YES", "YES", *Y[2:]]})
+    plan, (notice,) = suggest_plan(table), notices(table, "twins")
+    assert prepare(Sources(table), plan).classes == ("no", "YES", "yes")
+    merged = prepare(Sources(table), notice.fixed(plan))
+    assert (merged.classes, merged.train.total + merged.validation.total + merged.test.total) == (("no", "yes"), N)
+    assert not len(merged.validation.unknown_rows) + len(merged.test.unknown_rows)
+
+
+def test_a_stray_word_is_shown_by_row():
+    (notice,) = notices(table_with(size=[*map(str, X[:40]), "big", *map(str, X[41:])]), "stray")
+    assert (notice.column, notice.rows) == ("size", (40,))
+    assert '"big" on line 41' in notice.text
+
+
+def test_a_test_file_that_repeats_the_training_file():
+    assert notices(table_with(), "shared", test=table_with())
+    assert not notices(table_with(), "shared", test=table_with(x=X + 0.0001))
+
+
+def test_records_and_numeric_arrays_need_no_polars():
+    code = (
+        "import sys, artmap_studio.cli.main, artmap_studio.data.plan; assert 'numpy' not in sys.modules\n"
+        "import artmap_studio.data.dataset, artmap_studio.data.reading, artmap_studio.data.notices\n"
+        "assert 'polars' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
