@@ -49,10 +49,12 @@ def count_shared(table: Table, other: Table, plan: Plan) -> int:
     """How many of the other table's rows have the same inputs as one of this table's."""
     if None in other.find_all([choice.name for choice in plan.inputs]):
         return 0
-    rows = [np.arange(each.row_count) for each in (table, other)]
-    digests = [np.zeros(len(each), np.uint64) for each in rows]
+    rows: list[np.ndarray] = [np.arange(each.row_count) for each in (table, other)]
+    digests: list[np.ndarray] = [np.zeros(len(each), np.uint64) for each in rows]
     for place, choice in enumerate(plan.inputs):
-        digests = [_mix(*pair) for pair in zip(digests, map(_bits, (table, other), (choice, choice), rows), strict=True)]
+        digests = [
+            _mix(*pair) for pair in zip(digests, map(_bits, (table, other), (choice, choice), rows), strict=True)
+        ]
         if place == 2:  # most rows differ early
             kept = [np.isin(mine, theirs, kind="sort") for mine, theirs in (digests, digests[::-1])]
             rows, digests = ([each[keep] for each, keep in zip(pair, kept, strict=True)] for pair in (rows, digests))
@@ -78,7 +80,9 @@ def _bits(table: Table, choice: ColumnPlan, rows: np.ndarray) -> np.ndarray:
         numbers = column.numbers[rows].astype(np.float64) + 0.0  # so that -0 is 0
         numbers[np.isnan(numbers)] = np.inf
         return numbers.view(np.uint64)
-    codes = [int.from_bytes(blake2b(category_key(value).encode(), digest_size=8).digest()) for value in column.labels.values]
+    codes = [
+        int.from_bytes(blake2b(category_key(value).encode(), digest_size=8).digest()) for value in column.labels.values
+    ]
     return np.array(codes, np.uint64)[column.labels.codes[rows]]
 
 

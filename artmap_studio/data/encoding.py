@@ -151,7 +151,7 @@ class Encoder:
     def check_numbers(self, table: Table) -> None:
         """Refuse a column of numbers that has mostly words in this table, where filling them in would mislead."""
         for item, column in zip(self.inputs, self.find_columns(table), strict=True):
-            strays = column.stray_rows if isinstance(item, NumberEncoding) else ()
+            strays = column.stray_rows if isinstance(item, NumberEncoding) else np.empty(0, int)
             if len(strays) >= 3 and len(strays) > 4 * np.count_nonzero(~np.isnan(column.numbers)):
                 raise UserError(
                     f"Column {quoted(column.name)} of {table.name} should hold numbers, but has text such as "

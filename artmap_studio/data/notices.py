@@ -22,7 +22,9 @@ TINY_CLASS = 5
 
 @dataclass(frozen=True)
 class Notice:
-    kind: Literal["skipped", "ragged", "stray", "twins", "giveaway", "measurement", "tiny", "label", "unknown", "shared"]
+    kind: Literal[
+        "skipped", "ragged", "stray", "twins", "giveaway", "measurement", "tiny", "label", "unknown", "shared"
+    ]
     text: str  # whole sentences, in plain text
     column: str | None = None
     rows: tuple[int, ...] = ()  # the first rows of the main table that it is about
@@ -126,7 +128,9 @@ def _twins(column: Column, choice: ColumnPlan) -> Notice | None:
         return Notice("twins", text, column.name, fix="merge-case")
     distinct = {label_key(value): value for value in values}.values()
     if twins := _alike(distinct, lambda value: unicodedata.normalize("NFKC", value).lower().rstrip(".,;") or value):
-        return Notice("twins", f"In {name}, values that look like slips of the hand are kept apart: {twins}.", column.name)
+        return Notice(
+            "twins", f"In {name}, values that look like slips of the hand are kept apart: {twins}.", column.name
+        )
     return None
 
 

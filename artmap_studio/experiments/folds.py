@@ -6,7 +6,7 @@ from artmap_studio.base.errors import UserError
 from artmap_studio.data.copies import find_copies
 from artmap_studio.data.plan import Plan
 from artmap_studio.data.reading import table_from_columns
-from artmap_studio.data.splitting import Sources, _check_inputs, _group_units, class_codes, labelled_rows
+from artmap_studio.data.splitting import Sources, check_inputs, class_codes, group_units, labelled_rows
 from artmap_studio.data.table import Table
 
 
@@ -17,12 +17,12 @@ class Folds:
         self.table = table = _pooled(sources, plan)
         self._rows = rows = labelled_rows(table, plan.target)
         y = class_codes(table, plan, rows)
-        _check_inputs(table, plan)
+        check_inputs(table, plan)
         copies = find_copies(table, plan, rows, y)
         first = copies.first if copies.count and not copies.natural else None
         units = np.arange(len(rows)) if first is None else first
         if plan.group:
-            units = _group_units(table, plan, rows, first)[0]
+            units = group_units(table, plan, rows, first)[0]
         _, starts, units = np.unique(units, return_index=True, return_inverse=True)
         if len(starts) < max(count, 4):
             what = "groups" if plan.group else "different rows"

@@ -104,7 +104,9 @@ def test_an_ambiguous_file_names_its_own_flag(artmap, tmp_path):
 
 
 def test_ctrl_c_keeps_the_best_so_far(artmap, tmp_path, monkeypatch):
-    monkeypatch.setattr(Progress, "show", lambda _, doing, *__: doing == "Training" and signal.raise_signal(signal.SIGINT))
+    monkeypatch.setattr(
+        Progress, "show", lambda _, doing, *__: doing == "Training" and signal.raise_signal(signal.SIGINT)
+    )
     result = json.loads(artmap(f"train data.csv --output model.json --json {QUICK}", 130).out)
     assert (result["stopped"], result["generations"]) == (True, 1)
     assert (tmp_path / "model.json").exists()
@@ -119,7 +121,9 @@ def test_the_copied_command_repeats_the_run(artmap, tmp_path):
     settings = Settings(family="fam", method="paper", generations=4, seed=3, sampling=False)
     run = train(sources, plan.with_split(split="order", validation_share=0.3), settings)
     artmap(train_arguments(sources, run))
-    assert json.loads((tmp_path / "model.json").read_bytes()) == json.loads(json.dumps(classifier_to_json(run.classifier)))
+    assert json.loads((tmp_path / "model.json").read_bytes()) == json.loads(
+        json.dumps(classifier_to_json(run.classifier))
+    )
     assert train_command(sources, run).startswith("artmap train ")
 
 
@@ -136,7 +140,9 @@ def test_predict_carries_every_row_and_column_through(predict):
 
 
 def test_predict_scores_the_rows_that_have_a_label(predict):
-    _, printed = predict("size,town,class\n1,Oslo,-1\n19,Oslo,-1.0\n19,Oslo,+\n2,Oslo,new\n3,Oslo,\n4,Oslo,?\n", "--json")
+    _, printed = predict(
+        "size,town,class\n1,Oslo,-1\n19,Oslo,-1.0\n19,Oslo,+\n2,Oslo,new\n3,Oslo,\n4,Oslo,?\n", "--json"
+    )
     result = json.loads(printed.out)
     assert (result["rows"], result["scored"], result["accuracy"]) == (6, 4, 0.5)
 

@@ -172,7 +172,12 @@ def test_worked_encoding():
     x = ENCODER.encode(table)
     assert (x.tolist(), x.dtype, x.flags.c_contiguous) == (expected, np.float32, True)
     odd = {(item.column, item.kind): item.rows.tolist() for item in ENCODER.oddities(table)}
-    assert odd == {("size", "outside"): [1, 2], ("size", "missing"): [3], ("size", "stray"): [4], ("town", "unseen"): [4]}
+    assert odd == {
+        ("size", "outside"): [1, 2],
+        ("size", "missing"): [3],
+        ("size", "stray"): [4],
+        ("town", "unseen"): [4],
+    }
     assert ENCODER.features[0].to_units(0.75) == 60
 
 

@@ -185,7 +185,9 @@ def test_a_number_that_reads_two_ways_is_asked_about(read, cell, point, with_com
 
 def test_other_cells_settle_the_decimal_mark(read):
     assert read("x;y\n1,131;0,5\n2;1\n").column("x").numbers[0] == 1.131
-    assert read("x;y\n1,131;0.5\n2;1\n").column("x").numbers[0] == 1131
+    assert read("x\ty\n1,131\t0.5\n2\t1\n").column("x").numbers[0] == 1131
+    with pytest.raises(AmbiguousFile):
+        read("x;y\n1,131;0.5\n2;1\n")
     assert read("x,y\n1.131,a\n2,b\n").column("x").numbers[0] == 1.131
     late = "x;y\n" + "5;a\n" * 9000 + "1,131;a\n2,5;b\n"
     assert read(late).column("x").numbers[-2:].tolist() == [1.131, 2.5]

@@ -29,6 +29,8 @@ def settle_marks(
     needed = set(map(name_key, expected))
     for place, found in spellings.items():
         column, mark = columns[place], _own_mark(found) or common
+        if mark == "point" and not (options.decimal or _own_mark(found)) and options.separator == "semicolon":
+            mark = None if _has_comma(column) else mark  # semicolons speak for a decimal comma as other columns do not
         if mark is None and found.doubtful_row is not None and (not needed or name_key(column.name) in needed):
             # 1.131 is doubted only where decimal commas are at home, or beside whole numbers that it may continue.
             doubted = options.separator == "semicolon" or (options.separator == "tab" and found.bare_integers)
