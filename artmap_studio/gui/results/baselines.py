@@ -1,23 +1,56 @@
 """Is this good? The network beside familiar classifiers."""
 
+import math
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
+import pyqtgraph as pg
 from PySide6.QtWidgets import QStackedWidget
 
 from artmap_studio.base.job import Job
 from artmap_studio.data.words import listed
 from artmap_studio.gui.results.grid import Field, Grid
-from artmap_studio.gui.results.view import Subject, View
+from artmap_studio.gui.results.view import Subject, View, above
+from artmap_studio.gui import theme
+from artmap_studio.gui.widgets.plot import Plot
 from artmap_studio.gui.text import percent
 from artmap_studio.gui.widgets.basics import BusyBar, Card, EmptyState, Label
 from artmap_studio.model.insight.baselines import NETWORK, Baseline, compare_with_baselines
 from artmap_studio.model.insight.held_out import held_out
-from artmap_studio.model.insight.judging import judged_rows
+from artmap_studio.model.insight.judging import judged_part, judged_rows
 from artmap_studio.model.run import Run
 
 _known: WeakKeyDictionary[Run, list[Baseline]] = WeakKeyDictionary()  # so that going back to a run costs nothing
 _LEADS = {1: "Better", 0: "No clear difference", -1: "Worse"}
+
+
+class TradePlot(Plot):
+    def __init__(self, part: str) -> None:
+        super().__init__("Higher is more accurate; further left is smaller", "Numbers stored", f"On {part} rows")
+        self._found: Sequence[Baseline] = ()
+        self.up.written = lambda value: f"{100 * value:.6g}%" if value < 1.0001 else ""
+        self.across.whole, self.across.written = True, lambda power: f"{10**power:,.0f}"
+
+    def show_found(self, found: Sequence[Baseline]) -> None:
+        """Without the commonest class, which would squeeze the others together."""
+        self._found = [*found[:1], *found[2:]]
+        self.restyle()
+
+    def restyle(self) -> None:
+        colours, points = theme.colours(), [(math.log10(each.numbers), each.accuracy) for each in self._found]
+        self.item.clear()
+        for each, (across, up) in zip(self._found, points, strict=True):
+            ours = each.name == NETWORK
+            colour = colours.accent if ours else colours.muted
+            name = pg.TextItem(each.name, colour, anchor=(1.12, 0.5) if ours else (-0.12, 0.5))
+            name.setFont(theme.font(bold=ours))
+            name.setPos(across, up)
+            self.item.addItem(name)
+            self.item.addItem(pg.ScatterPlotItem([across], [up], size=14 if ours else 10, brush=colour, pen=None))
+        if points:
+            sizes, accuracies = zip(*points, strict=True)
+            across_range, up_range = (min(sizes) - 0.8, max(sizes) + 0.8), (min(accuracies) - 0.01, max(accuracies) + 0.01)
+            self.item.setRange(xRange=across_range, yRange=up_range, padding=0.08)
 
 
 class BaselinesView(View):
@@ -27,13 +60,14 @@ class BaselinesView(View):
         super().__init__(subject)
         self._found: list[Baseline] = []  # the worker adds to this, and each report of progress redraws it
         self.verdict, self.note = Label("", scale=1.25, bold=True, wrap=True), Label("", "muted", scale=0.9, wrap=True)
-        self.grid, self._card = Grid("Comparison", lines=2, selectable=False), Card()
+        self.grid, self._card = Grid("Comparison", selectable=False), Card()
         self.stopped = EmptyState("The comparison was stopped", "", "Compare again", self._start)
         self.busy, self._stack = BusyBar(self.task), QStackedWidget()
         self._card.body.addWidget(self.verdict)
         self._card.body.addWidget(self.grid, 1)
+        self.plot = TradePlot(judged_part(subject.run))
         self._card.body.addWidget(self.note)
-        self._stack.addWidget(self._card)
+        self._stack.addWidget(above((self._card, 1), (self.plot, 1)))
         self._stack.addWidget(self.stopped)
         self.fill(self._stack)
         self.busy.cancel.clicked.connect(self._on_cancel)
@@ -45,7 +79,7 @@ class BaselinesView(View):
 
     def _start(self) -> None:
         self._found = found = list[Baseline]()
-        self._stack.setCurrentWidget(self._card)
+        self._stack.setCurrentIndex(0)
         self.verdict.setText("Trying other classifiers on the same rows…")
         self.compute(lambda subject, job: _compare(subject, found, job), self._finish)
 
@@ -65,13 +99,13 @@ class BaselinesView(View):
 
     def _list(self) -> None:
         found = list(self._found)
-        most, ours = max((each.numbers for each in found), default=1), found[0].numbers if found else 1
+        ours = found[0].numbers if found else 1
         fields = [
             Field("Classifier", lambda each: each.name),
             Field("Accuracy", lambda each: percent(each.accuracy), "", True, bar=lambda each: each.accuracy),
             Field(
                 "Balanced", lambda each: percent(each.balanced_accuracy), "Balanced accuracy: the mean of each "
-                "class's recall.", True, bar=lambda each: each.balanced_accuracy,
+                "class's recall.", True,
             ),
             Field(
                 "Against the network", lambda each: "" if each.name == NETWORK else _LEADS[each.lead],
@@ -80,11 +114,12 @@ class BaselinesView(View):
             Field("Size", lambda each: each.parts),
             Field(
                 "Numbers stored", lambda each: f"{each.numbers:,}{_times(each.numbers / ours)}",
-                "A size that compares across kinds.", True, bar=lambda each: each.numbers / most,
+                "A size that compares across kinds.", True,
             ),
             Field("Settings", lambda each: each.settings, stretch=True),
         ]  # fmt: skip
         self.grid.show_items(found, fields)
+        self.plot.show_found(found)
 
 
 def verdict(found: Sequence[Baseline]) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
 from artmap_studio.base.job import Job
@@ -16,6 +16,7 @@ from artmap_studio.gui.widgets.category_map import CategoryMap
 from artmap_studio.gui.widgets.map_plot import MOST_POINTS, thinned
 from artmap_studio.model.insight.decision_map import (
     DecisionMap,
+    deciding_pair,
     feature_map,
     held_values,
     project,
@@ -46,7 +47,7 @@ class DecisionView(View):
         self.slice.addItem("As in a typical row", _TYPICAL)
         self.slice.addItem("All at once, as a projection", _PROJECTION)
         for label, name in enumerate(subject.dataset.classes):
-            self.slice.addItem(f"As in a typical {one_line(name, 40)}", label)
+            self.slice.addItem(f"As in a typical row of class {one_line(name, 40)}", label)
         self.outlines.setToolTip("Draw each category's outline")
         self.map.controls.addWidget(Label("Other columns", "muted"))
         self.map.controls.addWidget(self.slice, 1)
@@ -57,6 +58,10 @@ class DecisionView(View):
         self.map.plane_changed.connect(self._load)
         self.slice.currentIndexChanged.connect(self._load)
         self.outlines.toggled.connect(self._load)
+        self.compute(opening_plane, self._open)
+
+    def _open(self, plane: tuple[int, int] | None) -> None:
+        turn_to(self.map, plane)
         self._load()
 
     def _load(self) -> None:
@@ -82,6 +87,18 @@ class DecisionView(View):
             self.note.setText(f"Held fixed: {listed([one_line(each, 44) for each in drawing.held], 6)}. {_DOTS}")
         else:
             self.note.setText("There are no other columns. Dots are training rows in their actual class.")
+
+
+def opening_plane(subject: Subject, job: Job) -> tuple[int, int] | None:
+    return deciding_pair(subject.run.classifier, subject.dataset.train.x, job)
+
+
+def turn_to(category_map: CategoryMap, plane: tuple[int, int] | None) -> None:
+    if plane:
+        for picker, feature in zip(category_map.pickers, plane, strict=True):
+            with QSignalBlocker(picker):
+                picker.setCurrentIndex(feature)
+        category_map.redraw()
 
 
 def _draw_slice(subject: Subject, at: int, plane: tuple[int, int], job: Job) -> _Drawing:

@@ -4,19 +4,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QFrame, QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtCore import QAbstractTableModel, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from artmap_studio.gui import theme
-from artmap_studio.gui.table_view import ROOT, Index
+from artmap_studio.gui.table_view import ROOT, Index, flatten
 from artmap_studio.gui.text import one_line, tip
+from artmap_studio.gui.widgets.basics import keyboard_focus
 
-_ROLE, _ALIGN = Qt.ItemDataRole, Qt.AlignmentFlag
-_LEFT, _RIGHT = _ALIGN.AlignLeft | _ALIGN.AlignVCenter, _ALIGN.AlignRight | _ALIGN.AlignVCenter
-_DISPLAY, _TIP, _DOT, _ALIGNMENT, _EDIT = (
-    _ROLE.DisplayRole, _ROLE.ToolTipRole, _ROLE.DecorationRole, _ROLE.TextAlignmentRole, _ROLE.EditRole,
-)  # fmt: skip
+_DISPLAY, _TIP, _EDIT = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.EditRole
+_CUT, _ALIGN = Qt.TextElideMode.ElideRight, Qt.AlignmentFlag
+_ARROWS = {False: " ↑", True: " ↓"}
+_PAD = 7
 
 
 @dataclass(frozen=True)
@@ -28,15 +28,21 @@ class Field:
     help: str = ""
     numeric: bool = False
     stretch: bool = False
-    colour: Callable[[Any], QColor | None] | None = None  # of a dot before the text, or of the bar
+    colour: Callable[[Any], QColor] | None = None  # of a dot before the text, or of the bar
     bar: Callable[[Any], float] | None = None  # from 0 to 1, drawn behind the text
     key: Callable[[Any], Any] | None = None  # a click on the title sorts by this
     edited: Callable[[Any, str], object] | None = None
+    widest: int = 13  # in lines' heights
+
+    @property
+    def alignment(self) -> Qt.AlignmentFlag:
+        return _ALIGN.AlignVCenter | (_ALIGN.AlignRight if self.numeric else _ALIGN.AlignLeft)
 
 
 class _Model(QAbstractTableModel):
     fields: Sequence[Field] = ()
     items: Sequence[Any] = ()
+    order = (-1, False)  # the column that it is sorted by, and whether that falls
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.items)
@@ -45,22 +51,15 @@ class _Model(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.fields)
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        if role not in (_DISPLAY, _TIP, _DOT, _ALIGNMENT, _EDIT) or not index.isValid():
+        if role not in (_DISPLAY, _TIP, _EDIT) or not index.isValid():
             return None
-        field, item = self.fields[index.column()], self.items[index.row()]
-        if role == _ALIGNMENT:
-            return _RIGHT if field.numeric else _LEFT
-        if role == _DOT:
-            return field.colour(item) if field.colour and not field.bar else None
-        text = field.text(item)
+        text = self.fields[index.column()].text(self.items[index.row()])
         return one_line(text, 400) if role == _DISPLAY else text if role == _EDIT else tip(text[:2000])
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if orientation == Qt.Orientation.Vertical or section >= len(self.fields):
             return None
         field = self.fields[section]
-        if role == _ALIGNMENT:
-            return _RIGHT if field.numeric else _LEFT
         return one_line(field.title) if role == _DISPLAY else tip(field.help or field.title) if role == _TIP else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -73,15 +72,73 @@ class _Model(QAbstractTableModel):
         return edited is not None
 
 
-class _Bars(QStyledItemDelegate):
+class _Header(QHeaderView):
+    """Quiet titles, set as their columns are."""
+
+    def __init__(self, model: _Model) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self._model = model
+
+    def sectionSizeFromContents(self, section: int) -> QSize:
+        title = self._model.headerData(section, self.orientation()) or ""
+        return self.fontMetrics().size(0, title + _ARROWS[False]) + QSize(2 * _PAD + 2, 10)
+
+    def paintSection(self, painter: QPainter, box: QRect, section: int) -> None:
+        colours, field = theme.colours(), self._model.fields[section]
+        title, (column, falling) = one_line(field.title), self._model.order
+        title += _ARROWS[falling] if column == section else ""
+        painter.save()
+        painter.fillRect(box, colours.surface)
+        painter.setPen(colours.line)
+        painter.drawLine(box.bottomLeft(), box.bottomRight())
+        painter.setPen(colours.muted)
+        box = box.adjusted(_PAD, 0, -_PAD, 0)
+        painter.drawText(box, field.alignment, self.fontMetrics().elidedText(title, _CUT, box.width()))
+        painter.restore()
+
+
+class _Cells(QStyledItemDelegate):
+    """A selection is a tint, so that the classes' colours still show on it."""
+
+    def __init__(self, model: _Model, lines: int, parent: QTableView) -> None:
+        super().__init__(parent)
+        self._model, self._lines = model, lines
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        field, metrics = self._model.fields[index.column()], option.fontMetrics
+        extra = (4 if field.bar else 1 if field.colour else 0) * metrics.height()
+        return QSize(metrics.horizontalAdvance(index.data()) + extra + 2 * _PAD + 2, metrics.height())
+
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        super().paint(painter, option, index)
-        model: Any = index.model()
-        field, item = model.fields[index.column()], model.items[index.row()]
+        field, item = self._model.fields[index.column()], self._model.items[index.row()]
+        colours, box, metrics = theme.colours(), option.rect, option.fontMetrics
+        colour = field.colour(item) if field.colour else colours.accent
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(box, theme.faded(colours.accent, 0.2))
+        focused = option.state & QStyle.StateFlag.State_HasFocus and keyboard_focus(option.widget)
+        painter.setPen(colours.text if focused else theme.faded(colours.line, 0.5))
+        painter.drawLine(box.bottomLeft(), box.bottomRight())
+        box, side = box.adjusted(_PAD, 0, -_PAD, 0), metrics.height() * 3 // 5
         if field.bar:
-            box = QRectF(option.rect).adjusted(1, 3, -3, -3)
-            box.setWidth(box.width() * min(max(field.bar(item), 0), 1))
-            painter.fillRect(box, theme.faded((field.colour and field.colour(item)) or theme.colours().accent, 0.3))
+            share, height = min(max(field.bar(item), 0), 1), metrics.height() + 2
+            bar = QRectF(box.left() - 3, box.center().y() + 1 - height / 2, share * (box.width() + 6), height)
+            painter.fillRect(bar, theme.faded(colour, 0.3))
+        elif field.colour:
+            painter.fillRect(box.left(), box.center().y() - side // 2 + 1, side, side, colour)
+            box.setLeft(box.left() + side + 6)
+        painter.setPen(colours.text)
+        painter.drawText(box, field.alignment, _fitted(index.data(), metrics, box.width(), self._lines))
+
+
+def _fitted(text: str, metrics: QFontMetrics, width: int, lines: int) -> str:
+    """Broken between words, or better between clauses, into at most this many lines. The last may be cut short."""
+    shown = metrics.elidedText(text, _CUT, width)
+    if lines == 1 or shown == text:
+        return shown
+    clause = shown.rfind("; ") + 1
+    roomy = clause and metrics.horizontalAdvance(text[clause:]) <= width * (lines - 1)
+    end = clause if roomy else shown.rfind(" ")
+    return f"{text[:end]}\n{_fitted(text[end + 1 :], metrics, width, lines - 1)}" if end > 0 else shown
 
 
 class Grid(QTableView):
@@ -90,26 +147,18 @@ class Grid(QTableView):
     def __init__(self, name: str, lines: int = 1, selectable: bool = True) -> None:
         """`name` is for screen readers. Each row has room for `lines` of text."""
         super().__init__()
-        self._model, self._sorted = _Model(self), -1
-        self.setModel(self._model)
-        self.setItemDelegate(_Bars(self))
-        self.setAccessibleName(name)
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setShowGrid(False)
-        self.setAlternatingRowColors(True)
+        self._model = _Model(self)
+        flatten(self, self._model, name, _Header(self._model))
+        self.setItemDelegate(_Cells(self._model, lines, self))
         self.setTabKeyNavigation(False)
-        self.setWordWrap(lines > 1)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(self.SelectionMode.SingleSelection if selectable else self.SelectionMode.NoSelection)
         self.setEditTriggers(QTableView.EditTrigger.EditKeyPressed)
-        line = self.fontMetrics().height()
-        self.setIconSize(self.iconSize().scaled(line * 3 // 5, line * 3 // 5, Qt.AspectRatioMode.IgnoreAspectRatio))
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(lines * line + 10)
-        self.horizontalHeader().setHighlightSections(False)
+        self.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().height() + 10)
+        self.horizontalHeader().setSectionsClickable(True)
         self.horizontalHeader().setResizeContentsPrecision(30)
-        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.horizontalHeader().sectionClicked.connect(self._sort)
         self.selectionModel().selectionChanged.connect(self._tell)
 
@@ -126,37 +175,31 @@ class Grid(QTableView):
         return [field.text(self.items[row]) for field in self._model.fields]
 
     def show_items(self, items: Sequence[Any], fields: Sequence[Field] = ()) -> None:
-        self._put(items, fields)
-        header, self._sorted = self.horizontalHeader(), -1
-        header.setSectionsClickable(any(field.key for field in fields))
-        header.setSortIndicatorShown(False)
+        self._put(items, fields, (-1, False))
+        header, modes = self.horizontalHeader(), QHeaderView.ResizeMode
         for column, field in enumerate(fields):
-            mode = QHeaderView.ResizeMode.Stretch if field.stretch else QHeaderView.ResizeMode.Interactive
-            header.setSectionResizeMode(column, mode)
+            header.setSectionResizeMode(column, modes.Stretch if field.stretch else modes.Interactive)
             if not field.stretch:
-                wanted = max(self.sizeHintForColumn(column) + 8, header.sectionSizeHint(column))
-                self.setColumnWidth(column, min(wanted, 11 * self.fontMetrics().height()))
+                wanted = max(self.sizeHintForColumn(column), header.sectionSizeHint(column))
+                self.setColumnWidth(column, min(wanted, field.widest * self.fontMetrics().height()))
 
     def choose(self, item: Any) -> None:
         self.selectRow(row := self.items.index(item))
         self.scrollTo(self._model.index(row, 0))
 
-    def _put(self, items: Sequence[Any], fields: Sequence[Field]) -> None:
+    def _put(self, items: Sequence[Any], fields: Sequence[Field], order: tuple[int, bool]) -> None:
         self._model.beginResetModel()
-        self._model.items, self._model.fields = items, fields
+        self._model.items, self._model.fields, self._model.order = items, fields, order
         self._model.endResetModel()
 
     def _sort(self, column: int) -> None:
         """Figures fall and names rise at first; a second click turns that round."""
-        field, selected, header = self._model.fields[column], self.selected, self.horizontalHeader()
-        if field.key:
-            falling = field.numeric != (self._sorted == column)
-            self._put(sorted(self.items, key=field.key, reverse=falling), self._model.fields)
-            self._sorted = -1 if self._sorted == column else column
-            header.setSortIndicator(column, Qt.SortOrder.DescendingOrder if falling else Qt.SortOrder.AscendingOrder)
+        model, selected = self._model, self.selected
+        if key := model.fields[column].key:
+            falling = not model.order[1] if model.order[0] == column else model.fields[column].numeric
+            self._put(sorted(self.items, key=key, reverse=falling), model.fields, (column, falling))
             for item in selected[:1]:
                 self.choose(item)
-        header.setSortIndicatorShown(field.key is not None)
 
     def _tell(self) -> None:
         self.chosen.emit()

@@ -41,7 +41,7 @@ class Headline(Card):
         tried, picked = run.outcome.by_family, run.outcome.front[run.chosen] is not run.outcome.best
         self.size_label.setText(f"{network.size:,}")
         self.unit.setText(categories(network.size).partition(" ")[2])
-        how = ", your pick" if picked else f", best of {len(tried)}" if len(tried) > 1 else ""
+        how = ", your pick" if picked else f", best of {len(tried)} shapes" if len(tried) > 1 else ""
         self.family.setText(FAMILY_TITLES[network.family_name] + how)
         measure = "balanced validation" if run.settings.balances else "validation"
         contest = [
@@ -61,7 +61,7 @@ class Headline(Card):
         else:
             self.validation.setText(f"No test set, so this may flatter: it is from {rows}{before}")
         self.validation.set_tone("muted" if run.test else "warning")
-        self.reason.setText(run.reason)
+        self.reason.setText(f"Ended after {run.seconds.total:,.1f} s. {run.reason}")
         self.reason.set_tone("warning" if run.stopped else "muted")
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QHBoxLayout, QPushButton
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QPushButton
 
 from artmap_studio.base.job import Job
 from artmap_studio.data.words import counted
@@ -24,7 +24,6 @@ class RowsCard(Card):
     def __init__(self, ask_why: bool = True) -> None:
         super().__init__()
         self.title, self.table = Label("", bold=True, elide=True), TableView()
-        self.table.setFrameShape(QFrame.Shape.NoFrame)
         self.why_button = QPushButton("Why this class?")
         self.why_button.setToolTip("Explain the selected row")
         self.why_button.setEnabled(False)
@@ -87,7 +86,7 @@ class WhyView(View):
         self._wanted = -1
         self.rows.controls.addWidget(self.only_mistakes)
         self.rows.controls.addWidget(self.part)
-        self.fill(beside((self.rows, 9), (self.why, 10)))
+        self.fill(beside((self.rows, 5), (self.why, 6)))
         self.part.currentIndexChanged.connect(self._load)
         self.only_mistakes.toggled.connect(self._list)
         self.rows.table.row_selected.connect(self._explain)

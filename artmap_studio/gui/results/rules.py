@@ -1,5 +1,7 @@
 """The categories as rules, on the map, and with their rows."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QHBoxLayout
 
 from artmap_studio.base.job import Job
@@ -8,6 +10,8 @@ from artmap_studio.gui import theme
 from artmap_studio.gui.results.grid import Field, Grid
 from artmap_studio.gui.results.rows import RowsCard, answer, part_picker
 from artmap_studio.gui.results.view import Subject, View, above, beside
+from artmap_studio.gui.results.decision import opening_plane, turn_to
+from artmap_studio.gui.tasks import Task
 from artmap_studio.gui.text import percent, tip
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.gui.widgets.category_map import CategoryMap
@@ -16,6 +20,7 @@ from artmap_studio.model.insight.conditions import ANY, Wording
 from artmap_studio.model.insight.judging import PART_TITLES
 from artmap_studio.model.insight.rules import Rule, caveat, describe_categories
 
+_FEW = 4  # rules, which leave the whole width to their rows
 _MOST_CONDITIONS = 40  # in a tooltip
 
 
@@ -36,11 +41,16 @@ class RulesView(View):
         card.body.addWidget(Label(caveat(classifier), "muted", scale=0.9, wrap=True))
         self.map.set_dataset(subject.dataset)
         self.map.set_network(classifier.network)
-        self.fill(beside((card, 6), (above((self.map, 8), (self.rows, 5)), 5)))
+        if classifier.network.size > _FEW:
+            self.fill(beside((card, 6), (above((self.map, 8), (self.rows, 5)), 5)))
+        else:
+            self.fill(above((beside((card, 6), (self.map, 5)), 8), (self.rows, 5)))
         self.part.currentIndexChanged.connect(self._load)
         self.grid.chosen.connect(self._show_chosen)
         self.map.category_clicked.connect(self.choose)
         self.rows.why_wanted.connect(self._ask_why)
+        self._turning = Task(self)
+        self._turning.start(partial(opening_plane, subject), partial(turn_to, self.map))
         self._load()
 
     def choose(self, category: int) -> None:
@@ -60,9 +70,9 @@ class RulesView(View):
         labels, part = self.subject.run.classifier.network.labels, PART_TITLES[self.part.currentData()]
         fields = [
             Field("No.", lambda rule: str(rule.number), "The category's number.", key=lambda rule: rule.number),
-            Field("When a row is near", lambda rule: rule.text, "The columns that set it apart.", stretch=True),
+            Field("A row like this…", lambda rule: rule.text, "The columns that set it apart.", stretch=True),
             Field(
-                "It is", lambda rule: rule.label, "The category's class.", key=lambda rule: labels[rule.category],
+                "…is this class", lambda rule: rule.label, "The category's class.", widest=8, key=lambda rule: labels[rule.category],
                 colour=lambda rule: theme.class_colour(int(labels[rule.category])),
             ),
             Field("Rows", lambda rule: f"{rule.rows:,}", f"The {part} rows that it wins.", True, key=lambda r: r.rows),

@@ -76,7 +76,7 @@ class RunsView(QWidget):
         differing.body.addWidget(self.note)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, theme.GAP, 0, 0)
-        layout.addWidget(above((listing, 5), (beside((self.fronts, 4), (self.curves, 4), (differing, 5)), 6)))
+        layout.addWidget(above((listing, 5), (beside((self.fronts, 3), (self.curves, 3), (differing, 4)), 6)))
         self.grid.setSelectionMode(Grid.SelectionMode.ExtendedSelection)
         self.grid.chosen.connect(self._compare)
         self.grid.activated.connect(self._show)
@@ -113,7 +113,7 @@ class RunsView(QWidget):
 
         return [
             Field(
-                "Name", lambda kept: kept.name, "A dot marks the run that is on show.", stretch=True,
+                "Name", lambda kept: kept.name, "A mark shows which run is on show.", stretch=True,
                 colour=lambda kept: theme.faded(theme.colours().accent, kept is current), key=lambda kept: kept.number,
                 edited=lambda kept, name: self._studio.rename_run(kept.number, name),
             ),
@@ -123,7 +123,7 @@ class RunsView(QWidget):
             Field("Shape", lambda kept: FAMILY_TITLES[kept.run.classifier.network.family_name]),
             Field("Method", lambda kept: METHODS[kept.run.settings.method] + " (stopped)" * kept.run.stopped),
             Field("Target", lambda kept: kept.run.plan.target),
-            Field("Time", lambda kept: f"{kept.run.seconds.total:,.1f} s", "", True, key=lambda k: k.run.seconds.total),
+            Field("Time", lambda kept: f"{kept.run.seconds.total:,.2f} s", "", True, key=lambda k: k.run.seconds.total),
         ]  # fmt: skip
 
     def _compare(self) -> None:
@@ -136,14 +136,14 @@ class RunsView(QWidget):
         self.fronts.set_overlays([(kept.name, kept.run.outcome.front) for kept in runs])
         self.curves.show_runs(runs)
         pairs = [(kept.run, kept.sources) for kept in runs]
-        fields = [Field("Setting", lambda found: found.name)]
+        fields = [Field("Setting", lambda found: found.name, widest=9)]
         fields += [Field(kept.name, lambda found, at=at: found.values[at]) for at, kept in enumerate(runs)]  # type: ignore[misc]
         found = differences(pairs)
-        self.differences.show_items(found, fields if len(found) else ())
+        self.differences.show_items(found, fields if found else ())
         alike = same_rows(pairs)
-        notes: dict[str, bool] = {
+        notes = {
             "Start another run to compare it with this one.": len(runs) < 2,
-            "Nothing: the data and settings are the same.": len(runs) > 1 and len(found) == 0,
+            "Nothing: the data and settings are the same.": len(runs) > 1 and not found,
             "These runs were judged on different rows, so their accuracies do not compare exactly.": not alike,
             f"The latest {_MOST_COMPARED} are compared.": len(runs) < len(wanted),
         }
@@ -166,6 +166,6 @@ class RunsView(QWidget):
     def _delete(self) -> None:
         selected = self.grid.selected
         what = quoted(selected[0].name) if len(selected) == 1 else counted(len(selected), "run")
-        if selected and dialogs.ask(self, f"Delete {what}?", {True: "Delete"}, "This cannot be undone."):
+        if len(selected) and dialogs.ask(self, f"Delete {what}?", {True: "Delete"}, "This cannot be undone."):
             for kept in selected:
                 self._studio.remove_run(kept.number)

@@ -84,7 +84,7 @@ class WhyPanel(Card):
 
         fields = [
             Field("Column", lambda reason: reason.column, stretch=True),
-            Field("This row", lambda reason: reason.value, stretch=True),
+            Field("This row", lambda reason: reason.value, widest=6),
             Field("Winner", lambda reason: reason.winner, f"Where category {winner.category + 1} lies.", stretch=True),
             Field("Rival", lambda reason: reason.rival, f"Where category {rival.category + 1} lies.", stretch=True),
             Field(

@@ -10,6 +10,7 @@ from artmap_studio.model.classifier import Classifier
 
 ANY = "anything"
 _EDGE = 0.005  # an encoded value this near 0 or 1 is at the end of the training range
+_FEW_STEPS = 20  # whole numbers over a longer range read as measurements
 _MOST_VALUES = 4  # named in one phrase
 
 
@@ -57,6 +58,8 @@ def by_column(classifier: Classifier, values: np.ndarray) -> np.ndarray:
 def in_units(feature: Feature, encoded: float) -> str:
     """An encoded number in the column's units, with the digits that tell it from one 1% of the scale away."""
     below, value, above = feature.to_units([encoded - 0.01, encoded, encoded + 0.01]).tolist()
+    if feature.whole and abs(value) < 1e12:
+        return str(round(value))
     decimals = -math.floor(math.log10(max(above - below, 1e-300) / 2))
     if decimals > 7 or abs(value) >= 1e12:
         digits = decimals + math.floor(math.log10(abs(value))) + 1 if value else 1
@@ -76,6 +79,8 @@ def value_phrase(item: NumberEncoding | CategoryEncoding, encoded: np.ndarray) -
 def _range_phrase(feature: Feature, low: float, high: float) -> str:
     if low <= _EDGE and high >= 1 - _EDGE:
         return ANY
+    if feature.whole and feature.knots[-1] - feature.knots[0] <= _FEW_STEPS:
+        return _steps_phrase(feature, low, high)
     start, end = in_units(feature, low), in_units(feature, high)
     # Values past the training range are clipped to it, so a side at its end is open.
     if low <= _EDGE:
@@ -85,6 +90,19 @@ def _range_phrase(feature: Feature, low: float, high: float) -> str:
     if start == end or high - low < 0.04:
         return f"about {in_units(feature, (low + high) / 2)}"
     return f"{start} to {end}"
+
+
+def _steps_phrase(feature: Feature, low: float, high: float) -> str:
+    """For counts, ranks and switches: the whole numbers in the range, or else the nearest one."""
+    first, last = math.ceil(feature.to_units(low - 0.02)), math.floor(feature.to_units(high + 0.02))
+    if first > last:
+        first = last = min(first, last, key=lambda step: abs(feature.from_units(step) - (low + high) / 2))
+    from_start, to_end = first <= feature.knots[0], last >= feature.knots[-1]
+    if first == last:
+        return str(first)
+    if from_start or to_end:
+        return ANY if from_start and to_end else f"at most {last}" if from_start else f"at least {first}"
+    return f"{first} {'or' if last == first + 1 else 'to'} {last}"
 
 
 def _values_phrase(item: CategoryEncoding, centre: np.ndarray) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from artmap_studio.base.job import Job
 from artmap_studio.data.encoding import CategoryEncoding, Encoder
 from artmap_studio.model.classifier import Classifier
-from artmap_studio.model.insight.conditions import value_phrase
+from artmap_studio.model.insight.conditions import by_column, value_phrase
 from artmap_studio.model.insight.rules import winners_of
 
 _BUDGET = 6e9  # (row x category x feature) steps for one map
@@ -49,6 +49,26 @@ def typical_row(encoder: Encoder, x: np.ndarray, rows: np.ndarray | None = None)
         if isinstance(item, CategoryEncoding):
             row[span] = np.arange(len(item.values)) == x[:, span].sum(axis=0).argmax()
     return row
+
+
+def deciding_pair(classifier: Classifier, x: np.ndarray, job: Job | None = None) -> tuple[int, int] | None:
+    """The two features that do most to keep rows from the categories of other classes, or None if there are no two.
+
+    They are of different columns, and numbers are preferred, as they make the better picture.
+    """
+    network, encoder, x = classifier.network, classifier.encoder, x[:: len(x) // 500 + 1]
+    winners = winners_of(network, x, job)
+    others = np.random.default_rng(0).permutation(winners)
+    differ = network.labels[winners] != network.labels[others]
+    if len(encoder.inputs) < 2 or not differ.any():
+        return None
+    lost = network.subset(others[differ]).costs(x[differ]) - network.subset(winners[differ]).costs(x[differ])
+    work = (lost / np.maximum(np.abs(lost).sum(axis=1, keepdims=True), 1e-30)).mean(axis=0)
+    handicap = [1.0 if encoder.features[span.start].kind == "number" else 0.3 for span in encoder.spans]
+    columns = np.argsort(-by_column(classifier, work) * handicap, kind="stable")[:2]
+    pair = [encoder.spans[column].start + int(work[encoder.spans[column]].argmax()) for column in columns]
+    across, up = sorted(pair, key=lambda feature: (encoder.features[feature].kind != "number", feature))
+    return across, up
 
 
 def held_values(encoder: Encoder, held: np.ndarray, across: int, up: int) -> list[str]:
