@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QStackedWidget
 
 from artmap_studio.base.job import Job
 from artmap_studio.data.words import listed
+from artmap_studio.gui import theme
 from artmap_studio.gui.results.grid import Field, Grid
 from artmap_studio.gui.results.view import Subject, View, above
-from artmap_studio.gui import theme
-from artmap_studio.gui.widgets.plot import Plot
 from artmap_studio.gui.text import percent
 from artmap_studio.gui.widgets.basics import BusyBar, Card, EmptyState, Label
+from artmap_studio.gui.widgets.plot import Plot
 from artmap_studio.model.insight.baselines import NETWORK, Baseline, compare_with_baselines
 from artmap_studio.model.insight.held_out import held_out
 from artmap_studio.model.insight.judging import judged_part, judged_rows
@@ -49,7 +49,10 @@ class TradePlot(Plot):
             self.item.addItem(pg.ScatterPlotItem([across], [up], size=14 if ours else 10, brush=colour, pen=None))
         if points:
             sizes, accuracies = zip(*points, strict=True)
-            across_range, up_range = (min(sizes) - 0.8, max(sizes) + 0.8), (min(accuracies) - 0.01, max(accuracies) + 0.01)
+            across_range, up_range = (
+                (min(sizes) - 0.8, max(sizes) + 0.8),
+                (min(accuracies) - 0.01, max(accuracies) + 0.01),
+            )
             self.item.setRange(xRange=across_range, yRange=up_range, padding=0.08)
 
 
@@ -81,7 +84,8 @@ class BaselinesView(View):
         self._found = found = list[Baseline]()
         self._stack.setCurrentIndex(0)
         self.verdict.setText("Trying other classifiers on the same rows…")
-        self.compute(lambda subject, job: _compare(subject, found, job), self._finish)
+        subject = self.subject
+        self.task.start(lambda job: _compare(subject, found, job), self._finish, lambda e: self.verdict.setText(str(e)))
 
     def _on_cancel(self) -> None:
         self._stack.setCurrentWidget(self.stopped)

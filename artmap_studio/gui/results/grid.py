@@ -1,11 +1,11 @@
 """A small table of worked-out figures. Its cells are plain text, and are asked for only as they come into sight."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPalette
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from artmap_studio.gui import theme
@@ -17,6 +17,7 @@ _DISPLAY, _TIP, _EDIT = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
 _CUT, _ALIGN = Qt.TextElideMode.ElideRight, Qt.AlignmentFlag
 _ARROWS = {False: " ↑", True: " ↓"}
 _PAD = 7
+_MOST_LINES = 4
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ class _Header(QHeaderView):
     def __init__(self, model: _Model) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self._model = model
+        self.viewport().setBackgroundRole(QPalette.ColorRole.Base)
 
     def sectionSizeFromContents(self, section: int) -> QSize:
         title = self._model.headerData(section, self.orientation()) or ""
@@ -100,9 +102,9 @@ class _Header(QHeaderView):
 class _Cells(QStyledItemDelegate):
     """A selection is a tint, so that the classes' colours still show on it."""
 
-    def __init__(self, model: _Model, lines: int, parent: QTableView) -> None:
+    def __init__(self, model: _Model, parent: QTableView) -> None:
         super().__init__(parent)
-        self._model, self._lines = model, lines
+        self._model = model
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         field, metrics = self._model.fields[index.column()], option.fontMetrics
@@ -114,7 +116,7 @@ class _Cells(QStyledItemDelegate):
         colours, box, metrics = theme.colours(), option.rect, option.fontMetrics
         colour = field.colour(item) if field.colour else colours.accent
         if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(box, theme.faded(colours.accent, 0.2))
+            painter.fillRect(box, theme.mix(colours.surface, colours.accent, 0.2))
         focused = option.state & QStyle.StateFlag.State_HasFocus and keyboard_focus(option.widget)
         painter.setPen(colours.text if focused else theme.faded(colours.line, 0.5))
         painter.drawLine(box.bottomLeft(), box.bottomRight())
@@ -127,7 +129,8 @@ class _Cells(QStyledItemDelegate):
             painter.fillRect(box.left(), box.center().y() - side // 2 + 1, side, side, colour)
             box.setLeft(box.left() + side + 6)
         painter.setPen(colours.text)
-        painter.drawText(box, field.alignment, _fitted(index.data(), metrics, box.width(), self._lines))
+        lines = max(1, (box.height() - 6) // metrics.height())
+        painter.drawText(box, field.alignment, _fitted(index.data(), metrics, box.width(), lines))
 
 
 def _fitted(text: str, metrics: QFontMetrics, width: int, lines: int) -> str:
@@ -144,19 +147,19 @@ def _fitted(text: str, metrics: QFontMetrics, width: int, lines: int) -> str:
 class Grid(QTableView):
     chosen = Signal()  # the selection changed
 
-    def __init__(self, name: str, lines: int = 1, selectable: bool = True) -> None:
-        """`name` is for screen readers. Each row has room for `lines` of text."""
+    def __init__(self, name: str, selectable: bool = True) -> None:
+        """`name` is for screen readers."""
         super().__init__()
         self._model = _Model(self)
         flatten(self, self._model, name, _Header(self._model))
-        self.setItemDelegate(_Cells(self._model, lines, self))
+        self.setItemDelegate(_Cells(self._model, self))
         self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(self.SelectionMode.SingleSelection if selectable else self.SelectionMode.NoSelection)
         self.setEditTriggers(QTableView.EditTrigger.EditKeyPressed)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().height() + 10)
+        self.make_room()
         self.horizontalHeader().setSectionsClickable(True)
         self.horizontalHeader().setResizeContentsPrecision(30)
         self.horizontalHeader().sectionClicked.connect(self._sort)
@@ -182,6 +185,12 @@ class Grid(QTableView):
             if not field.stretch:
                 wanted = max(self.sizeHintForColumn(column), header.sectionSizeHint(column))
                 self.setColumnWidth(column, min(wanted, field.widest * self.fontMetrics().height()))
+
+    def make_room(self, texts: Iterable[str] = (), column: int = 0) -> None:
+        """Make the rows tall enough for these texts in this column, or else for one line."""
+        metrics, width = self.fontMetrics(), self.columnWidth(column) - 2 * _PAD
+        lines = max((_fitted(one_line(text, 400), metrics, width, _MOST_LINES).count("\n") for text in texts), default=0)
+        self.verticalHeader().setDefaultSectionSize((lines + 1) * metrics.height() + 10)
 
     def choose(self, item: Any) -> None:
         self.selectRow(row := self.items.index(item))

@@ -41,6 +41,8 @@ class RowsCard(Card):
         self.title.setText(title)
         self.table.empty = empty
         self.table.show_table(answered.table, rows, extras=_extras(answered))
+        for column in (0, 1):  # long labels must leave room for the row's own cells
+            self.table.setColumnWidth(column, min(self.table.columnWidth(column), 9 * self.fontMetrics().height()))
         self.why_button.setEnabled(len(rows) > 0)
 
     def _ask_why(self) -> None:

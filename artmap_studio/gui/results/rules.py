@@ -1,5 +1,6 @@
 """The categories as rules, on the map, and with their rows."""
 
+import heapq
 from functools import partial
 
 from PySide6.QtWidgets import QHBoxLayout
@@ -7,10 +8,10 @@ from PySide6.QtWidgets import QHBoxLayout
 from artmap_studio.base.job import Job
 from artmap_studio.data.words import counted
 from artmap_studio.gui import theme
+from artmap_studio.gui.results.decision import opening_plane, turn_to
 from artmap_studio.gui.results.grid import Field, Grid
 from artmap_studio.gui.results.rows import RowsCard, answer, part_picker
 from artmap_studio.gui.results.view import Subject, View, above, beside
-from artmap_studio.gui.results.decision import opening_plane, turn_to
 from artmap_studio.gui.tasks import Task
 from artmap_studio.gui.text import percent, tip
 from artmap_studio.gui.widgets.basics import Card, Label
@@ -28,10 +29,11 @@ class RulesView(View):
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
         classifier = subject.run.classifier
-        self.grid, self.map, self.rows = Grid("Rules", lines=2), CategoryMap("Categories"), RowsCard()
+        self.grid, self.map, self.rows = Grid("Rules"), CategoryMap("Categories"), RowsCard()
         self.part = part_picker(subject, scored=True)
         self._found: tuple[Answered, Wording] | None = None
         self._category: int | None = None
+        self._longest: list[str] = []
         card, top = Card(), QHBoxLayout()
         top.addWidget(Label("One rule for each category", bold=True, elide=True), 1)
         top.addWidget(Label("Counted on", "muted"))
@@ -46,6 +48,7 @@ class RulesView(View):
         else:
             self.fill(above((beside((card, 6), (self.map, 5)), 8), (self.rows, 5)))
         self.part.currentIndexChanged.connect(self._load)
+        self.grid.horizontalHeader().sectionResized.connect(self._make_room)
         self.grid.chosen.connect(self._show_chosen)
         self.map.category_clicked.connect(self.choose)
         self.rows.why_wanted.connect(self._ask_why)
@@ -72,7 +75,8 @@ class RulesView(View):
             Field("No.", lambda rule: str(rule.number), "The category's number.", key=lambda rule: rule.number),
             Field("A row like this…", lambda rule: rule.text, "The columns that set it apart.", stretch=True),
             Field(
-                "…is this class", lambda rule: rule.label, "The category's class.", widest=8, key=lambda rule: labels[rule.category],
+                "…is this class", lambda rule: rule.label, "The category's class.", widest=8,
+                key=lambda rule: labels[rule.category],
                 colour=lambda rule: theme.class_colour(int(labels[rule.category])),
             ),
             Field("Rows", lambda rule: f"{rule.rows:,}", f"The {part} rows that it wins.", True, key=lambda r: r.rows),
@@ -81,8 +85,13 @@ class RulesView(View):
                 f"How many of those {part} rows are of its class.", True, key=lambda rule: rule.share_right or 0,
             ),
         ]  # fmt: skip
+        self._longest = heapq.nlargest(8, (rule.text for rule in rules), key=len)
         self.grid.show_items(rules, fields)
+        self._make_room()
         self.choose(rules[0].category if self._category is None else self._category)
+
+    def _make_room(self) -> None:
+        self.grid.make_room(self._longest, 1)
 
     def _show_chosen(self) -> None:
         if not (self._found and self.grid.selected):

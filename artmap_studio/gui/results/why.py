@@ -25,7 +25,7 @@ class WhyPanel(Card):
         super().__init__("Why this class?")
         self._empty, self._task = empty, Task(self)
         self.explanation: Explanation | None = None
-        self.verdict, self.story = Label("", scale=1.25, bold=True, elide=True), Label("", wrap=True)
+        self.verdict, self.story = Label("", scale=1.25, bold=True, wrap=True), Label("", wrap=True)
         self.warning = Label("This row is unlike any in training, so take the answer with care.", "warning", wrap=True)
         self.reasons = Grid("What each column did", selectable=False)
         for widget in (self.verdict, self.story, self.warning):
@@ -58,7 +58,7 @@ class WhyPanel(Card):
     def _draw(self, classifier: Classifier, why: Explanation) -> None:
         self.explanation, winner = why, why.winner
         sure = percent(min(winner.probability, 0.999))  # no row is certain, whatever the rounding says
-        self.verdict.setText(f"{one_line(classifier.target, 24)} is {one_line(winner.label, 32)}, {sure} likely")
+        self.verdict.setText(f"{one_line(classifier.target, 40)} is {one_line(winner.label)}, {sure} likely")
         self.verdict.show()
         self.warning.setVisible(why.far)
         self.story.setText(_story(why))
@@ -84,7 +84,7 @@ class WhyPanel(Card):
 
         fields = [
             Field("Column", lambda reason: reason.column, stretch=True),
-            Field("This row", lambda reason: reason.value, widest=6),
+            Field("This row", lambda reason: reason.value, widest=8),
             Field("Winner", lambda reason: reason.winner, f"Where category {winner.category + 1} lies.", stretch=True),
             Field("Rival", lambda reason: reason.rival, f"Where category {rival.category + 1} lies.", stretch=True),
             Field(
@@ -101,8 +101,8 @@ def _story(why: Explanation) -> str:
     if why.rival is None:
         return text + "This network has no category of another class."
     label, chance = one_line(why.rival.label, 40), max(why.rival.probability, 0.001)
-    text += f"Its best rival is category {why.rival.category + 1}, which says {label} "
-    text += f"({'under ' if why.rival.probability < chance else ''}{percent(chance)} likely). "
+    text += f"Its best rival is category {why.rival.category + 1}, for {label}, "
+    text += f"{'under ' if why.rival.probability < chance else ''}{percent(chance)} likely. "
     if why.deciding and why.deciding[0].push >= why.head_start:
         return text + f"{listed([one_line(reason.column, 40) for reason in why.deciding])} decided it."
     return text + "No one column decided it: the row fits both about as well, so the categories' own sizes settled it."

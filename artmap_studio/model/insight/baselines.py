@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from artmap_studio.art.threads import Crew
+from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
 from artmap_studio.data.dataset import Dataset, Part
 from artmap_studio.data.words import counted
@@ -87,6 +88,8 @@ def compare_with_baselines(
 ) -> Iterator[Baseline]:
     """The network, then each baseline as soon as it is ready. With `balanced`, all aim at balanced accuracy."""
     job, classifier, network = job or Job(), held.classifier, held.classifier.network
+    if not len(held.part.y):
+        raise UserError(f"No {held.name} row has a class that training had, so there is nothing to compare on.")
     chosen = sample(held.part.y, min(max(_CELLS // network.features, 2000), 20_000), seed)
     x, y = held.part.x[chosen], held.part.y[chosen]
     parts = tuple(getattr(dataset, name) for name in fitted_parts(classifier))
@@ -98,7 +101,8 @@ def compare_with_baselines(
         right = fitted.predicted == y
         gaps = row_weights(y, balanced) * (right.astype(int) - (ours == y))
         lead = int(np.sign(gaps.sum())) if abs(gaps.sum()) > 1.96 * math.sqrt((gaps**2).sum()) else 0
-        plain, even = (float(row_weights(y, choice)[right].sum()) for choice in (False, True))
+        counts = np.bincount(y)
+        plain, even = float(right.mean()), float((np.bincount(y, right)[counts > 0] / counts[counts > 0]).mean())
         size = (fitted.parts, fitted.numbers)
         return Baseline(name, fitted.settings, plain * known, even, *size, fitted.learned, len(y), lead)
 
@@ -172,7 +176,7 @@ def _svm(contest: _Contest) -> _Fitted:
     _unless_cancelled(lambda: svm.set_params(**best).fit(x * scale, y), contest.job)
     blocks = np.array_split(contest.x * scale, len(contest.x) // 1000 + 1)
     predicted = np.concatenate([_unless_cancelled(svm.predict, contest.job, block) for block in blocks])
-    settings = f"RBF kernel; C = {best['C']} and gamma = {best['gamma']:.2g} were chosen on the validation rows"
+    settings = f"RBF kernel, tuned on validation rows: C = {best['C']}, gamma = {best['gamma']:.2g}"
     numbers = svm.support_vectors_.size + svm.dual_coef_.size + svm.intercept_.size
     return _Fitted(predicted, settings, counted(len(svm.support_), "support vector"), numbers, len(y))
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from artmap_studio.data.encoding import CategoryEncoding, Feature, NumberEncoding
+from artmap_studio.data.words import category_key
 from artmap_studio.model.classifier import Classifier
 
 ANY = "anything"
@@ -112,6 +113,8 @@ def _values_phrase(item: CategoryEncoding, centre: np.ndarray) -> str:
     liked = centre >= 0.45 * centre.max()
     if liked.all():
         return ANY
+    if liked.sum() > 1 and not any(category_key(item.values[place]) for place in np.flatnonzero(~liked)):
+        return "not missing"
     if item.complete and liked.sum() > max(2, (~liked).sum()):
         return "not " + _either(item, np.flatnonzero(~liked))
     return _either(item, np.argsort(-centre, kind="stable")[: liked.sum()])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from artmap_studio.data.encoding import NumberEncoding
 from artmap_studio.data.table import Table
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.insight.conditions import Wording, by_column, value_phrase
@@ -64,7 +65,7 @@ def explain(classifier: Classifier, row: np.ndarray, cells: list[str] | None = N
     wording, reasons = Wording(classifier), []
     for column in np.argsort(-np.abs(pushes), kind="stable")[:most].tolist():
         item = encoder.inputs[column]
-        value = (cells[column].strip() or "empty") if cells else value_phrase(item, row[encoder.spans[column]])
+        value = cells[column] if cells else value_phrase(item, row[encoder.spans[column]])
         phrases = [wording.condition(category, column).phrase for category in pair]
         reasons.append(Reason(item.column, value, phrases[0], phrases[1], float(pushes[column])))
     odds = classifier.sharpness * float(scores[pair[0]] - scores[pair[1]])
@@ -74,5 +75,10 @@ def explain(classifier: Classifier, row: np.ndarray, cells: list[str] | None = N
 
 def explain_row(classifier: Classifier, table: Table, row: int) -> Explanation:
     """Explain a row of any table that has the classifier's columns."""
-    cells = [column.text(row) for column in classifier.encoder.find_columns(table)]
-    return explain(classifier, classifier.encoder.encode(table, np.array([row]))[0], cells)
+    encoder, cells = classifier.encoder, []
+    for item, column in zip(encoder.inputs, encoder.find_columns(table), strict=True):
+        text = column.text(row).strip() or "empty"
+        if isinstance(item, NumberEncoding) and not item.indicator and np.isnan(column.numbers[row]):
+            text += f", so {item.fill:.6g}"  # the number that stands in for it
+        cells.append(text)
+    return explain(classifier, encoder.encode(table, np.array([row]))[0], cells)
