@@ -113,7 +113,9 @@ def test_clicking_the_front_uses_that_network(trained, studio, qtbot):
     kept = studio.current
     best = kept.run.outcome.best
     larger = Candidate(best.network.subset(np.tile(np.arange(best.network.size), 3)), 1.0, best.sharpness)
-    studio.replace_run(kept.number, replace(kept.run, chosen=0, outcome=replace(kept.run.outcome, front=(best, larger))))
+    studio.replace_run(
+        kept.number, replace(kept.run, chosen=0, outcome=replace(kept.run.outcome, front=(best, larger)))
+    )
     click_at(qtbot, show(trained, "overview").front, np.log10(larger.network.size), 1.0)
     trained.settle()
     headline = trained.go("results").headline
@@ -164,7 +166,11 @@ def test_is_this_good_can_be_stopped_and_started_again(trained, page, studio):
     assert view.stopped.isVisible()
     view.stopped.button.click()
     trained.settle()
-    assert view.grid.cells(0)[1] == page.headline.accuracy.text() and view.grid.cells(1)[1:4] == ["33.3%", "33.3%", "Worse"]
+    assert view.grid.cells(0)[1] == page.headline.accuracy.text() and view.grid.cells(1)[1:4] == [
+        "33.3%",
+        "33.3%",
+        "Worse",
+    ]
     assert len(view.grid.items) == 5 and "36 test rows" in view.note.text()
 
 
@@ -265,7 +271,9 @@ def test_hostile_names_stay_text_in_every_view_and_plot(driver, studio, script, 
     document = QTextDocument()
     document.setHtml("".join(tips))
     assert "<b>bold</b>" in document.toPlainText() and not any("<b>" in tip or "<h1>" in tip for tip in tips)
-    assert {label.textFormat() for label in page.findChildren(QLabel) if "<" in label.text()} == {Qt.TextFormat.PlainText}
+    assert {label.textFormat() for label in page.findChildren(QLabel) if "<" in label.text()} == {
+        Qt.TextFormat.PlainText
+    }
     assert driver.window.size().toTuple() == (1280, 720)
 
     plot = show(driver, "overview").confusion

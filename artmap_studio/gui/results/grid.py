@@ -189,7 +189,9 @@ class Grid(QTableView):
     def make_room(self, texts: Iterable[str] = (), column: int = 0) -> None:
         """Make the rows tall enough for these texts in this column, or else for one line."""
         metrics, width = self.fontMetrics(), self.columnWidth(column) - 2 * _PAD
-        lines = max((_fitted(one_line(text, 400), metrics, width, _MOST_LINES).count("\n") for text in texts), default=0)
+        lines = max(
+            (_fitted(one_line(text, 400), metrics, width, _MOST_LINES).count("\n") for text in texts), default=0
+        )
         self.verticalHeader().setDefaultSectionSize((lines + 1) * metrics.height() + 10)
 
     def choose(self, item: Any) -> None:
