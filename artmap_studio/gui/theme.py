@@ -50,6 +50,11 @@ def class_colour(index: int, opacity: float = 1.0) -> QColor:
     return faded(QColor(shared.class_colour(index)), opacity)
 
 
+def series_colours() -> tuple[QColor, QColor, QColor]:
+    """For curves that are not classes."""
+    return colours().accent, QColor("#1fa98c"), QColor("#e8923a")
+
+
 def mix(first: QColor, second: QColor, share: float) -> QColor:
     """`first`, moved this share of the way to `second`."""
     pairs = ((first.red(), second.red()), (first.green(), second.green()), (first.blue(), second.blue()))

@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QMainWindow, QStackedWidget, QStatusBar, QVBoxLayout, QWidget
 
 from artmap_studio.data.options import SUFFIXES
 from artmap_studio.gui import dialogs, help, preferences, tasks, theme
@@ -33,7 +33,7 @@ class MainWindow(QMainWindow):
         self.studio = studio = Studio(self)
         self.keeper = Keeper(studio, self)
         self.menus = Menus(self)
-        self.rail, self._stack = Rail(), QStackedWidget()
+        self.rail, self._stack, self.status = Rail(), QStackedWidget(), QStatusBar(sizeGripEnabled=False)
         self.page_name = ""
         self._built: dict[str, QWidget] = {}
         self._waiting = EmptyState("", "One moment…")
@@ -43,14 +43,17 @@ class MainWindow(QMainWindow):
 
         body = QWidget()
         self.setCentralWidget(body)
-        layout = QHBoxLayout(body)
+        layout, beside = QHBoxLayout(body), QVBoxLayout()
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(self.rail)
-        layout.addWidget(self._stack, 1)
+        layout.addLayout(beside, 1)
+        beside.addWidget(self._stack, 1)
+        beside.addWidget(self.status)
         for bar in (BusyBar(self.preloading, False), BusyBar(self.keeper.saving), BusyBar(studio.loading)):
-            self.statusBar().addPermanentWidget(bar)
-        self.statusBar().setFixedHeight(self.fontMetrics().height() + 14)  # so that pages do not jump as bars come
+            self.status.addPermanentWidget(bar)
+        self.status.setFixedHeight(self.fontMetrics().height() + 12)  # so that pages do not jump as bars come
+        self.status.setContentsMargins(theme.GAP, 0, theme.MARGIN, 0)
         self.setAcceptDrops(True)
         self.setWindowIcon(theme.app_icon())
         if not self.restoreGeometry(preferences.recall("geometry", QByteArray())):
@@ -164,4 +167,4 @@ class MainWindow(QMainWindow):
         help.show_manual(self)
 
     def _say(self, message: str) -> None:
-        self.statusBar().showMessage(message, 8000)
+        self.status.showMessage(message, 8000)

@@ -8,7 +8,8 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPen, QShowEvent
 from PySide6.QtWidgets import QAbstractButton, QFrame, QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from artmap_studio.base.errors import UserError
-from artmap_studio.data.dataset import Sources, split_rows
+from artmap_studio.base.job import Job
+from artmap_studio.data.dataset import Dataset, Sources, prepare_rows, split_rows
 from artmap_studio.data.plan import Plan
 from artmap_studio.data.splitting import class_codes
 from artmap_studio.evolution.settings import Settings
@@ -20,6 +21,7 @@ from artmap_studio.gui.tasks import Task
 from artmap_studio.gui.text import tip
 from artmap_studio.gui.widgets.basics import Card, Fold, Label, keyboard_focus, paint_panel
 from artmap_studio.gui.widgets.form import SettingsForm
+from artmap_studio.gui.widgets.map_plot import MOST_POINTS, thinned
 
 _DECLARED = {setting.name: setting for setting in Settings.declarations()}
 _SAMPLING = ("sampling", "half_width", "confidence")
@@ -34,12 +36,15 @@ class Survey:
     validation_rows: int
     classes: int
     imbalance: float
+    preview: Dataset  # of a few training rows, to show before there is a run
 
     @classmethod
-    def of(cls, sources: Sources, plan: Plan, seed: int) -> "Survey":
+    def of(cls, sources: Sources, plan: Plan, seed: int, job: Job) -> "Survey":
         split = split_rows(sources, plan, seed)
-        counts = np.bincount(class_codes(sources.table, plan, split.train))
-        return cls(len(split.train), len(split.validation), len(counts), float(counts.max() / counts.min()))
+        codes = class_codes(sources.table, plan, split.train)
+        counts, few = np.bincount(codes), split.train[thinned(codes, MOST_POINTS)]
+        preview = prepare_rows(sources.table, plan, few, few, job=job)
+        return cls(len(split.train), len(split.validation), len(counts), float(counts.max() / counts.min()), preview)
 
 
 class _Shape(QAbstractButton):
@@ -87,6 +92,8 @@ class Choices(QScrollArea):
         advanced = [name for name, setting in _DECLARED.items() if setting.advanced]
         self.forms = [SettingsForm(studio.settings, names) for names in (plain, ["balanced"], _SAMPLING, advanced)]
         self.editors = {name: editor for form in self.forms for name, editor in form.editors.items()}
+        label_width = max(self.fontMetrics().horizontalAdvance(_DECLARED[name].label) for name in plain)
+        self.forms[2].rows.labelForField(self.editors["confidence"]).setMinimumWidth(label_width)
         for form in self.forms:
             form.changed.connect(studio.set_settings)
         self.uneven, self.implied = (Label("", "muted", scale=0.92, wrap=True) for _ in range(2))
@@ -122,7 +129,7 @@ class Choices(QScrollArea):
             self._surveyed = subject
             self._surveying.cancel()
             if sources and plan:
-                self._surveying.start(lambda _: Survey.of(sources, plan, settings.seed), self._take, self._take)
+                self._surveying.start(lambda job: Survey.of(sources, plan, settings.seed, job), self._take, self._take)
             self._take(None)
         self._show()
 

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor
 
 from artmap_studio.evolution.records import Generation, Seconds
 from artmap_studio.gui import theme
-from artmap_studio.gui.widgets.plot import Plot
+from artmap_studio.gui.widgets.plot import NO_RUN, Plot
 
 _MOST_POINTS = 400  # in a curve
 _PARTS = tuple(part.name for part in fields(Seconds))
@@ -84,7 +84,7 @@ class HistoryPlot(Plot):
         self._used = 0
         self._cursor.setPen(pg.mkPen(theme.colours().muted, style=Qt.PenStyle.DashLine))
         self.mark.clear()
-        self.set_message("" if self.story else " ")
+        self.set_message("" if self.story else NO_RUN)
         if self.story:
             self.draw(self.story)
         else:
@@ -105,11 +105,12 @@ class HistoryPlot(Plot):
     def add_curve(self, x: Sequence[float], y: Sequence[float], colour: QColor, **look: object) -> None:
         if self._used == len(self.curves):
             self.curves.append(pg.PlotCurveItem())
+            self.curves[-1].setSegmentedLineMode("on")
             self.item.addItem(self.curves[-1])
         if len(x) == 1:  # a short dash, as one point makes no line
             x, y = [x[0], x[0] + 0.1], [y[0], y[0]]
-        # Qt is slow to stroke a long, thick, smooth line.
-        look = {"pen": pg.mkPen(colour, width=1.8 if len(x) <= 100 else 1)} | look
+        # Drawn as separate segments, as Qt is slow to stroke a long, thick, smooth line.
+        look = {"pen": pg.mkPen(colour, width=1.6)} | look
         self.curves[self._used].setData(np.array(x, float), np.array(y, float), **look)
         self._used += 1
 
@@ -123,7 +124,7 @@ class _TrackPlot(HistoryPlot):
 
     def draw(self, story: Story) -> None:
         colours, tracks = theme.colours(), story.tracks()
-        inks = [colours.accent, colours.good, colours.warning]
+        inks = theme.series_colours()
         legend = [(name.upper() if len(tracks) > 1 else "Best", inks[place % 3]) for place, name in enumerate(tracks)]
         faint = theme.mix(colours.surface, colours.text, 0.4)
         for records, (_, ink) in zip(tracks.values(), legend, strict=True):
@@ -202,13 +203,14 @@ class TimePlot(HistoryPlot):
     def draw(self, story: Story) -> None:
         colours, count = theme.colours(), len(story.history)
         spent = np.array([[getattr(each.seconds, part) for part in _PARTS] for each in story.history]).cumsum(axis=0)
-        x = np.unique(np.linspace(0, count, 60).round().astype(int))
+        x = np.unique(np.linspace(0, count, 48).round().astype(int))  # pyqtgraph leaves a seam every 50 points
         tops = np.vstack([np.zeros(len(_PARTS)), spent]).cumsum(axis=1)[x]
-        inks = (colours.warning, colours.accent, colours.good, colours.muted)
+        blue, green, orange = theme.series_colours()
+        inks = (orange, blue, green, theme.mix(colours.surface, colours.text, 0.35))
         legend = []
         for place in reversed(range(len(_PARTS))):  # each band is painted over the taller ones
             if share := spent[-1, place] / (spent[-1].sum() or 1):
-                ink = theme.mix(colours.surface, inks[place], 0.7)
+                ink = theme.mix(colours.surface, inks[place], 0.85)
                 self.add_curve(x.tolist(), tops[:, place], ink, pen=None, fillLevel=0, brush=ink)
                 legend.append((f"{_PARTS[place].capitalize()} {share:.0%}", ink))
         self.set_legend(legend[::-1])

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QStackedLayout, QVBoxLayout, QWidget
 
@@ -22,13 +23,15 @@ class EvolvePage(QWidget):
         super().__init__()
         self._studio, evolver = studio, studio.evolver
         self._doing: tuple[str, float | None] = ("", None)
-        self.headline, self.detail = heading(""), Label("", "muted", elide=True)
+        self.headline, self.detail = heading(""), Label("", "muted", wrap=True)
+        self.detail.setFixedHeight(2 * self.detail.fontMetrics().lineSpacing() + 1)  # so that the plots never jump
+        self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.start, self.again = PrimaryButton("Start"), QPushButton("Start again")
         self.pause, self.stop = QPushButton("Pause"), QPushButton("Stop")
         self.results = PrimaryButton("See the results")
         self.stop.setToolTip(tip("End the run and keep the best network so far."))
         self.progress = QProgressBar(textVisible=False)
-        self.progress.setFixedHeight(6)
+        self.progress.setFixedHeight(5)
         policy = self.progress.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self.progress.setSizePolicy(policy)
@@ -38,6 +41,7 @@ class EvolvePage(QWidget):
         words.setSpacing(2)
         words.addWidget(self.headline)
         words.addWidget(self.detail)
+        top.setSpacing(8)
         top.addLayout(words, 1)
         for button in (self.pause, self.stop, self.again, self.start, self.results):
             button.setMinimumSize(88, self.start.sizeHint().height())
@@ -47,7 +51,7 @@ class EvolvePage(QWidget):
         middle.addWidget(self.theatre, 1)
         column = QVBoxLayout(work)
         column.setContentsMargins(theme.MARGIN, theme.MARGIN - 4, theme.MARGIN, 0)
-        column.setSpacing(4)
+        column.setSpacing(2)
         column.addLayout(top)
         column.addWidget(self.progress)
         column.addLayout(middle, 1)
@@ -70,8 +74,8 @@ class EvolvePage(QWidget):
         evolver.task.progress.connect(self._on_progress)
         for signal in (studio.changed, studio.current_changed, evolver.changed, evolver.advanced):
             signal.connect(self._refresh)
-        for signal in (studio.loading.busy_changed, self.choices.surveyed):
-            signal.connect(self._show_state)
+        self.choices.surveyed.connect(self._refresh)
+        studio.loading.busy_changed.connect(self._show_state)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -81,12 +85,15 @@ class EvolvePage(QWidget):
             return
         studio, live, shown = self._studio, self._studio.evolver.live, self.theatre.scene
         self._faces.setCurrentIndex(int(studio.sources is not None))
-        if live:
+        if live and not live.dataset and shown.dataset and not shown.history:
+            scene = Scene(live.settings, shown.dataset, live=True)  # the preview stays until the run has its rows
+        elif live:
             scene = Scene(live.settings, live.dataset, tuple(live.history), live=True)
         elif kept := studio.current:
             scene = Scene(kept.run.settings, studio.dataset, kept.run.history, kept.run)
         else:
-            scene = Scene(studio.settings)
+            survey = self.choices.survey
+            scene = Scene(studio.settings, survey.preview if survey else None)
         if vars(scene) != vars(shown) or not scene.history:
             self.theatre.set_scene(scene)
         self._show_state()
@@ -117,6 +124,7 @@ class EvolvePage(QWidget):
         headline, detail, tone = self._words()
         self.headline.setText(headline)
         self.detail.setText(detail)
+        self.detail.setToolTip(tip(detail))
         self.detail.set_tone(tone)
 
     def _words(self) -> tuple[str, str, Tone]:

@@ -123,8 +123,7 @@ class Theatre(QWidget):
         scene, record = self.scene, self.record
         self.map.set_dataset(scene.dataset)
         self.map.set_network(record.best.network if record else scene.run.classifier.network if scene.run else None)
-        waiting = scene.live or scene.run
-        self.map.set_message("" if scene.dataset else "Preparing the rows…" if waiting else "Press Start to watch.")
+        self.map.set_message("" if scene.dataset else "The rows will appear here")
 
     def _draw_front(self) -> None:
         run, record = self.scene.run, self.record

@@ -151,12 +151,12 @@ class EmptyState(QWidget):
         self.button = PrimaryButton(button)
         layout = QVBoxLayout(self)
         layout.setSpacing(theme.GAP)
-        layout.addStretch(2)
+        layout.addStretch(4)
         for label in (self.title, self.text):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
             layout.addWidget(label)
         layout.addWidget(self.button, 0, Qt.AlignmentFlag.AlignHCenter)
-        layout.addStretch(3)
+        layout.addStretch(5)
         self.button.setVisible(bool(button))
         if action:
             self.button.clicked.connect(lambda: action())

@@ -12,7 +12,7 @@ from PySide6.QtGui import QKeyEvent
 from artmap_studio.evolution.records import Candidate
 from artmap_studio.gui import theme
 from artmap_studio.gui.text import categories, percent
-from artmap_studio.gui.widgets.plot import Plot
+from artmap_studio.gui.widgets.plot import NO_RUN, Plot
 
 Front = Sequence[Candidate]
 
@@ -80,7 +80,7 @@ class FrontPlot(Plot):
             super().keyPressEvent(event)
 
     def _frame(self, shown: Front) -> None:
-        self.set_message("" if shown else " ")
+        self.set_message("" if shown else NO_RUN)
         if not shown:
             return
         sizes, accuracies = _points(shown)

@@ -18,6 +18,7 @@ from artmap_studio.gui.text import one_line, tip
 from artmap_studio.gui.widgets.basics import Card
 
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
+NO_RUN = "Fills in during a run"
 Legend = Sequence[tuple[str, QColor]]
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
@@ -112,6 +113,7 @@ class Plot(Card):
         self.up: Any = axis("left")
         self.item = pg.PlotItem(axisItems={"bottom": self.across, "left": self.up}, enableMenu=False)
         self.view = pg.PlotWidget(plotItem=self.item, background=None)
+        self.across.setHeight(2 * QFontMetricsF(theme.font(0.9)).height() + 8)
         self.item.hideButtons()
         self.item.setMouseEnabled(False, False)
         self.item.layout.setContentsMargins(0, 0, 10, 0)
