@@ -1,5 +1,7 @@
 """The side rail of steps."""
 
+from functools import cache
+
 from PySide6.QtCore import QByteArray, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QPen
 from PySide6.QtSvg import QSvgRenderer
@@ -13,8 +15,13 @@ from artmap_studio.gui.widgets.basics import keyboard_focus, paint_panel
 
 def paint_glyph(painter: QPainter, name: str, area: QRectF, colour: str) -> None:
     """One of the line drawings in resources/glyphs.svg."""
-    source = (shipped("resources") / "glyphs.svg").read_bytes().replace(b"currentColor", colour.encode())
-    QSvgRenderer(QByteArray(source)).render(painter, name, area)
+    _glyphs(colour).render(painter, name, area)
+
+
+@cache
+def _glyphs(colour: str) -> QSvgRenderer:
+    source = (shipped("resources") / "glyphs.svg").read_bytes()
+    return QSvgRenderer(QByteArray(source.replace(b"currentColor", colour.encode())))
 
 
 class _Step(QAbstractButton):

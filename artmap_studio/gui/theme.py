@@ -4,6 +4,7 @@ A widget that paints itself calls `colours()` as it paints. One that keeps a col
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QFont, QIcon, QPalette
@@ -35,8 +36,14 @@ class Colours:
 
 
 def colours() -> Colours:
+    """They are shared: copy one before changing it."""
     palette = QApplication.palette()
-    window, surface, text = palette.window().color(), palette.base().color(), palette.text().color()
+    return _derived(*(brush.color().rgb() for brush in (palette.window(), palette.base(), palette.text())))
+
+
+@cache
+def _derived(*values: int) -> Colours:
+    window, surface, text = map(QColor.fromRgb, values)
     dark = window.lightness() < text.lightness()
     signals = ("#6aaefc", "#0b1624", "#5fc99a", "#f0b24a", "#ff8a80") if dark else (
         "#1765c1", "#ffffff", "#12734a", "#8f5700", "#b3261e")  # fmt: skip

@@ -104,7 +104,7 @@ class ConfusionPlot(Plot):
             super().keyPressEvent(event)
 
     def _cell_at(self, scene: QPointF) -> tuple[int, int] | None:
-        where = self.item.vb.mapSceneToView(scene)
+        where = self.item.mapSceneToView(scene)
         cell = (round(where.y()), round(where.x()))
         return cell if all(0 <= place < len(self._classes) for place in cell) else None
 

@@ -175,7 +175,7 @@ class MapPlot(Plot):
 
     def _on_click(self, event: Any) -> None:
         """The smallest outline around the click."""
-        where: QPointF = self.item.vb.mapSceneToView(event.scenePos())
+        where: QPointF = self.item.mapSceneToView(event.scenePos())
         shapes = {category: self._outlines.polygon(category) for category in self._outlines.drawn()}
         around = {
             category: shape.boundingRect().width() * shape.boundingRect().height()

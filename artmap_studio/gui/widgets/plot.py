@@ -9,7 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QEvent, QPoint, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QResizeEvent
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton
+from PySide6.QtWidgets import QGraphicsGridLayout, QMenu, QSizePolicy, QToolButton
 
 from artmap_studio.base.files import atomic_write
 from artmap_studio.gui import dialogs, theme
@@ -101,8 +101,15 @@ class _Caption(pg.GraphicsWidget):
                 painter.drawEllipse(corner + QPointF(4, self.line / 2), 4, 4)
 
 
+class _Area(pg.ViewBox):
+    def plot(self, *data: Any, **look: Any) -> pg.PlotDataItem:
+        line = pg.PlotDataItem(*data, **look)
+        self.addItem(line)
+        return line
+
+
 class Plot(Card):
-    """A card with a title, a legend, labelled axes and a menu that saves it. Add pyqtgraph items to `item`.
+    """A card with a title, a legend, labelled axes and a menu that saves it. Add graphics to `item`, a ViewBox.
 
     All text given to it is plain. Override `restyle` to colour items: it runs again when the palette changes.
     """
@@ -111,17 +118,11 @@ class Plot(Card):
         super().__init__()
         self.across: Any = axis("bottom")
         self.up: Any = axis("left")
-        self.item = pg.PlotItem(axisItems={"bottom": self.across, "left": self.up}, enableMenu=False)
-        self.view = pg.PlotWidget(plotItem=self.item, background=None)
-        self.across.setHeight(2 * QFontMetricsF(theme.font(0.9)).height() + 8)
-        self.item.hideButtons()
-        self.item.setMouseEnabled(False, False)
-        self.item.layout.setContentsMargins(0, 0, 10, 0)
+        self.item, self.view = _Area(enableMouse=False, enableMenu=False), pg.GraphicsView(background=None)
         self._caption, self._labels, self._message = _Caption(), (across, up), pg.TextItem(anchor=(0.5, 0.5))
-        self.item.layout.removeItem(self.item.titleLabel)
-        self.item.layout.addItem(self._caption, 0, 0, 1, 3)
-        self._message.setParentItem(self.item.vb)
-        self.item.vb.sigResized.connect(self._centre_message)
+        self._message.setParentItem(self.item)
+        self.item.sigResized.connect(self._centre_message)
+        self._lay_out()
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.view.setAcceptDrops(False)
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
@@ -158,8 +159,8 @@ class Plot(Card):
         caption = self._caption
         caption.legend = legend
         top = max((corner.y() for corner, *_ in caption.entries(self.width() - 24)), default=0)
-        if self.item.layout.rowMaximumHeight(0) != (height := top + caption.line + 6):
-            self.item.layout.setRowFixedHeight(0, height)
+        if self._grid.rowMaximumHeight(0) != (height := top + caption.line + 6):
+            self._grid.setRowFixedHeight(0, height)
         caption.update()
 
     def set_hint(self, text: str) -> None:
@@ -227,6 +228,24 @@ class Plot(Card):
         self.menu_button.raise_()
         self.set_legend(self._caption.legend)
 
+    def _lay_out(self) -> None:
+        """pyqtgraph's PlotItem does this too, but its hidden menus make a page of plots slow to build."""
+        frame = pg.GraphicsWidget()
+        self._grid = QGraphicsGridLayout(frame)
+        self._grid.setContentsMargins(0, 0, 10, 0)
+        self._grid.setSpacing(0)
+        self._grid.addItem(self._caption, 0, 0, 1, 2)
+        self._grid.addItem(self.up, 1, 0)
+        self._grid.addItem(self.item, 1, 1)
+        self._grid.addItem(self.across, 2, 1)
+        self._grid.setRowStretchFactor(1, 100)
+        self._grid.setColumnStretchFactor(1, 100)
+        self.across.setHeight(2 * QFontMetricsF(theme.font(0.9)).height() + 8)
+        for axis in (self.across, self.up):
+            axis.linkToView(self.item)
+            axis.setFlag(axis.GraphicsItemFlag.ItemNegativeZStacksBehindParent)
+        self.view.setCentralItem(frame)
+
     def _style_frame(self) -> None:
         colours = theme.colours()
         self.view.setBackground(colours.surface)
@@ -240,11 +259,11 @@ class Plot(Card):
         self._write_labels()
 
     def _centre_message(self) -> None:
-        self._message.setPos(self.item.vb.rect().center())
+        self._message.setPos(self.item.rect().center())
 
     def _render(self, device: Any) -> None:
         area = QRectF(self.view.rect())
-        exported = [item for item in self.item.items if hasattr(item, "setExportMode")]
+        exported = [item for item in self.view.scene().items() if hasattr(item, "setExportMode")]
         with QPainter(device) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(area, theme.colours().surface)
