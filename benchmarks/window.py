@@ -25,7 +25,9 @@ missed: list[str] = []
 
 def report(what: str, value: float, most: float, unit: str, note: str = "") -> None:
     missed.extend([what] * (value > most))
-    print(f"{what:<62}{value:>8,.0f} {unit:<3} at most {most:<6,}{'MISS' if value > most else 'ok  '} {note}", flush=True)
+    print(
+        f"{what:<62}{value:>8,.0f} {unit:<3} at most {most:<6,}{'MISS' if value > most else 'ok  '} {note}", flush=True
+    )
 
 
 @contextmanager

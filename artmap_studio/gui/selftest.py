@@ -55,7 +55,9 @@ def _holds(check: Callable[[], None], driver: Driver) -> bool:
     fault += "".join(line for bug in script.bugs for line in traceback.format_exception(bug))
     for notes in (script.answers, script.told, script.bugs):
         notes.clear()
-    _print(f"{'FAILED' if fault else 'ok':<7}{check.__name__.replace('_', ' ')} ({perf_counter() - start:.1f} s)\n{fault}")
+    _print(
+        f"{'FAILED' if fault else 'ok':<7}{check.__name__.replace('_', ' ')} ({perf_counter() - start:.1f} s)\n{fault}"
+    )
     return not fault
 
 
@@ -92,7 +94,7 @@ class _Checks:
         ]  # fmt: skip
 
     def open_a_file(self) -> None:
-        lines = [self._rows[0].keys(), *(row.values() for row in self._rows)]
+        lines = [list(self._rows[0]), *(list(row.values()) for row in self._rows)]
         self._data.write_text("".join(",".join(line) + "\n" for line in lines), encoding="utf-8")
         drop(self._driver.window, self._data)
         self._driver.settle()
