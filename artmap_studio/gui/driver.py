@@ -6,7 +6,7 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from PySide6.QtCore import QEvent, QEventLoop, QMimeData, QPoint, Qt, QTimer, QUrl
+from PySide6.QtCore import QEvent, QEventLoop, QMimeData, QPoint, QSize, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -49,11 +49,12 @@ def drop(widget: QWidget, path: Path) -> None:
 
 
 class Driver:
-    def __init__(self, script: dialogs.Script) -> None:
+    def __init__(self, script: dialogs.Script, size: QSize | None = theme.WINDOW) -> None:
         self.script = script
         self.window = MainWindow()
         self.studio = self.window.studio
-        self.window.resize(1280, 720)
+        if size:
+            self.window.resize(size)
         self.window.show()
 
     settle = staticmethod(settle)

@@ -21,7 +21,7 @@ class CategoryMap(MapPlot):
         super().__init__(title)
         self._title = title
         self._dataset: Dataset | None = None
-        self._network: Network | None = None
+        self.network: Network | None = None
         self._features: tuple[Feature, ...] = ()
         self._x, self._y = np.zeros((0, 0)), np.zeros(0, int)
         self.pickers = (QComboBox(), QComboBox())
@@ -44,7 +44,7 @@ class CategoryMap(MapPlot):
         """Also clears the network. The plane stays if the features are the same, or else is the most telling one."""
         if dataset is self._dataset:
             return
-        names, self._dataset, self._network = [each.name for each in self._features], dataset, None
+        names, self._dataset, self.network = [each.name for each in self._features], dataset, None
         self.set_classes(dataset.classes if dataset else ())
         for picker in self.pickers:
             picker.setEnabled(dataset is not None)
@@ -61,8 +61,8 @@ class CategoryMap(MapPlot):
 
     def set_network(self, network: Network | None) -> None:
         """One that was trained on the dataset."""
-        if network is not self._network:
-            self._network = network
+        if network is not self.network:
+            self.network = network
             self._draw_network()
 
     def redraw(self) -> None:
@@ -80,7 +80,7 @@ class CategoryMap(MapPlot):
         self.set_points(points + shake * np.random.default_rng(0).uniform(-1, 1, points.shape), self._y)
 
     def _draw_network(self) -> None:
-        network = self._network if self._dataset else None
+        network = self.network if self._dataset else None
         if network:
             self.set_outlines(network.outlines(*self.plane), network.labels)
         else:

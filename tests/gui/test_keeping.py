@@ -1,0 +1,120 @@
+"""Saving, the question before work is dropped, and recovery."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from artmap_studio.evolution.settings import Settings
+from artmap_studio.gui import preferences
+from artmap_studio.gui.driver import Driver, drop, wait_until
+from artmap_studio.project import read_project
+
+
+@pytest.fixture
+def worked(driver, flowers):
+    driver.open(flowers)
+    driver.train(method="one-epoch", family="fam")
+    return driver
+
+
+def act(driver, name, *answers):
+    driver.script.answers.extend(answers)
+    driver.window.menus.actions[name].trigger()
+    driver.settle()
+
+
+def test_a_project_reopens_without_its_file(worked, studio, flowers, tmp_path):
+    path, network = tmp_path / "work.artmap", studio.current.run.classifier.network.to_json()
+    assert worked.window.isWindowModified()
+    act(worked, "save", path)
+    assert not worked.window.isWindowModified()
+    act(worked, "new")
+    assert (studio.sources, worked.script.asked) == (None, ["Save the project"])
+    flowers.unlink()
+    worked.window.page("start").recent[0].click()
+    worked.settle()
+    assert studio.current.run.classifier.network.to_json() == network
+    assert (worked.window.page_name, studio.settings.method) == ("results", "one-epoch")
+
+
+@pytest.mark.parametrize("action", ["new", "quit", "wine"])
+@pytest.mark.parametrize("answers", [(), ("save",), ("save", "missing/work.artmap")], ids=["cancel", "no name", "fails"])
+def test_work_stays_unless_it_was_saved_or_given_up(worked, studio, tmp_path, action, answers):
+    act(worked, action, *answers[:1], *(tmp_path / name for name in answers[1:]))
+    assert len(studio.runs) == 1
+    assert studio.session.dirty
+    assert worked.window.isVisible()
+    assert len(worked.script.told) == len(answers[1:])
+
+
+def test_closing_mid_run_can_stop_and_save_it(driver, studio, flowers, tmp_path):
+    driver.open(flowers)
+    studio.set_settings(Settings(method="paper", family="fam", generations=100_000, patience=100_000))
+    studio.start()
+    wait_until(lambda: studio.evolver.live.history)
+    act(driver, "quit", "save", tmp_path / "work.artmap")
+    assert not driver.window.isVisible()
+    assert read_project(tmp_path / "work.artmap").runs[0].run.stopped
+
+
+def test_a_change_during_a_save_is_still_unsaved(worked, studio, tmp_path):
+    worked.script.answers.append(tmp_path / "work.artmap")
+    worked.window.keeper.save()
+    studio.rename_run(studio.current.number, "Later")
+    worked.settle()
+    assert studio.session.dirty
+
+
+@pytest.mark.parametrize("name", ["bad.artmap", "bad.json", "empty.csv"])
+def test_a_bad_file_loses_nothing(worked, studio, tmp_path, name):
+    (tmp_path / name).write_bytes(b"" if name == "empty.csv" else b"{nonsense")
+    worked.script.answers.append("discard")
+    drop(worked.window, tmp_path / name)
+    worked.settle()
+    assert name in "".join(worked.script.told) + (str(studio.unread.error) if studio.unread else "")
+    assert len(studio.runs) == 1
+    assert studio.sources.table.name == "flowers.csv"
+
+
+def test_merely_looking_at_a_file_is_no_unsaved_work(driver, studio, flowers):
+    driver.open(flowers)
+    studio.set_settings(Settings(seed=5))
+    act(driver, "quit")
+    assert not driver.script.asked
+    assert not driver.window.isVisible()
+
+
+def test_work_that_was_given_up_is_not_offered_back(worked, script):
+    act(worked, "quit", "discard")
+    worked.window.shut_down()
+    assert not list(preferences.recovery_folder().iterdir())
+
+
+KILLED = """
+import sys
+from pathlib import Path
+from artmap_studio.gui.driver import driving
+with driving(Path(sys.argv[1])) as driver:
+    driver.open(Path(sys.argv[2]))
+    driver.train(method="one-epoch", family="fam")
+    print("trained", flush=True)
+    sys.stdin.read()
+"""
+
+
+def test_work_is_offered_back_after_a_kill(script, flowers):
+    command = [sys.executable, "-c", KILLED, str(preferences.recovery_folder().parent), str(flowers)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ) as child:
+        line = child.stdout.readline()
+        child.kill()
+    assert line.strip() == b"trained"
+    for answer, runs in ((None, 0), ("restore", 1)):  # put off at first, it is offered again
+        driver = Driver(script)
+        script.answers.append(answer)
+        driver.window.keeper.offer_leftovers()
+        driver.settle()
+        assert (len(driver.studio.runs), driver.studio.session.dirty) == (runs, bool(runs))
+        driver.close()
+    assert len(script.asked) == 2

@@ -1,0 +1,87 @@
+import threading
+
+import pytest
+from PySide6.QtWidgets import QWidget
+
+from artmap_studio.base.errors import UserError
+from artmap_studio.gui import tasks
+from artmap_studio.gui.driver import settle, wait_until
+from artmap_studio.gui.tasks import Task
+from artmap_studio.gui.widgets.basics import BusyBar
+
+
+@pytest.fixture
+def task(qtbot):
+    owner = QWidget()
+    qtbot.addWidget(owner)
+    yield Task(owner)
+
+
+def until_cancelled(job):
+    while not job.cancelled:
+        threading.Event().wait(0.001)
+    return "partial"
+
+
+def raising(error):
+    def work(job):
+        raise error
+
+    return work
+
+
+def test_work_runs_on_another_thread_and_its_result_arrives_on_the_main_one(task):
+    seen = []
+    task.start(lambda job: threading.get_ident(), lambda ident: seen.extend([ident, threading.get_ident()]))
+    assert task.busy
+    settle()
+    assert seen[0] != seen[1] == threading.get_ident()
+    assert not task.busy
+
+
+def test_the_newest_wins_even_if_the_older_ends_later(task):
+    release, seen = threading.Event(), []
+    task.start(lambda job: release.wait(30) and "old", seen.append)
+    task.start(lambda job: "new", seen.append)
+    wait_until(lambda: seen)
+    release.set()
+    settle()
+    assert seen == ["new"]
+
+
+@pytest.mark.parametrize(("how", "expected"), [("cancel", []), ("interrupt", ["partial"])])
+def test_cancel_drops_the_result_and_interrupt_keeps_it(task, how, expected):
+    seen = []
+    task.start(until_cancelled, seen.append)
+    getattr(task, how)()
+    settle()
+    assert seen == expected
+
+
+def test_a_users_mistake_is_a_message_and_anything_else_is_a_bug(task, script):
+    for error in (UserError("No rows."), MemoryError(), KeyError("oops")):
+        task.start(raising(error))
+        settle()
+    assert script.told[0] == "No rows."
+    assert "not enough memory" in script.told[1]
+    assert isinstance(script.bugs.pop(), KeyError)
+
+
+def test_a_busy_bar_shows_progress_and_cancels(task, qtbot):
+    bar = BusyBar(task)
+    qtbot.addWidget(bar)
+    task.start(lambda job: (job.report("Reading", 0.25), until_cancelled(job)))
+    wait_until(lambda: bar.isVisible() and bar.bar.value() == 250)
+    assert bar.label.text() == "Reading…"
+    bar.cancel.click()
+    assert not bar.isVisible()
+    assert not task.busy
+
+
+def test_a_thread_outlives_its_owner_safely(qtbot):
+    owner, seen = QWidget(), []
+    Task(owner).start(until_cancelled, seen.append)
+    del owner
+    tasks.end_all()
+    settle()
+    assert not seen
