@@ -150,7 +150,11 @@ def test_data_that_cannot_be_learned_says_why(driver, studio, script):
 
 @pytest.mark.parametrize(
     ("rows", "ending"),
-    [(36, "saves nothing."), (3152, "saves nothing until the error is under 5.0%."), (300_000, "at least 94% of them.")],
+    [
+        (36, "saves nothing."),
+        (3152, "saves nothing until the error is under 5.0%."),
+        (300_000, "at least 94% of them."),
+    ],
 )
 def test_sampling_says_what_it_saves(rows, ending):
     text = wording.sampling(Settings(), rows)

@@ -40,7 +40,9 @@ def test_a_project_reopens_without_its_file(worked, studio, flowers, tmp_path):
 
 
 @pytest.mark.parametrize("action", ["new", "quit", "wine"])
-@pytest.mark.parametrize("answers", [(), ("save",), ("save", "missing/work.artmap")], ids=["cancel", "no name", "fails"])
+@pytest.mark.parametrize(
+    "answers", [(), ("save",), ("save", "missing/work.artmap")], ids=["cancel", "no name", "fails"]
+)
 def test_work_stays_unless_it_was_saved_or_given_up(worked, studio, tmp_path, action, answers):
     act(worked, action, *answers[:1], *(tmp_path / name for name in answers[1:]))
     assert len(studio.runs) == 1

@@ -106,9 +106,14 @@ class Monkey:
             assert tuple(column.name for column in studio.plan.columns) == studio.sources.table.names
         for kept in studio.runs:
             assert tuple(column.name for column in kept.run.plan.columns) == kept.sources.table.names
-            assert set(kept.run.classifier.classes) <= set(kept.sources.table.column(kept.run.plan.target).labels.values)
+            assert set(kept.run.classifier.classes) <= set(
+                kept.sources.table.column(kept.run.plan.target).labels.values
+            )
         if studio.dataset:
-            assert (studio.dataset.encoder, studio.dataset.target) == (current.run.classifier.encoder, current.run.plan.target)
+            assert (studio.dataset.encoder, studio.dataset.target) == (
+                current.run.classifier.encoder,
+                current.run.plan.target,
+            )
         assert studio.model is None or studio.model.classifier is current.run.classifier
         evolve = self.window.page("evolve")
         if evolve.isVisible():
