@@ -193,11 +193,16 @@ def mutate(parts: Parts, constants: Mapping[str, float], sd: np.ndarray, rng: np
     np.clip(ratio + noise * ~resize, _LEAST_RATIO, 1, out=ratio)
 
 
-def around(centre: np.ndarray, sd: np.ndarray, share: np.ndarray, rng: np.random.Generator) -> Parts:
-    direction = rng.standard_normal(centre.shape) * (sd + 1e-9)
-    direction /= np.linalg.norm(direction, axis=-1, keepdims=True)
-    radius = 0.1 * np.linalg.norm(sd, axis=-1, keepdims=True)
-    return {"centre": centre, "direction": direction, "radius": radius, "ratio": np.full_like(radius, 0.7)}
+def around(centre: np.ndarray, sd: np.ndarray, share: np.ndarray, relevance: np.ndarray) -> Parts:
+    """The direction is only a start, and must not be 0, which no gradient leaves."""
+    direction = sd * relevance * np.where(centre > 0.5, 1, -1)
+    length = np.linalg.norm(direction, axis=-1, keepdims=True)
+    shape = {"direction": direction / length, "radius": 0.1 * length, "ratio": np.full_like(length, 0.7)}
+    return {"centre": centre * relevance, **shape}
+
+
+def placed(parts: Parts, centre: np.ndarray, scale: np.ndarray) -> Parts:
+    return {**parts, "centre": centre, "radius": parts["radius"] * np.minimum(scale.mean(axis=-1, keepdims=True), 1)}
 
 
 def extent(parts: Parts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from artmap_studio.art.family import ArtParameters, Parts
 from artmap_studio.art.jit import inline
-from artmap_studio.art.lanes import Lanes, Pointer, maximum, minimum, spread, total, where
+from artmap_studio.art.lanes import Lanes, Pointer, maximum, span, spread, total, where
 
 NAME = "fam"
 SHAPE = "box"
@@ -41,7 +41,7 @@ def prepare(w: Pointer, c: Pointer, m: int, p: Pointer) -> None:
 def activate(x: Pointer, p: Pointer, m: int) -> tuple[Lanes, Lanes]:
     grown = spread(0)  # the size of the box if it took the row in
     for k in range(m):
-        grown += maximum(x[k], p[m + k]) - minimum(x[k], p[k])
+        grown += span(x[k], p[k], p[m + k])
     score = (p[2 * m + _SIZE] - grown - p[2 * m + _BETA]) * p[2 * m + _SLOPE]
     return score, maximum(1 - grown * p[2 * m + _PER_FEATURE], 0)
 
@@ -137,8 +137,13 @@ def mutate(parts: Parts, constants: Mapping[str, float], sd: np.ndarray, rng: np
     np.maximum(moved, fixed, out=high)
 
 
-def around(centre: np.ndarray, sd: np.ndarray, share: np.ndarray, rng: np.random.Generator) -> Parts:
-    return {"low": centre - 0.3 * sd, "high": centre + 0.3 * sd}
+def around(centre: np.ndarray, sd: np.ndarray, share: np.ndarray, relevance: np.ndarray) -> Parts:
+    return placed({"low": -0.3 * sd, "high": 0.3 * sd}, centre * relevance, relevance)
+
+
+def placed(parts: Parts, centre: np.ndarray, scale: np.ndarray) -> Parts:
+    reach = (parts["high"] - parts["low"]) / 2 * scale
+    return {"low": np.clip(centre - reach, 0, 1), "high": np.clip(centre + reach, 0, 1)}
 
 
 def extent(parts: Parts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -85,8 +85,11 @@ class Family(Protocol):
     def mutate(self, parts: Parts, constants: Mapping[str, float], sd: np.ndarray, rng: np.random.Generator) -> None:
         """Add Gaussian noise, in place, to one part of each category, with that category's standard deviation."""
 
-    def around(self, centre: np.ndarray, sd: np.ndarray, share: np.ndarray, rng: np.random.Generator) -> Parts:
+    def around(self, centre: np.ndarray, sd: np.ndarray, share: np.ndarray, relevance: np.ndarray) -> Parts:
         """Categories to start refinement from, for clusters with these means, spreads and shares of the rows."""
+
+    def placed(self, parts: Parts, centre: np.ndarray, scale: np.ndarray) -> Parts:
+        """Copies of the categories at new centres, with their reach along each feature multiplied by `scale`."""
 
     def extent(self, parts: Parts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Where each category starts, is centred and ends along each feature."""

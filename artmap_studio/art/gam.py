@@ -140,8 +140,12 @@ def mutate(parts: Parts, constants: Mapping[str, float], sd: np.ndarray, rng: np
     np.clip(sigma + noise * ~move, np.minimum(sigma, _LEAST_MUTATED_SIGMA), _MOST_SIGMA, out=sigma)
 
 
-def around(centre: np.ndarray, sd: np.ndarray, share: np.ndarray, rng: np.random.Generator) -> Parts:
-    return {"mean": centre, "sigma": np.maximum(sd, _LEAST_MUTATED_SIGMA), "count": share}
+def around(centre: np.ndarray, sd: np.ndarray, share: np.ndarray, relevance: np.ndarray) -> Parts:
+    return placed({"sigma": sd, "count": share}, centre * relevance, relevance.max())
+
+
+def placed(parts: Parts, centre: np.ndarray, scale: np.ndarray) -> Parts:
+    return {**parts, "mean": centre, "sigma": np.clip(parts["sigma"] * scale, _LEAST_SIGMA, _MOST_SIGMA)}
 
 
 def extent(parts: Parts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

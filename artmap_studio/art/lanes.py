@@ -73,8 +73,11 @@ def _lowering(emit: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _call(builder: Any, name: str, *values: Any) -> Any:
-    shape = ir.FunctionType(_FLOATS, [_FLOATS] * len(values))
-    return builder.call(cgutils.get_or_insert_function(builder.module, shape, f"llvm.{name}.v{WIDTH}f32"), values)
+    """One of LLVM's own functions. No NaN may enter, which makes a maximum one instruction."""
+    vector = values[0].type
+    shape = ir.FunctionType(vector, [vector] * len(values))
+    function = cgutils.get_or_insert_function(builder.module, shape, f"llvm.{name}.v{vector.count}f32")
+    return builder.call(function, values, fastmath=("nnan", "nsz"))
 
 
 def _define_operator(function: Any, result: Any, emit: Callable[..., Any]) -> None:
@@ -148,11 +151,11 @@ def shifted(typing: Any, pointer: Any, steps: Any) -> Any:
 
 
 def _larger(builder: Any, x: Any, y: Any) -> Any:
-    return builder.select(builder.fcmp_ordered(">", x, y), x, y)
+    return _call(builder, "maxnum", x, y)
 
 
 def _smaller(builder: Any, x: Any, y: Any) -> Any:
-    return builder.select(builder.fcmp_ordered("<", x, y), x, y)
+    return _call(builder, "minnum", x, y)
 
 
 @intrinsic
@@ -175,6 +178,21 @@ def maximum(typing: Any, x: Any, y: Any) -> Any:
 @intrinsic
 def minimum(typing: Any, x: Any, y: Any) -> Any:
     return _lanes(x, y), _lowering(_smaller)
+
+
+@intrinsic
+def span(typing: Any, x: Any, low: Any, high: Any) -> Any:
+    """max(x, high) - min(x, low), where none is negative.
+
+    Such floats sort as their bits do, and comparing bits leaves the CPU's adders free, which doubles the speed.
+    """
+
+    def emit(builder: Any, *values: Any) -> Any:
+        x, low, high = (builder.bitcast(value, _INTEGERS) for value in values)
+        ends = (builder.select(builder.icmp_signed(sign, x, end), x, end) for sign, end in ((">", high), ("<", low)))
+        return builder.fsub(*(builder.bitcast(end, _FLOATS) for end in ends))
+
+    return _lanes(x, low, high), _lowering(emit)
 
 
 @intrinsic

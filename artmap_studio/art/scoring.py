@@ -72,7 +72,7 @@ def assign(
     kernel, categories = _assign(network.family), prepared(network)
     labels, relevance = frozen(network.labels, np.int32), frozen(network.relevance, np.float32)
     tile_count = -(-count // WIDTH)
-    winners, peaks = np.empty(tile_count * WIDTH, np.int32), np.empty((tile_count, WIDTH, classes), np.float32)
+    winners, peaks = np.empty(tile_count * WIDTH, np.int32), np.empty((classes, tile_count, WIDTH), np.float32)
 
     def piece(start: int, end: int) -> None:
         work, step = aligned_zeros(features, WIDTH), _CHUNK // (WIDTH * max(features, classes)) + 1
@@ -83,10 +83,10 @@ def assign(
             won = np.empty((last - first, WIDTH), np.float32)
             highest = np.full((last - first, classes, WIDTH), -np.inf, np.float32)
             kernel(tiles, categories, labels, relevance, work, won, highest)
-            winners[rows], peaks[first:last] = won.ravel(), highest.transpose(0, 2, 1)
+            winners[rows], peaks[:, first:last] = won.ravel(), highest.transpose(1, 0, 2)
 
     crew.over(piece, tile_count, count * (network.size + 20) * features)
-    return winners[:count], peaks.reshape(-1, classes)[:count]
+    return winners[:count], peaks.reshape(classes, -1)[:, :count].T  # numpy is far faster across classes in this order
 
 
 def predict(network: Network, x: np.ndarray | Tiles, crew: Crew | None = None) -> np.ndarray:

@@ -47,7 +47,7 @@ class Candidate:
     network: Network
     accuracy: float
     sharpness: float | None = None  # of the softmax that it was refined with, if it was
-    noise: float = 0.0  # that was added to the rows then, in standard deviations
+    blur: float = 0.1  # the noise that rows get while it is refined, in standard deviations
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +63,7 @@ class Generation:
     sample_size: int  # validation rows behind these figures
     seconds: Seconds  # spent on this step alone
     progress: float  # a guess at the share of the whole search that is done
-    front: tuple[Candidate, ...] = ()  # by rising size, each more accurate than the last; refined only
+    front: tuple[Candidate, ...] = ()  # accuracy against size, by rising size, with `best`; refined only
     patterns_seen: int | None = None  # training rows presented so far; the three training modes only
 
 

@@ -8,7 +8,8 @@ from artmap_studio.art.threads import Crew
 from artmap_studio.base.errors import UserError
 from artmap_studio.evolution.modes import Complete, OneEpoch, Validated
 from artmap_studio.evolution.paper import PaperEvolution
-from artmap_studio.evolution.records import Candidate, Generation, Outcome, Problem, front_of
+from artmap_studio.evolution.records import Generation, Outcome, Problem, front_of
+from artmap_studio.evolution.refined import RefinedEvolution
 from artmap_studio.evolution.settings import Settings
 
 
@@ -48,7 +49,6 @@ class EachFamily:
 
 _BY_FAMILY: dict[str, FamilySearch] = {
     "paper": PaperEvolution,
-    "refined": PaperEvolution,
     "complete": Complete,
     "one-epoch": OneEpoch,
     "validated": Validated,
@@ -60,8 +60,6 @@ def start_search(problem: Problem, settings: Settings, crew: Crew) -> Search:
         raise UserError(
             f"The largest size is {settings.max_categories}, but the {problem.classes} classes need a category each."
         )
+    if settings.method == "refined":
+        return RefinedEvolution(problem, settings, crew)
     return EachFamily(_BY_FAMILY[settings.method], problem, settings, crew)
-
-
-def last_fit(source: Candidate, sharpness: float, rows: list, classes: int, settings: Settings, crew: Crew) -> tuple:
-    return source.network, sharpness

@@ -20,6 +20,13 @@ class Stopwatch:
         self._spent[part] += now - self._last
         self._last = now
 
+    def share_out(self, parts: Seconds) -> None:
+        """Divide the time since the last charge in the proportions of `parts`, which threads measured side by side."""
+        now = perf_counter()
+        for part, seconds in vars(parts).items():
+            self._spent[part] += (now - self._last) * seconds / (parts.total or 1)
+        self._last = now
+
     def seconds(self) -> Seconds:
         self.charge("algorithm")
         return Seconds(**self._spent)

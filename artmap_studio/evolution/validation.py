@@ -52,6 +52,13 @@ class Validation:
             return Sample(np.append(self._rng.permutation(full), full), rows)
         return Sample(self._rng.choice(full, blocks(rows), replace=False), rows)
 
+    def rows(self, sample: Sample) -> tuple[Tiles, np.ndarray]:
+        """The sample's rows and their labels."""
+        if sample is self.whole:
+            return self.tiles, self.y
+        places = (sample.tiles[:, None] * WIDTH + np.arange(WIDTH)).ravel()[: sample.rows]
+        return Tiles(self.tiles.x[sample.tiles], sample.rows), self.y[places]
+
     def hits(self, network: Network, crew: Crew) -> np.ndarray:
         return predict(network, self.tiles, crew) == self.y
 

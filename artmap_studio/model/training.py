@@ -14,7 +14,8 @@ from artmap_studio.data.dataset import Dataset, Part, Sources, prepare
 from artmap_studio.data.plan import Plan
 from artmap_studio.data.scaling import Scaling
 from artmap_studio.evolution.records import Candidate, Generation, Problem, Seconds
-from artmap_studio.evolution.search import Search, last_fit, start_search
+from artmap_studio.evolution.refinement import last_fit
+from artmap_studio.evolution.search import Search, start_search
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.calibration import fit_sharpness, probabilities
 from artmap_studio.model.classifier import Classifier, Provenance
@@ -153,9 +154,10 @@ def _refitted(
     before = source.sharpness or classifier.sharpness
     with Crew(settings.threads, job) as crew:
         rows = [(part.x, part.y) for part in parts]
-        network, after = last_fit(source, before, rows, len(classifier.classes), settings, crew)
-        least = _least_score(network, parts[0], crew)
-    return replace(classifier, network=network, sharpness=classifier.sharpness * after / before, least_score=least)
+        fit = last_fit(source, before, rows, len(classifier.classes), settings, crew)
+        least = _least_score(fit.network, parts[0], crew)
+    sharpness = classifier.sharpness * fit.sharpness / before
+    return replace(classifier, network=fit.network, sharpness=sharpness, least_score=least)
 
 
 def _tested(classifier: Classifier, dataset: Dataset, crew: Crew) -> tuple[Classifier, Scores | None]:

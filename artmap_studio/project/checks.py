@@ -30,7 +30,7 @@ def _network(network: Network) -> None:
 
 @check.register
 def _candidate(candidate: Candidate) -> None:
-    valid = 0 <= candidate.noise < math.inf and (candidate.sharpness is None or 0 < candidate.sharpness < math.inf)
+    valid = 0 <= candidate.blur < math.inf and (candidate.sharpness is None or 0 < candidate.sharpness < math.inf)
     require(valid and not math.isinf(candidate.accuracy), "a network's figures are not valid")
 
 

@@ -1,0 +1,99 @@
+"""Planning a generation of the refined method: which networks to found, and which changes to make to which parents."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from artmap_studio.art.descent import Lessons
+from artmap_studio.art.network import Network
+from artmap_studio.art.threads import Crew
+from artmap_studio.evolution.founders import Survey, founder
+from artmap_studio.evolution.judging import Member
+from artmap_studio.evolution.structure import cross, grow, merge, prune
+
+# How often each change is tried, relative to the others.
+CHANGES = {"grow": 3.0, "prune": 2.0, "merge": 1.0, "move": 2.0, "cross": 1.0, "refound": 1.0, "reblur": 1.5}
+# The first generation: categories for each class, and blur as a multiple of the usual.
+FOUNDERS = ((1, 2.0), (1, 0.25), (2, 1.0), (2, 2.0), (4, 1.0))
+
+
+@dataclass(frozen=True, eq=False)
+class Workshop:
+    """What making a child needs in one fold."""
+
+    fold: int
+    lessons: Lessons
+    survey: Survey
+    crew: Crew
+
+
+@dataclass(frozen=True, eq=False)
+class Child:
+    """How to make a network, and its sharpness if it inherits one, in any fold."""
+
+    make: Callable[[Workshop, np.random.Generator], tuple[Network, float | None]]
+    blur: float
+    size: int  # roughly; the largest are started first
+    rng: np.random.Generator  # its own, so that no result depends on the threads
+
+
+def founders(family: str, class_rows: np.ndarray, survey: Survey, limit: int, rng: np.random.Generator) -> list[Child]:
+    """Small networks of a few sizes. Fewer rows call for more blur, as in a kernel density estimate."""
+    blur = float(np.clip(0.15 * (1500 / class_rows.sum()) ** 0.25, 0.08, 0.3))
+
+    def make(counts: np.ndarray, keep_all: bool, shop: Workshop, rng: np.random.Generator) -> tuple[Network, None]:
+        return founder(family, shop.survey, counts, shop.survey.first_relevance(keep_all), rng), None
+
+    children = []
+    for each, blurs in FOUNDERS:
+        counts = np.clip(class_rows // 8, 1, each)
+        if counts.sum() <= limit:
+            for keep_all in (True,) if survey.telling.all() or not survey.telling.any() else (False, True):
+                children.append(Child(partial(make, counts, keep_all), blur * blurs, counts.sum(), rng.spawn(1)[0]))
+    return children
+
+
+def children_of(ranked: Sequence[Member], count: int, limit: int, rng: np.random.Generator) -> list[Child]:
+    """The best member always tries to grow. The other parents are drawn by rank."""
+
+    def drawn(members: Sequence[Member]) -> Member:
+        return members[min(rng.geometric(0.45), len(members)) - 1]
+
+    chances = np.array(list(CHANGES.values()))
+    children: list[Child] = []
+    for change in ["grow", *rng.choice(list(CHANGES), count - 1, p=chances / chances.sum())]:
+        parent = drawn(ranked) if children else ranked[0]
+        mate = drawn([member for member in ranked if member is not parent] or ranked)
+        amount, blur = max(1, round(parent.size * rng.uniform(0.1, 0.35))), parent.candidate.blur
+        if change == "reblur" or rng.random() < 0.3:
+            blur = float(np.clip(blur * rng.choice([0.55, 1.8]), 0.002, 0.9))
+        make = partial(_changed, change, amount, parent, mate, limit, int(rng.integers(2**31)))
+        children.append(Child(make, blur, parent.size + 2 * amount * (change == "grow"), rng.spawn(1)[0]))
+    return children
+
+
+def _changed(
+    change: str, amount: int, parent: Member, mate: Member, limit: int, seed: int, shop: Workshop,
+    rng: np.random.Generator,
+) -> tuple[Network, float | None]:  # fmt: skip
+    """A change that cannot be made, for want of room or of spare categories, leaves the network as it is."""
+    before = parent.descents[shop.fold]
+    network, worth = before.network, before.worth
+    spare, room = network.size - shop.lessons.classes, limit - network.size
+    if change == "grow" and room > 0:
+        network = grow(network, min(2 * amount, room), shop.lessons, rng, shop.crew)
+    elif change == "prune":
+        network = prune(network, amount, worth, rng)
+    elif change == "merge":
+        network = merge(network, amount, worth, rng)
+    elif change == "move" and spare:
+        moved = min(amount // 2 + 1, spare)
+        network = grow(prune(network, moved, worth, rng), moved, shop.lessons, rng, shop.crew)
+    elif change == "cross":
+        child = cross(network, mate.descents[shop.fold].network, np.random.default_rng(seed))  # alike in every fold
+        network = child if child.size <= limit else network
+    elif change == "refound":
+        return founder(network.family_name, shop.survey, np.bincount(network.labels), network.relevance, rng), None
+    return network, before.sharpness

@@ -1,0 +1,190 @@
+"""The refined method: gradient steps place the categories, and evolution decides how many there are and where.
+
+Each family has its own population, which keeps the fittest network of each size. A child is a change of structure to
+one of the best, settled by gradient steps on training rows and judged on validation rows.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from statistics import fmean
+
+import numpy as np
+
+from artmap_studio.art.threads import Crew
+from artmap_studio.evolution.folds import folds_of
+from artmap_studio.evolution.founders import Survey
+from artmap_studio.evolution.judging import Judge, Member, front_among, recommend
+from artmap_studio.evolution.lessons import class_importance, make_lessons
+from artmap_studio.evolution.offspring import Child, Workshop, children_of, founders
+from artmap_studio.evolution.records import Generation, Outcome, Problem, Seconds
+from artmap_studio.evolution.refinement import EFFORTS, Effort, settle, steps_for, work_of
+from artmap_studio.evolution.settings import Settings
+from artmap_studio.evolution.stopwatch import Stopwatch
+from artmap_studio.evolution.validation import Sample, Validation, class_weights
+
+LARGEST = 1000  # categories, unless the settings say otherwise
+_RUNG = 1.2  # sizes within this ratio compete for one place in a population
+
+
+@dataclass(eq=False)
+class _Population:
+    family: str
+    rng: np.random.Generator
+    members: list[Member] = field(default_factory=list)  # the best first
+    work: float = 0.0
+    generations: int = 0
+    stale: int = 0
+
+    def admit(self, children: list[Member], classes: int, size_price: float) -> None:
+        before = min((member.merit(size_price) for member in self.members), default=math.inf)
+        rungs: dict[int, Member] = {}
+        for member in sorted(self.members + children, key=lambda member: member.fitness):
+            rungs.setdefault(math.ceil(math.log(member.size / classes, _RUNG)), member)
+        self.members = sorted(rungs.values(), key=lambda member: member.merit(size_price))
+        now = self.members[0].merit(size_price)
+        self.stale = 0 if now < before - min(0.0003, 0.01 * now) else self.stale + 1
+        self.generations += 1
+
+    def spent(self, effort: Effort, generations: int) -> float:
+        """The share of its effort that is used up."""
+        return (
+            1.0
+            if self.stale >= effort.patience
+            else min(max(self.generations / generations, self.work / effort.work), 1)
+        )
+
+
+class RefinedEvolution:
+    def __init__(self, problem: Problem, settings: Settings, crew: Crew) -> None:
+        self._folds, self._settings, self._crew = folds_of(problem), settings, crew
+        self._effort, self._classes = EFFORTS[settings.effort], problem.classes
+        self._class_rows = np.bincount(problem.train_y)
+        self._limit = max(min(settings.max_categories or LARGEST, len(problem.train_y) // 3), problem.classes)
+        self._populations = [
+            _Population(family, np.random.default_rng([settings.seed, *family.encode()]))
+            for family in settings.families
+        ]
+        self._samples: list[Sample] = []
+        self._reason = ""
+
+    def generations(self) -> Iterator[Generation]:
+        settings, effort, watch = self._settings, self._effort, Stopwatch()
+        self._set_up()
+        watch.charge("training")
+        # Little data holds little structure to find, and a long search would only find the validation rows' quirks.
+        longest = effort.generations if len(self._folds) == 1 else math.ceil(effort.generations / 3)
+        error, number = None, 0
+        while not self._reason:
+            number += 1
+            seen = self._samples[0].rows if self._samples else 0
+            self._judge_on([rows.draw(error, seen) for rows in self._validations], self._crew)
+            watch.charge("validation")
+            # Families join a generation apart, so the first networks appear before the last family is compiled.
+            active = [each for each in self._populations[:number] if each.spent(effort, longest) < 1]
+            self._advance(active, number, watch)
+
+            everyone, spent = self._everyone(), fmean(each.spent(effort, longest) for each in self._populations)
+            best = recommend(everyone, effort.size_price)
+            error = 1 - best.candidate.accuracy
+            if spent == 1 or number == settings.generations:
+                self._reason = self._why_it_ended(number)
+            front = tuple(member.candidate for member in front_among(everyone, best))
+            fitnesses = [member.fitness for member in everyone]
+            yield Generation(
+                number, "", best.candidate, min(fitnesses), fmean(fitnesses), fmean(each.size for each in everyone),
+                self._samples[0].rows, watch.seconds(), spent, front,
+            )  # fmt: skip
+            watch = Stopwatch()
+
+    def conclude(self, crew: Crew) -> Outcome:
+        """A lucky sample must not crown the winner, so the finalists are judged on every validation row."""
+        price, started = self._effort.size_price, [each for each in self._populations if each.members]
+        whole = [rows.whole for rows in self._validations]
+        if self._samples != whole:
+            front = front_among(self._everyone())
+            for each in started:
+                finalists = [*front, each.members[0], recommend(each.members, price)]
+                each.members = [member for member in each.members if member in finalists]
+            self._judge_on(whole, crew)
+        best = recommend(self._everyone(), price)
+        front_line = tuple(member.candidate for member in front_among(self._everyone(), best))
+        choices = tuple(
+            (best if best in each.members else recommend(each.members, price)).candidate for each in started
+        )
+        return Outcome(best.candidate, front_line, choices, best.born, self._reason)
+
+    def _set_up(self) -> None:
+        rng, alone = np.random.default_rng(self._settings.seed), Crew(1, self._crew.job)
+        self._shops, self._validations = [], []
+        for index, fold in enumerate(self._folds):
+            lessons = make_lessons([(fold.train_x, fold.train_y)], self._classes, self._settings.balanced, rng)
+            self._crew.job.check()
+            self._shops.append(Workshop(index, lessons, Survey.of(lessons), alone))
+            self._validations.append(Validation(fold, self._settings, rng))
+
+    def _everyone(self) -> list[Member]:
+        return [member for each in self._populations for member in each.members]
+
+    def _judge_on(self, samples: list[Sample], crew: Crew) -> None:
+        """From now on, judge on these samples. Members are compared only on the same rows, so they are judged anew."""
+        if samples == self._samples:
+            return
+        balanced, parts = self._settings.balanced, [v.rows(s) for v, s in zip(self._validations, samples, strict=True)]
+        every_y = np.concatenate([y for _, y in parts])
+        if balanced:
+            importance = class_weights(every_y, self._classes, balanced)
+        else:
+            importance = class_importance(self._class_rows, balanced)
+        importance = (importance / importance[every_y].sum()).astype(np.float32)
+        judges = [Judge(tiles, y, class_weights(y, self._classes, balanced)[y], importance[y]) for tiles, y in parts]
+        alone, before = Crew(1, crew.job), self._everyone()
+        after = crew.map(lambda old: Member.judged(old.descents, old.candidate.blur, old.born, judges, alone), before)
+        renewed = dict(zip(before, after, strict=True))  # only now, so that Stop never finds some judged and some not
+        for each in self._populations:
+            members = [renewed[member] for member in each.members]
+            each.members = sorted(members, key=lambda member: member.merit(self._effort.size_price))
+        self._samples, self._judges = samples, judges
+
+    def _advance(self, populations: list[_Population], number: int, watch: Stopwatch) -> None:
+        effort, plans = self._effort, []
+        for each in populations:
+            if each.members:
+                plans += children_of(each.members, effort.children, self._limit, each.rng)
+            else:
+                affordable = int(effort.work / 300_000 / len(self._shops[0].lessons.sd))
+                limit = max(min(self._limit, affordable), self._classes)
+                plans += founders(each.family, self._class_rows, self._shops[0].survey, limit, each.rng)
+        plans.sort(key=lambda child: -child.size)
+        watch.charge("algorithm")
+        raised = self._crew.map(partial(self._raise, number), plans)
+        watch.share_out(sum((seconds for _, _, seconds in raised), Seconds()))
+        for each in populations:
+            own = [(child, work) for child, work, _ in raised if child.candidate.network.family_name == each.family]
+            each.admit([child for child, _ in own], self._classes, effort.size_price)
+            each.work += sum(work for _, work in own)
+
+    def _raise(self, number: int, child: Child) -> tuple[Member, float, Seconds]:
+        """Make, refine and judge a child, on one thread. Also gives the work and the time that it took."""
+        watch, descents, work = Stopwatch(), [], 0.0
+        for shop in self._shops:
+            network, sharpness = child.make(shop, child.rng)
+            watch.charge("training" if sharpness is None else "algorithm")
+            steps = steps_for(network, shop.lessons, self._effort)
+            descents.append(settle(network, sharpness, child.blur, shop.lessons, steps, child.rng, shop.crew))
+            work += work_of(network, steps)
+            watch.charge("refinement")
+        member = Member.judged(tuple(descents), child.blur, number, self._judges, self._shops[0].crew)
+        watch.charge("validation")
+        return member, work, watch.seconds()
+
+    def _why_it_ended(self, number: int) -> str:
+        if number == self._settings.generations:
+            reason = f"Reached the limit of {number} generations."
+        elif all(each.stale >= self._effort.patience for each in self._populations):
+            reason = f"No improvement for {self._effort.patience} generations."
+        else:
+            reason = f"Searched for as long as {self._settings.effort.capitalize()} effort allows."
+        few = " Validation rows are few, so the network was chosen by cross-validation."
+        return reason + few * (len(self._folds) > 1)

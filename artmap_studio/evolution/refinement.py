@@ -1,0 +1,74 @@
+"""How many gradient steps a network gets and how large they are, in the search and in the last fit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from artmap_studio.art.descent import BATCH_TILES, Descent, Lessons, descend
+from artmap_studio.art.lanes import WIDTH
+from artmap_studio.art.network import Network
+from artmap_studio.art.scoring import assign
+from artmap_studio.art.threads import Crew
+from artmap_studio.art.tiles import Tiles
+from artmap_studio.evolution.lessons import Rows, make_lessons
+from artmap_studio.evolution.records import Candidate
+from artmap_studio.evolution.settings import Settings
+
+
+@dataclass(frozen=True)
+class Effort:
+    """Limits on a family's search. They count work, not time, so that a seed gives the same network on any computer."""
+
+    steps: int  # for a child on small data; large data gets up to three times as many
+    children: int
+    generations: int
+    patience: int
+    work: float  # in all, as `work_of` counts it
+    size_price: float  # the fall in error that doubling a network's size must buy
+
+
+EFFORTS = {
+    "quick": Effort(steps=150, children=4, generations=5, patience=2, work=1.5e9, size_price=0.004),
+    "standard": Effort(steps=250, children=6, generations=12, patience=4, work=1e10, size_price=0.0035),
+    "thorough": Effort(steps=450, children=12, generations=30, patience=10, work=8e10, size_price=0.0015),
+}
+RATE = 0.075  # of a standard deviation a step
+
+
+def work_of(network: Network, steps: int) -> float:
+    """Rows x categories x features, with a few features' worth for the softmax."""
+    return float(steps * BATCH_TILES * WIDTH * network.size * (network.features + 8))
+
+
+def steps_for(network: Network, lessons: Lessons, effort: Effort, lengths: int = 1) -> int:
+    """About six passes over the rows, within limits. A huge network gets fewer, so that time stays bounded."""
+    wanted = min(max(6 * len(lessons.x) // BATCH_TILES, effort.steps), 3 * effort.steps)
+    if len(lessons.x) < 4 * BATCH_TILES:  # a few hundred rows are soon learned
+        wanted //= 2
+    return lengths * int(max(min(wanted, effort.work / 12 / work_of(network, 1)), 60))
+
+
+def settle(
+    network: Network, sharpness: float | None, blur: float, lessons: Lessons, steps: int, rng: np.random.Generator,
+    crew: Crew,
+) -> Descent:  # fmt: skip
+    """Refine a network. One that has never been refined has no sharpness yet."""
+    # Little blur is chosen where the border between classes is crisp, and long steps would overshoot it.
+    rate = RATE * min(max(blur / 0.1, 0.15), 1)
+    if sharpness is None:
+        tiles = lessons.x[:8]
+        peaks = np.sort(assign(network, Tiles(tiles, len(tiles) * WIDTH), lessons.classes, crew)[1], axis=1)
+        leads = np.sort(peaks[:, -1] - peaks[:, -2])[: len(peaks) * 9 // 10]
+        sharpness, rate = 1.2 / max(float(leads.mean()), 1e-6), RATE * 2 / 3
+    return descend(network, sharpness, lessons, steps, rate, blur, rng, crew.job)
+
+
+def last_fit(
+    source: Candidate, sharpness: float, rows: Sequence[Rows], classes: int, settings: Settings, crew: Crew
+) -> Descent:
+    """A longer refinement, on more rows than the search could use."""
+    network, rng = source.network, np.random.default_rng([settings.seed, source.network.size])
+    lessons = make_lessons(rows, classes, settings.balances, rng)
+    steps = steps_for(network, lessons, EFFORTS[settings.effort], lengths=5)
+    return settle(network, sharpness, source.blur, lessons, steps, rng, crew)
