@@ -213,6 +213,8 @@ def flatten(view: QTableView, model: QAbstractTableModel, name: str, header: QHe
     for each in (view.horizontalHeader(), view.verticalHeader()):
         # To paint itself, a header that shares the selection asks about every selected cell.
         each.setSelectionModel(QItemSelectionModel(model, view))
+        each.viewport().setBackgroundRole(QPalette.ColorRole.Base)
+        each.viewport().setAutoFillBackground(True)
 
 
 class _CellPainter(QStyledItemDelegate):
@@ -226,7 +228,7 @@ class _CellPainter(QStyledItemDelegate):
         model, column, palette, box = self._model, index.column(), option.palette, option.rect
         row, extra = model.row_at(index.row()), model.extras[column] if column < len(model.extras) else None
         if option.state & _SELECTED:  # a tint, so that class colours and marks still show
-            painter.fillRect(box, theme.faded(theme.colours().accent, 0.22))
+            painter.fillRect(box, theme.mix(palette.base().color(), theme.colours().accent, 0.22))
         pen = palette.placeholderText() if not extra and model.names[column] in model.look.dimmed else palette.text()
         if model.fault(row, column):
             painter.fillRect(box, _MARK)

@@ -75,12 +75,12 @@ def test_a_saved_model_predicts_a_dropped_file_without_training_data(page, give,
 
 def test_the_selected_row_is_explained_and_its_flag_has_a_reason(page, give, driver):
     give([SIZE, "土"], ["1.5", "clay"], ["8.5", "peat"], ["1.2", "clay"])
-    assert not page.detail.flag.isVisible()
+    assert not page.detail.why.warning.isVisible()
     page.file.which.pick("Unlike training (1)")
     driver.settle()
     assert shown(page, "Flag") == ["unlike training"]
-    assert page.detail.flag.isVisible()
-    assert "土 was not seen in training" in page.detail.notes.text()
+    assert page.detail.why.warning.text().startswith("Unlike anything in training")
+    assert "土 was not seen in training" in page.detail.why.warning.text()
     assert page.detail.why.explanation.winner.label == page.detail.bars.bars[0].label == LARGE
     assert page.detail.why.explanation.deciding[0].column == SIZE
 

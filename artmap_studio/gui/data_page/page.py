@@ -162,9 +162,10 @@ class DataPage(QWidget):
         self.preview.show_facts(facts)
         self.columns.show_facts(facts)
         total = sum(counts)
+        full = total if len(counts) <= 5 else max(counts)  # or each of many classes would be a sliver
         self.balance.show_bars(
             [
-                Bar(place, label, count / total, f"{count:,}  ({percent(count / total)})")
+                Bar(place, label, count / full, f"{count:,}  ({percent(count / total)})")
                 for place, (label, count) in enumerate(zip(classes, counts, strict=True))
             ]
         )

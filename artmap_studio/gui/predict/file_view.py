@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QStackedWidget
 
 from artmap_studio.data.encoding import NumberEncoding
 from artmap_studio.data.words import counted, listed, quoted
-from artmap_studio.gui import theme
+from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.predict.batch import Applied, Batch
 from artmap_studio.gui.predict.row_detail import chance
 from artmap_studio.gui.table_view import Extra, Look, Mark, TableView
@@ -41,15 +41,20 @@ class FileView(QStackedWidget):
         self.title, self.summary = Label(bold=True, elide=True), Label("", "muted", elide=True)
         self.scores, self.remarks = Label(wrap=True), Label("", "warning", wrap=True)
         self.which, self.reading, self.rows = Choice("Rows to show", 14), ReadingBar(), TableView()
-        self.another = small_button("Open another…")
+        self.another, self.more = small_button("Open another…"), small_button("")
         top = QHBoxLayout()
         top.addWidget(self.title)
         top.addWidget(self.summary, 1)
         for widget in (BusyBar(batch.task), self.which, self.another):
             top.addWidget(widget)
         self.card.body.addLayout(top)
-        for part in (self.scores, self.remarks, self.rows, self.reading):
-            self.card.body.addWidget(part, int(part is self.rows))
+        remarks = QHBoxLayout()
+        remarks.addWidget(self.remarks, 1)
+        remarks.addWidget(self.more)
+        self.card.body.addWidget(self.scores)
+        self.card.body.addLayout(remarks)
+        self.card.body.addWidget(self.rows, 1)
+        self.card.body.addWidget(self.reading)
         for label in (self.empty.text, self.remarks):
             label.setMinimumWidth(1)
         for state in (self.empty, self.unread, self.card):
@@ -57,6 +62,7 @@ class FileView(QStackedWidget):
         for signal in (self.empty.button.clicked, self.another.clicked, self.unread.another_wanted):
             signal.connect(self.open_wanted)
         self.reading.chosen.connect(batch.reread)
+        self.more.clicked.connect(self._tell_remarks)
         self.which.chosen.connect(self._show_rows)
         batch.changed.connect(self._refresh)
         batch.task.busy_changed.connect(self._refresh)
@@ -92,12 +98,18 @@ class FileView(QStackedWidget):
                 * known
             )
             self.scores.setToolTip(tip(_by_class(scores, applied.predictions.classifier.classes)))
-        shown = [one_line(remark, 200) for remark in remarks]
-        if len(shown) > _MOST_REMARKS:  # the last one counts the unusual rows, which matters most
-            shown[_MOST_REMARKS - 1 : -1] = [f"({len(shown) - _MOST_REMARKS:,} more…)"]
-        self.remarks.setText(" ".join(shown))
-        self.remarks.setToolTip(tip("\n".join(remarks[:30])))
+        # The last one counts the unusual rows, which matters most.
+        shown = [*remarks[:-1][: _MOST_REMARKS - 1], *remarks[-1:]]
+        self.remarks.setText(" ".join(one_line(remark, 200) for remark in shown))
+        self.more.setText(f"{len(remarks) - len(shown):,} more…")
+        self.more.setVisible(len(remarks) > len(shown))
         self.remarks.setVisible(bool(remarks))
+
+    def _tell_remarks(self) -> None:
+        if self._shown:
+            remarks = self._shown.remarks
+            rest = [f"And {len(remarks) - 20:,} more. A saved file has a note on each row."] * (len(remarks) > 20)
+            dialogs.tell(self, "\n\n".join([*remarks[:20], *rest]))
 
     def _show_rows(self, title: str) -> None:
         if (applied := self._shown) is None:
@@ -153,7 +165,9 @@ def _extras(applied: Applied) -> list[Extra]:
         Extra("Category", category, numeric=True, help="The winning category, numbered as in the rules."),
     ]
     if len(applied.views) > 1:
-        widest = "unlike training" if result.unusual.any() or result.table.ragged else "wrong"
+        widest = "wrong, " * bool(applied.wrong.any()) + "unlike training" * bool(
+            result.unusual.any() or result.table.ragged
+        )
         extras.append(Extra("Flag", flags, warning, help="Select a row to see why it is flagged.", widest=widest))
     return extras
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePath
 
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSplitter, QStackedLayou
 from artmap_studio.base.files import check_output
 from artmap_studio.base.job import Job
 from artmap_studio.data.reading import table_from_columns
+from artmap_studio.data.table import Table
 from artmap_studio.data.words import counted, listed, quoted
 from artmap_studio.data.writing import formulas_among
 from artmap_studio.gui import dialogs, theme
@@ -172,12 +174,11 @@ class PredictPage(QWidget):
         self.save_button.setEnabled(bool(self.predictions) and not self._saving.busy and not self._typing.busy)
 
     def _predict_typed(self) -> None:
-        classifier, cells = self._classifier, self.form.cells
+        classifier, cells, before = self._classifier, self.form.cells, self._typed
 
         def work(job: Job) -> Predictions:
             assert classifier
-            columns = {name: [text] for name, text in cells.items()}
-            table = table_from_columns("Typed row", columns, decimal=classifier.encoder.decimal)
+            table = _typed_row(cells, classifier.encoder.decimal, before.table if before else None)
             return predict_table(classifier, table, job, threads=1)
 
         def done(predictions: Predictions | None) -> None:
@@ -234,6 +235,13 @@ class PredictPage(QWidget):
                              "formula. To open it in one, save it as .xlsx.")  # fmt: skip
 
         self._saving.start(work, done, doing="Saving")
+
+
+def _typed_row(cells: dict[str, str], decimal: str, before: Table | None) -> Table:
+    """Columns that are as they were `before` are kept, already parsed, so that a keystroke parses one cell."""
+    table = table_from_columns("Typed row", {name: [text] for name, text in cells.items()}, decimal=decimal)
+    pairs = zip((before or table).columns, table.columns, strict=True)
+    return replace(table, columns=tuple(old if old.text(0) == new.text(0) else new for old, new in pairs))
 
 
 def _describe(classifier: Classifier) -> str:

@@ -1,17 +1,17 @@
 """One row's answer: how likely each class is, what is odd about the row, and why it got its class."""
 
 import numpy as np
-from PySide6.QtWidgets import QBoxLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from artmap_studio.data.words import listed
 from artmap_studio.gui import theme
 from artmap_studio.gui.results.why import WhyPanel
 from artmap_studio.gui.text import one_line, percent
-from artmap_studio.gui.widgets.basics import Card, Label, small_button
+from artmap_studio.gui.widgets.basics import Card, small_button
 from artmap_studio.gui.widgets.class_bars import Bar, ClassBars
 from artmap_studio.model.predictions import Predictions
 
-_LIKELIEST = 3
+_LIKELIEST = 4
 
 
 class RowDetail(QWidget):
@@ -19,11 +19,8 @@ class RowDetail(QWidget):
         super().__init__()
         self.why, self._card = WhyPanel(), Card("Probabilities")
         self.bars = ClassBars("Probabilities", _LIKELIEST)
-        self.flag, self.notes = Label("Unlike anything in training", "warning", bold=True), Label(wrap=True)
-        self.notes.setMinimumWidth(1)
-        self.vary: QToolButton = small_button("Try other values", "Copy this row into the form, to change its cells.")
-        for widget in (self.bars, self.flag, self.notes):
-            self._card.body.addWidget(widget)
+        self.vary = small_button("Try other values", "Copy this row into the form, to change its cells.")
+        self._card.body.addWidget(self.bars)
         self._card.body.addStretch()
         self._card.body.addWidget(self.vary)
         self._layout = QBoxLayout(QBoxLayout.Direction.RightToLeft, self)
@@ -34,7 +31,7 @@ class RowDetail(QWidget):
 
     def arrange(self, for_form: bool) -> None:
         """Beside the form it is tall; under a file's rows it is wide."""
-        direction, width = QBoxLayout.Direction, 17 * self.fontMetrics().height()
+        direction, width = QBoxLayout.Direction, 15 * self.fontMetrics().height()
         self._layout.setDirection(direction.TopToBottom if for_form else direction.RightToLeft)
         self._card.setMinimumWidth(width)
         self._card.setMaximumWidth(100 * width if for_form else width)
@@ -54,11 +51,9 @@ class RowDetail(QWidget):
             [Bar(place, classes[place], float(shares[place]), chance(shares[place])) for place in likeliest]
         )
         notes = listed([one_line(note) for note in predictions.notes(row)], 3)
-        self.flag.setVisible(bool(predictions.unusual[row]))
-        self.notes.setText(notes and f"In this row: {notes}.")
-        self.notes.setVisible(bool(notes))
+        caution = "Unlike anything in training, so less to be trusted" if predictions.unusual[row] else "In this row"
         self._card.show()
-        self.why.explain(predictions.classifier, predictions.table, row)
+        self.why.explain(predictions.classifier, predictions.table, row, notes and f"{caution}: {notes}.")
 
 
 def chance(share: float) -> str:

@@ -26,15 +26,18 @@ class WhyPanel(Card):
         self._empty, self._task = empty, Task(self)
         self.explanation: Explanation | None = None
         self.verdict, self.story = Label("", scale=1.25, bold=True, wrap=True), Label("", wrap=True)
-        self.warning = Label("This row is unlike any in training, so take the answer with care.", "warning", wrap=True)
+        self.warning = Label("", "warning", wrap=True)
         self.reasons = Grid("What each column did", selectable=False)
         for widget in (self.verdict, self.story, self.warning):
             self.body.addWidget(widget)
         self.body.addWidget(self.reasons, 1)
         self.clear()
 
-    def explain(self, classifier: Classifier, table: Table, row: int) -> None:
-        """In the background. The table needs the classifier's columns; a row below 0 clears the panel."""
+    def explain(self, classifier: Classifier, table: Table, row: int, caution: str = "") -> None:
+        """In the background. The table needs the classifier's columns; a row below 0 clears the panel.
+
+        `caution` says what is odd about the row, in place of the general warning.
+        """
         if row < 0:
             self.clear()
             return
@@ -44,7 +47,7 @@ class WhyPanel(Card):
 
             return explain_row(classifier, table, row)
 
-        self._task.start(work, lambda why: self._draw(classifier, why), lambda error: self.clear(str(error)))
+        self._task.start(work, lambda why: self._draw(classifier, why, caution), lambda error: self.clear(str(error)))
 
     def clear(self, message: str = "") -> None:
         self._task.cancel()
@@ -55,12 +58,13 @@ class WhyPanel(Card):
         self.story.set_tone("muted")
         self.reasons.show_items(())
 
-    def _draw(self, classifier: Classifier, why: Explanation) -> None:
+    def _draw(self, classifier: Classifier, why: Explanation, caution: str) -> None:
         self.explanation, winner = why, why.winner
         sure = percent(min(winner.probability, 0.999))  # no row is certain, whatever the rounding says
         self.verdict.setText(f"{one_line(classifier.target, 40)} is {one_line(winner.label)}, {sure} likely")
         self.verdict.show()
-        self.warning.setVisible(why.far)
+        self.warning.setText(caution or "This row is unlike any in training, so take the answer with care.")
+        self.warning.setVisible(why.far or bool(caution))
         self.story.setText(_story(why))
         self.story.set_tone("text")
         if why.rival:
