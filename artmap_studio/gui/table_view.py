@@ -41,6 +41,7 @@ from PySide6.QtWidgets import (
 
 from artmap_studio.gui import theme
 from artmap_studio.gui.text import tip
+from artmap_studio.gui.widgets.basics import Label
 
 if TYPE_CHECKING:
     import numpy as np
@@ -258,6 +259,12 @@ class TableView(QTableView):
         self.empty = empty
         self.cells = TableModel(self)
         self._fitted: set[int] = set()
+        self._corner = Label("Line", "muted", scale=0.9)
+        self._corner.setParent(self)
+        self._corner.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom)
+        self._corner.setMargin(_MARGIN)
+        self._corner.setBackgroundRole(QPalette.ColorRole.Base)
+        self._corner.setAutoFillBackground(True)
         flatten(self, self.cells, "Rows", header)
         self.setItemDelegate(_CellPainter(self.cells, self))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -286,7 +293,9 @@ class TableView(QTableView):
         for column, width in widths.items():
             self.setColumnWidth(column, width)
         last = table.line(table.row_count - 1) if table else 0
-        self.verticalHeader().setFixedWidth(self.fontMetrics().horizontalAdvance(f"{last:,}") + 3 * _MARGIN)
+        self.verticalHeader().setFixedWidth(
+            self.fontMetrics().horizontalAdvance(f"{last:4,}".replace(" ", "0")) + 3 * _MARGIN
+        )
         self.verticalScrollBar().setValue(0)
         if not same:
             self.horizontalScrollBar().setValue(0)
@@ -313,6 +322,10 @@ class TableView(QTableView):
         self._fit_columns(first=section)
         self.setCurrentIndex(index := cells.index(int(places[0]), section))
         self.scrollTo(index, QTableView.ScrollHint.PositionAtCenter)
+
+    def updateGeometries(self) -> None:
+        super().updateGeometries()
+        self._corner.setGeometry(0, 0, self.verticalHeader().width(), self.horizontalHeader().height())
 
     def selectAll(self) -> None:
         if self.cells.rowCount() * self.cells.columnCount() <= _MOST_COPIED:

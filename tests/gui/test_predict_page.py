@@ -10,6 +10,7 @@ from artmap_studio.data.reading import read_table, table_from_columns
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui import dialogs
 from artmap_studio.gui.driver import drop, pause
+from artmap_studio.gui.widgets.basics import BusyBar
 from artmap_studio.model.modelfile import save_model
 from artmap_studio.model.training import train
 
@@ -110,6 +111,14 @@ def test_an_ambiguous_file_is_asked_about_and_the_answer_can_be_changed(page, gi
     page.file.reading.choices["decimal"].pick("point")
     driver.settle()
     assert shown(page, "Predicted") == [LARGE]
+
+
+def test_cancel_leaves_no_predictions(page, give, driver):
+    page.take_file(give([SIZE, "土"], ["1.5", "clay"]))
+    page.file.findChild(BusyBar).cancel.click()
+    driver.settle()
+    assert page.predictions is None
+    assert page.file.empty.isVisible()
 
 
 def test_pasted_cells_are_predicted(page, driver):

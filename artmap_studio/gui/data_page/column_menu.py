@@ -14,6 +14,7 @@ class Change:
     label: str
     group: str
     possible: bool  # false if it would change nothing
+    holds: bool  # it is so already
     make: Callable[[], Plan]
 
 
@@ -31,14 +32,16 @@ def column_changes(plan: Plan, names: Sequence[str]) -> list[Change]:
     worded = [column for column in chosen if column.kind == "category" or column.name == plan.target]
 
     def setting(label: str, group: str, field: str, value: object) -> Change:
-        changed = [item.name for item in (worded if group == "case" else free) if getattr(item, field) != value]
-        return Change(label, group, bool(changed), lambda: plan.with_columns(changed, **{field: value}))
+        among = worded if group == "case" else free
+        changed = [item.name for item in among if getattr(item, field) != value]
+        holds = bool(among) and not changed
+        return Change(label, group, bool(changed), holds, lambda: plan.with_columns(changed, **{field: value}))
 
     single = len(names) == 1 and names[0] != plan.target
     return [
         setting("Use", "role", "used", True),
         setting("Set aside", "role", "used", False),
-        Change("Make target", "role", single, lambda: with_target(plan, names[0])),
+        Change("Make target", "role", single, list(names) == [plan.target], lambda: with_target(plan, names[0])),
         setting("As numbers", "type", "kind", "number"),
         setting("As categories", "type", "kind", "category"),
         setting("Merge letter case", "case", "merge_case", True),
@@ -56,6 +59,8 @@ def show_column_menu(
             if change.group != group:
                 menu.addSeparator()
             group, action = change.group, menu.addAction(change.label)
-            action.setEnabled(change.possible)
+            action.setEnabled(change.possible or change.holds)
+            action.setCheckable(change.holds)
+            action.setChecked(change.holds)
             action.triggered.connect(lambda _=False, make=change.make: choose(make()))
     menu.popup(where)

@@ -47,6 +47,7 @@ class DataPage(QWidget):
     def _lay_out(self) -> None:
         self.settings_button.setToolTip(tip("Choose the family, method and effort first. The defaults suit most data."))
         self.target.setFont(theme.font(1.2, bold=True))
+        self.target.view().setFont(theme.font())
         self.target.setMinimumHeight(2 * self.fontMetrics().height() + 2)
         top = QHBoxLayout()
         widget: QWidget
@@ -141,6 +142,8 @@ class DataPage(QWidget):
         self.split.show_plan()
         self.split.show_account(self._survey.account)
         self._enable()
+        if fresh and not self.reading.isAncestorOf(self.focusWidget() or self):
+            self.start_button.setFocus()
 
     def _on_found(self, name: str) -> None:
         survey, sources, plan = self._survey, self._studio.sources, self._studio.plan
