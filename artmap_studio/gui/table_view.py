@@ -178,7 +178,15 @@ class TableModel(QAbstractTableModel):
         return tip((section < len(self.extras) and self.extras[section].help) or self.names[section])
 
 
-class _FlatHeader(QHeaderView):
+class FlatHeader(QHeaderView):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        rest, end = self.viewport().rect(), self.length() - self.offset()
+        (rest.setLeft if self.orientation() == Qt.Orientation.Horizontal else rest.setTop)(end)
+        if rest.isValid():  # past the last section, the style paints the window's colour
+            with QPainter(self.viewport()) as painter:
+                painter.fillRect(rest, self.palette().base())
+
     def sectionSizeFromContents(self, section: int) -> QSize:
         title = self.model().headerData(section, self.orientation()) or ""
         return QFontMetrics(theme.font(bold=True)).size(0, title) + QSize(2 * _MARGIN + 4, 12)
@@ -202,8 +210,8 @@ class _FlatHeader(QHeaderView):
 
 def flatten(view: QTableView, model: QAbstractTableModel, name: str, header: QHeaderView | None = None) -> None:
     """Give a view its model and the plain look that suits a card. `name` is for screen readers."""
-    view.setHorizontalHeader(header or _FlatHeader(Qt.Orientation.Horizontal, view))
-    view.setVerticalHeader(_FlatHeader(Qt.Orientation.Vertical, view))
+    view.setHorizontalHeader(header or FlatHeader(Qt.Orientation.Horizontal, view))
+    view.setVerticalHeader(FlatHeader(Qt.Orientation.Vertical, view))
     view.setModel(model)
     view.setAccessibleName(name)
     view.setShowGrid(False)
@@ -214,8 +222,6 @@ def flatten(view: QTableView, model: QAbstractTableModel, name: str, header: QHe
     for each in (view.horizontalHeader(), view.verticalHeader()):
         # To paint itself, a header that shares the selection asks about every selected cell.
         each.setSelectionModel(QItemSelectionModel(model, view))
-        each.viewport().setBackgroundRole(QPalette.ColorRole.Base)
-        each.viewport().setAutoFillBackground(True)
 
 
 class _CellPainter(QStyledItemDelegate):
@@ -264,6 +270,7 @@ class TableView(QTableView):
         self._corner.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom)
         self._corner.setMargin(_MARGIN)
         self._corner.setBackgroundRole(QPalette.ColorRole.Base)
+        self._corner.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         self._corner.setAutoFillBackground(True)
         flatten(self, self.cells, "Rows", header)
         self.setItemDelegate(_CellPainter(self.cells, self))

@@ -145,7 +145,8 @@ def test_a_row_is_predicted_as_it_is_typed(page, driver, qtbot):
     assert page.detail.why.explanation is None
     page.form.typical.click()
     driver.settle()
-    assert not page.predictions.notes(0)
+    assert all(page.form.cells.values())
+    assert not page.predictions.oddities
 
 
 def test_a_files_row_keeps_its_value_in_the_form(page, give, script, driver):

@@ -2,19 +2,19 @@
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFontMetrics, QHelpEvent, QPainter, QPalette
-from PySide6.QtWidgets import QHeaderView, QToolTip
+from PySide6.QtWidgets import QToolTip
 
 from artmap_studio.gui import theme
 from artmap_studio.gui.data_page.column_menu import show_column_menu
 from artmap_studio.gui.data_page.facts import ROLES, Facts
-from artmap_studio.gui.table_view import Look, Mark, TableView
+from artmap_studio.gui.table_view import FlatHeader, Look, Mark, TableView
 from artmap_studio.gui.text import one_line, tip
 
 _PAD = 6
 _BARS = 24  # tall
 
 
-class _Header(QHeaderView):
+class _Header(FlatHeader):
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self.facts: Facts | None = None
