@@ -110,11 +110,13 @@ class Column:
     def sample(self) -> Column:
         """Up to SAMPLE cells that are not empty, from all over the column."""
         source = self.source
-        filled = source[~np.isnan(source)] if isinstance(source, np.ndarray) and np.isnan(source).any() else source
-        if not isinstance(filled, np.ndarray):
-            filled = filled.drop_nulls()
-        if len(filled) > SAMPLE:
-            filled = filled[np.sort(np.random.default_rng(0).choice(len(filled), SAMPLE, replace=False))]
+        if isinstance(source, np.ndarray):
+            rows = np.flatnonzero(~np.isnan(source))
+        else:
+            rows = np.flatnonzero(source.is_not_null().to_numpy()) if source.null_count() else np.arange(len(source))
+        if len(rows) > SAMPLE:
+            rows = rows[np.sort(np.random.default_rng(0).choice(len(rows), SAMPLE, replace=False))]
+        filled = source if len(rows) == len(source) else source[rows]
         return Column(self.name, filled, self.decimal)
 
     @cached_property

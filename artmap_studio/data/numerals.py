@@ -4,8 +4,10 @@ A cell that can be read in only one way is read that way. The column's decimal m
 mark before exactly three digits, such as 1,131.
 """
 
+import re
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from artmap_studio.data.words import MISSING_WORDS, PADDING
@@ -18,6 +20,7 @@ _PLAIN = rf"^[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+){_EXPONENT}$"
 _COMMA_GROUPS = r"^[-+]?[1-9][0-9]{0,2}(?:,[0-9]{2,3})*,[0-9]{3}(?:\.[0-9]*)?$"  # groups of two are Indian
 _POINT_GROUPS = r"^[-+]?[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]*)?$"
 _GAP_GROUPS = r"^[-+]?[1-9][0-9]{0,2}(?:[ \u00a0\u202f\u2009'’][0-9]{3})+(?:[.,][0-9]*)?$"
+_TELLING = r"(?m)^-?[0-9]+[%s](?:[0-9]{1,2}|[0-9]{4,})$"
 LARGEST = 1e150  # so that a range, or its square, is finite
 
 
@@ -37,20 +40,22 @@ def is_missing(cells: pl.Series) -> pl.Series:
 
 def parse(cells: pl.Series, decimal: str) -> pl.Series:
     """Each cell's number, or null."""
-    if cells.head(20).str.contains(r"^ | $").any():  # padded throughout, most likely
+    if any(cell and cell != cell.strip(" ") for cell in cells.head(20).to_list()):  # padded throughout, most likely
         cells = cells.str.strip_chars(" ")
     if decimal == "point":
         numbers = cells.cast(pl.Float64, strict=False)
     else:
         numbers = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-        numbers = numbers.set(cells.str.contains(".", literal=True).fill_null(False), None)
+        if (points := cells.str.contains(".", literal=True)).any():
+            numbers = numbers.set(points.fill_null(False), None)
     if numbers.null_count() > cells.null_count():
         rest = (numbers.is_null() & cells.is_not_null()).arg_true()
         rest = rest.filter(cells.gather(rest).str.contains(r"\d"))
         if len(rest):
             numbers = numbers.scatter(rest, _parse_dressed(cells.gather(rest), decimal))
-    wild = (numbers.abs() <= LARGEST).not_()
-    return numbers.set(wild.fill_null(False), None) if wild.any() else numbers
+    numbers = numbers.rechunk()
+    tame = np.abs(numbers.to_numpy()) <= LARGEST
+    return numbers if tame.sum() + numbers.null_count() == len(tame) else numbers.set(pl.Series(~tame), None)
 
 
 def spelling(cells: pl.Series) -> Spelling:
@@ -65,6 +70,15 @@ def spelling(cells: pl.Series) -> Spelling:
         bare_integers=text.str.contains(r"^[-+]?[0-9]{1,3}$").any(),
     )
     return Spelling(*found.collect().row(0))
+
+
+def plain_spelling(cells: pl.Series) -> Spelling | None:
+    """A quick `spelling`, for the usual column: bare numbers that all have one mark, and leave no doubt about it."""
+    text = "\n".join(filter(None, cells.to_list()))
+    for mark in ".,":
+        if re.fullmatch(rf"[-0-9\n{mark}]+", text) and (count := len(re.findall(_TELLING % mark, text))):
+            return Spelling(count * (mark == "."), count * (mark == ","), None, False)
+    return None
 
 
 def _undressed(cells: pl.Series) -> pl.LazyFrame:

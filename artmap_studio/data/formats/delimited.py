@@ -33,7 +33,7 @@ def read_delimited(name: str, data: bytes, separator: str | None, job: Job) -> t
         data[: data.find(b"\n", max(100_000, 3 * data.find(b"\n"))) + 1 or None].decode()
     )
     if separator == "space":
-        data, start = _single_spaced(data[start:]), 0
+        data, start = _single_spaced(data[start:], job), 0
     return split(name, data, SEPARATORS[separator], job, start, 2 if hint else 1), separator
 
 
@@ -45,11 +45,17 @@ def _named(mark: str) -> str:
     return next(name for name, other in SEPARATORS.items() if other == mark)
 
 
-def _single_spaced(data: bytes) -> bytes:
-    data = data.replace(b"\t", b" ").replace(b"\r", b"")
-    while b"  " in data:
-        data = data.replace(b"  ", b" ")
-    data = data.replace(b" \n", b"\n").replace(b"\n ", b"\n").strip(b" ")
+def _single_spaced(data: bytes, job: Job) -> bytes:
+    pieces, start = [], 0
+    while start < len(data):
+        job.check()
+        stop = data.find(b"\n", start + _PIECE // 8) + 1 or len(data)
+        piece = data[start:stop].replace(b"\t", b" ").replace(b"\r", b"")
+        while b"  " in piece:
+            piece = piece.replace(b"  ", b" ")
+        pieces.append(piece.replace(b" \n", b"\n").replace(b"\n ", b"\n").strip(b" "))
+        start = stop
+    data = b"".join(pieces)
     # numpy writes the header as a comment, whose sign would count as a cell.
     found = re.match(rb"((?:#.*\n)*)# (.*)\n(.*)", data)
     if found and found[2].count(b" ") == found[3].count(b" "):

@@ -8,7 +8,7 @@ import polars as pl
 from artmap_studio.base.job import Job
 from artmap_studio.data.column import Column
 from artmap_studio.data.formats.layout import Layout
-from artmap_studio.data.numerals import Spelling, parse, spelling
+from artmap_studio.data.numerals import Spelling, parse, plain_spelling, spelling
 from artmap_studio.data.options import AmbiguousFile, ReadOptions
 from artmap_studio.data.words import name_key, quoted, tidy
 
@@ -22,7 +22,9 @@ def settle_marks(
     spellings = {}
     for place, column in enumerate(columns):
         job.report("Looking at the numbers", place / len(columns))
-        if column.kind == "number" and (not stored[place] or _has_comma(column)):
+        if found := None if stored[place] else plain_spelling(column.cells.head(200)):
+            spellings[place] = found
+        elif column.kind == "number" and (not stored[place] or _has_comma(column)):
             spellings[place] = _spelling(column)
     shown = {mark for found in spellings.values() if (mark := _own_mark(found))}
     common = options.decimal or (min(shown) if len(shown) == 1 else None)

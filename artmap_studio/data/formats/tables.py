@@ -27,7 +27,7 @@ def table_from_bytes(
         grid, sheet, sheets = read_workbook(name, data, given.sheet, expected, job)
         used = ReadOptions(decimal=given.decimal, sheet=sheet)
     else:
-        data, encoding = to_utf8(name, data, given.encoding)
+        data, encoding = to_utf8(name, data, given.encoding, job)
         if is_arff(data):
             grid, attributes = read_arff(name, data, job)
             used = ReadOptions(decimal="point", encoding=encoding)
