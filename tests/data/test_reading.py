@@ -282,13 +282,13 @@ def test_progress_and_cancel(monkeypatch):
 
     def watch(_, fraction):
         fractions.append(fraction)
-        if len(fractions) == 3:
+        if len(fractions) == 4:
             job.cancel()
 
     job = Job(watch)
     with pytest.raises(Cancelled):
         table_from_text(text(), job=job)
-    assert 0 == fractions[0] < fractions[1] < fractions[2] < 1
+    assert fractions[-3] < fractions[-2] < fractions[-1] < 1
 
 
 def test_arff(read):

@@ -88,9 +88,12 @@ def _by_the_book(name: str, text: memoryview, separator: str, line: int) -> tupl
         last_lines = last_lines[np.searchsorted(quotes, newlines) % 2 == 0]
         if not len(last_lines) or not np.isin(beside, [ord(separator), _QUOTE, _NEWLINE, _RETURN]).all():
             return None
-        marks = marks[np.searchsorted(quotes, marks) % 2 == 0]
     ends = newlines[last_lines]
-    widths = np.diff(np.searchsorted(marks, ends), prepend=0) + 1
+    marks_before = np.searchsorted(marks, ends)
+    if len(quotes) > 1:
+        in_pairs = np.diff(np.searchsorted(marks, quotes))[::2]  # these are text, not separators
+        marks_before -= np.concatenate([[0], np.cumsum(in_pairs)])[np.searchsorted(quotes, ends) // 2]
+    widths = np.diff(marks_before, prepend=0) + 1
     check_shape(name, len(ends) - 1, int(widths.max()), so_far=True)
     header = separator.join(map(str, range(widths.max()))) + "\n"
     body = b"".join([header.encode(), letters[: ends[-1] + 1].data])
