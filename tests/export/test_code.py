@@ -103,6 +103,7 @@ def test_numbers_are_read_as_the_app_reads_them(run, decimal, tmp_path):
     backs = ["", "", "", "", "", " ", "%", " %", " €", "zł", " Kč", ")", "%)", "-", " kg", "\xa0", "\u200b"]
     cells = ["".join(rng.choice(part) for part in (fronts, middles, backs)) for _ in range(2500)]
     cells += [*middles, "?", "NA", "n/a", "#DIV/0!", "inf", "nan", "-inf", None, '="12"', "true", "3" + " " * 200]
+    cells += ["12％", '="12%"']
     knots = np.concatenate([-np.logspace(7, -4, 12), np.logspace(-4, 7, 12)])
     scale = NumberEncoding("x", tuple(knots.tolist()), tuple(np.linspace(0, 1, 24).tolist()), 3.0, True)
     classifier = made(scale, decimal=decimal)

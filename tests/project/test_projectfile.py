@@ -6,13 +6,14 @@ import sys
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Cancelled, Job
-from artmap_studio.data.dataset import Sources
+from artmap_studio.data.dataset import Sources, class_indices
 from artmap_studio.data.plan import suggest_plan
 from artmap_studio.data.reading import read_table
 from artmap_studio.data.table import Table
@@ -86,6 +87,19 @@ def test_work_carries_on_without_the_original_files(tmp_path):
     again = choose_from_front(saved.run, run.chosen, dataset_for(saved.sources, saved.run.plan, saved.run.settings))
     assert_same(again.classifier.network, run.classifier.network)
     assert_same(again.test, run.test)
+
+
+def test_a_version_1_file_still_opens_and_predicts_as_it_did():
+    project = read_project(Path(__file__).parents[1] / "fixtures" / "project-v1.artmap")
+    assert (project.settings.seed, project.current, project.sources.table.row_count) == (3, 1, 90)
+    found, test = [], project.sources.test
+    for saved in project.runs:
+        classifier = saved.run.classifier
+        predicted = classifier.predict(classifier.encoder.encode(test))
+        right = (predicted == class_indices(test, "class", classifier.classes)).sum()
+        assert right == saved.run.test.confusion.trace()
+        found.append((saved.name, classifier.network.family_name, classifier.network.size, right))
+    assert found == [("Refined", "fam", 3, 22), ("Paper", "eam", 8, 21), ("Mode 3", "gam", 23, 22)]
 
 
 def test_what_runs_share_is_stored_once(path):
