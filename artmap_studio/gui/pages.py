@@ -17,14 +17,9 @@ class Page:
 
 PAGES = (
     Page("start", "Start", "artmap_studio.gui.start_page", "StartPage"),
-
     Page("data", "Data", "artmap_studio.gui.data_page.page", "DataPage"),
-
     Page("evolve", "Evolve", "artmap_studio.gui.evolve.page", "EvolvePage"),
-
     Page("results", "Results", "artmap_studio.gui.results.page", "ResultsPage"),
-
     Page("predict", "Predict", "artmap_studio.gui.predict.page", "PredictPage"),
-
     Page("experiments", "Experiments", "artmap_studio.gui.experiments.page", "ExperimentsPage"),
-)  # fmt: skip
+)

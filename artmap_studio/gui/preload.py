@@ -13,10 +13,11 @@ _FIRST = ("numpy", "artmap_studio.data.reading", "artmap_studio.data.dataset", "
 def preload(job: Job) -> None:
     """In the order that a user needs them."""
     job.report("Getting ready")
-    for module in (*_FIRST, *(page.module for page in PAGES if page.module), "artmap_studio.model.training"):
+    for module in (*_FIRST, *(page.module for page in PAGES), "artmap_studio.model.training"):
         job.check()
         import_module(module)
         gc.freeze()  # modules live for ever, and walking them would stall the window at every full collection
     from artmap_studio.model.warmup import warm_up
 
     warm_up(Settings(), job)
+    gc.freeze()

@@ -89,23 +89,25 @@ class MainWindow(QMainWindow):
         """The page's widget, built now if need be."""
         if name not in self._built:
             page = _PAGES[name]
-            made = getattr(import_module(page.module), page.widget)(self.studio) if page.module else EmptyState(name)
-            self._built[name] = made
-            self._stack.addWidget(made)
+            self._built[name] = getattr(import_module(page.module), page.widget)(self.studio)
+            self._stack.addWidget(self._built[name])
         return self._built[name]
 
     def show_page(self, name: str) -> None:
         if name != self.page_name:
             self.page_name = name
             self.rail.steps[name].setChecked(True)
-        if name in self._built or not _PAGES[name].module:
+        if name in self._built:
             self._importing.cancel()
             self._stack.setCurrentWidget(self.page(name))
         else:
             self._stack.setCurrentWidget(self._waiting)
-            self._importing.start(
-                lambda _: import_module(_PAGES[name].module), lambda _: self._stack.setCurrentWidget(self.page(name))
-            )
+            self._importing.start(lambda _: import_module(_PAGES[name].module), lambda _: self._build(name))
+
+    def _build(self, name: str) -> None:
+        """Building a page and first showing it each take a while, so the window gets to answer in between."""
+        self.page(name)
+        QTimer.singleShot(1, self, lambda: self.show_page(self.page_name))
 
     def choose_file(self, kinds: Mapping[str, tuple[str, ...]] = _ANY) -> None:
         if path := dialogs.open_file(self, "Open", kinds):

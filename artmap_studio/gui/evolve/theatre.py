@@ -85,7 +85,7 @@ class Theatre(QWidget):
         return history[place] if place < len(history) else None
 
     def set_scene(self, scene: Scene) -> None:
-        """The scene of another run is drawn at once. More of the same run is drawn a plot at a time."""
+        """What was drawn of another run goes at once. Anything else is drawn a plot at a time."""
         before, self.scene = self.scene, scene
         same = bool(before.history and scene.history) and before.history[0] is scene.history[0]
         following = not same or self.slider.value() == self.slider.maximum()
@@ -98,7 +98,7 @@ class Theatre(QWidget):
         self.front.setVisible(scene.settings.method == "refined")
         self.samples.setVisible(scene.settings.evolves)
         self._show_caption()
-        if same:
+        if same or (scene.history and not before.history):
             self._queue(*self._drawers)
         else:
             self._stop_replay()

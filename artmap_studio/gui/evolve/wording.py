@@ -49,7 +49,7 @@ def ending(run: Run) -> str:
 
 
 def duration(seconds: float) -> str:
-    return f"{max(seconds, 0.1):.1f} s" if seconds < 100 else f"{seconds / 60:.0f} minutes"
+    return f"{max(seconds, 0.1):.1f}\N{NO-BREAK SPACE}s" if seconds < 100 else f"{seconds / 60:.0f} minutes"
 
 
 def sampling(settings: Settings, rows: int | None) -> str:
