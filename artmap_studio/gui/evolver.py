@@ -58,15 +58,17 @@ class Evolver(QObject):
         self.state: State = "idle"
         self.live: Live | None = None
         self.task = Task(self)
+        self.doing: tuple[str, float | None] = ("", None)  # the worker's last report
+        self.task.progress.connect(self._on_progress)
         self.task.ended.connect(self._on_end)
-        self._seen = (0, False)
+        self._seen = 0
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._look)
 
     def start(self, sources: Sources, plan: Plan, settings: Settings) -> None:
         live = self.live = Live(sources, plan, settings)
         live.unpaused.set()
-        self._seen = (0, False)
+        self._seen = 0
         self.task.start(live.run, lambda run: self.finished.emit(run, live), doing="Starting")
         self._timer.start()
         self._become("running")
@@ -91,9 +93,12 @@ class Evolver(QObject):
         self.task.cancel()
 
     def _look(self) -> None:
-        if self.live and (seen := (len(self.live.history), self.live.dataset is not None)) != self._seen:
+        if self.live and (seen := len(self.live.history)) != self._seen:
             self._seen = seen
             self.advanced.emit()
+
+    def _on_progress(self, doing: str, fraction: float | None) -> None:
+        self.doing = (doing, fraction)
 
     def _on_end(self) -> None:
         self._timer.stop()

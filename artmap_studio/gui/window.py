@@ -39,6 +39,7 @@ class MainWindow(QMainWindow):
         self._waiting = EmptyState("", "One moment…")
         self._stack.addWidget(self._waiting)
         self._importing, self.preloading = Task(self), Task(self)
+        self._preloaded: set[tuple[str, str]] = set()
         self._may_close = False
 
         body = QWidget()
@@ -74,7 +75,8 @@ class MainWindow(QMainWindow):
 
     def launch(self, file: Path | None = None) -> None:
         """What can wait until the window shows."""
-        self.preloading.start(preload)
+        self._preload()
+        self.studio.settings_changed.connect(self._preload)
         self.keeper.offer_leftovers()
         if file:
             self.open_file(file)
@@ -146,6 +148,12 @@ class MainWindow(QMainWindow):
         if self._may_close:
             preferences.remember("geometry", self.saveGeometry())
             self.studio.evolver.abandon()
+
+    def _preload(self) -> None:
+        """A method's kernels are compiled as soon as it is chosen."""
+        settings = self.studio.settings
+        if not (wanted := {(settings.method, family) for family in settings.families}) <= self._preloaded:
+            self.preloading.start(lambda job: preload(settings, job), lambda _: self._preloaded.update(wanted))
 
     def _allow_close(self) -> None:
         self._may_close = True

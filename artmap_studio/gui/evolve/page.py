@@ -22,7 +22,6 @@ class EvolvePage(QWidget):
     def __init__(self, studio: Studio) -> None:
         super().__init__()
         self._studio, evolver = studio, studio.evolver
-        self._doing: tuple[str, float | None] = ("", None)
         self.headline, self.detail = heading(""), Label("", "muted", wrap=True)
         self.detail.setFixedHeight(2 * self.detail.fontMetrics().lineSpacing() + 1)  # so that the plots never jump
         self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -50,10 +49,11 @@ class EvolvePage(QWidget):
         middle.addWidget(self.choices)
         middle.addWidget(self.theatre, 1)
         column = QVBoxLayout(work)
-        column.setContentsMargins(theme.MARGIN, theme.MARGIN - 4, theme.MARGIN, 0)
+        column.setContentsMargins(theme.MARGIN, theme.GAP, theme.MARGIN, 0)
         column.setSpacing(2)
         column.addLayout(top)
         column.addWidget(self.progress)
+        column.addSpacing(4)
         column.addLayout(middle, 1)
         self._faces = QStackedLayout(self)
         self._faces.addWidget(
@@ -71,7 +71,7 @@ class EvolvePage(QWidget):
         self.pause.clicked.connect(evolver.toggle_pause)
         self.stop.clicked.connect(evolver.stop)
         self.results.clicked.connect(partial(studio.go, "results"))
-        evolver.task.progress.connect(self._on_progress)
+        evolver.task.progress.connect(self._show_state)
         for signal in (studio.changed, studio.current_changed, evolver.changed, evolver.advanced):
             signal.connect(self._refresh)
         self.choices.surveyed.connect(self._refresh)
@@ -85,21 +85,17 @@ class EvolvePage(QWidget):
             return
         studio, live, shown = self._studio, self._studio.evolver.live, self.theatre.scene
         self._faces.setCurrentIndex(int(studio.sources is not None))
-        if live and not live.dataset and shown.dataset and not shown.history:
-            scene = Scene(live.settings, shown.dataset, live=True)  # the preview stays until the run has its rows
+        preview = self.choices.survey.preview if self.choices.survey else None
+        if live and (history := tuple(live.history)):
+            scene = Scene(live.settings, live.dataset, history, live=True)
         elif live:
-            scene = Scene(live.settings, live.dataset, tuple(live.history), live=True)
+            scene = Scene(live.settings, preview if live.plan is studio.plan else None, live=True)
         elif kept := studio.current:
             scene = Scene(kept.run.settings, studio.dataset, kept.run.history, kept.run)
         else:
-            survey = self.choices.survey
-            scene = Scene(studio.settings, survey.preview if survey else None)
+            scene = Scene(studio.settings, preview)
         if vars(scene) != vars(shown) or not scene.history:
             self.theatre.set_scene(scene)
-        self._show_state()
-
-    def _on_progress(self, doing: str, fraction: float | None) -> None:
-        self._doing = (doing, fraction)
         self._show_state()
 
     def _show_state(self) -> None:
@@ -117,7 +113,7 @@ class EvolvePage(QWidget):
         ]:  # the keyboard stays with the run's buttons
             next(button for button, shown in buttons.items() if shown).setFocus()
         self.pause.setText("Resume" if state == "paused" else "Pause")
-        fraction = scene.history[-1].progress if scene.history else self._doing[1]
+        fraction = scene.history[-1].progress if scene.history else studio.evolver.doing[1]
         self.progress.setVisible(not idle)
         self.progress.setRange(0, 0 if fraction is None else 1000)
         self.progress.setValue(round(1000 * (fraction or 0)))
@@ -135,9 +131,9 @@ class EvolvePage(QWidget):
             standing = wording.standing(record, scene.settings, len(scene.dataset.validation.y))
             return standing, f"{wording.moment(record)}. {doing}", "muted"
         if scene.live:
-            compiling = "engine" in self._doing[0]
-            why = "The first run on a computer compiles the engine. Later runs start at once." if compiling else ""
-            return f"{self._doing[0] or 'Starting'}…", why, "muted"
+            doing = studio.evolver.doing[0]
+            why = "The first run on a computer compiles the engine. Later runs start at once." if "engine" in doing else ""
+            return f"{doing}…", why, "muted"
         problem, kept = self.choices.problem, studio.current
         if kept and scene.run:
             if kept.sources != studio.sources or kept.run.plan != studio.plan:
