@@ -1,4 +1,4 @@
-"""Makes the pictures in docs/images from the Wine example: `python docs/screenshots.py [FOLDER] [--dark]`."""
+"""Makes the pictures in docs/images from built-in examples: `python docs/screenshots.py [FOLDER] [--dark]`."""
 
 import argparse
 import os
@@ -28,12 +28,16 @@ def main() -> None:
         driver.settle()
         picture("data")
         wines = driver.train().sources.table
-        picture("evolve")
         picture("results")
         write_table(wines, Path(folder, "wines.csv"))
         driver.go("predict")
         drop(driver.window, Path(folder, "wines.csv"))
         picture("predict")
+        driver.script.answers.append("discard")
+        driver.window.page("start").examples["g6c15"].click()  # in two dimensions, the map shows all there is
+        driver.settle()
+        driver.train(family="gam")
+        picture("evolve")
         if driver.script.bugs:
             raise driver.script.bugs[0]
 

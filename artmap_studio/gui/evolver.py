@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from threading import Event
+from dataclasses import dataclass, field, replace
+from time import sleep
 from typing import TYPE_CHECKING, Literal
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -23,29 +23,48 @@ State = Literal["idle", "running", "paused", "stopping"]
 
 @dataclass(eq=False)
 class Live:
-    """One run as it goes. Its worker fills it in, and the window only reads it."""
+    """One run as it goes. Its workers fill it in, and the window only reads it."""
 
     sources: Sources
     plan: Plan
     settings: Settings
     dataset: Dataset | None = None
     history: list[Generation] = field(default_factory=list)
-    unpaused: Event = field(default_factory=Event)
+    paused: bool = False
+    compiled: int = 0  # how many of the families have their kernels ready
+
+    @property
+    def held_by_compiling(self) -> bool:
+        """Families join a generation apart at the soonest, so a run can start while the later ones compile."""
+        return self.compiled < min(len(self.history) + 1, len(self.settings.families))
+
+    def compile(self, job: Job) -> None:
+        """On a thread of its own, as compiling cannot be interrupted and Stop must not wait for it."""
+        try:
+            from artmap_studio.model.warmup import warm_up
+
+            for family in self.settings.families:
+                warm_up(replace(self.settings, family=family), job)
+                self.compiled += 1
+        finally:
+            self.compiled = len(self.settings.families)
 
     def run(self, job: Job) -> Run:
-        job.report("Loading the engine")
+        self._wait(job)
+        job.report("Preparing the rows")
         from artmap_studio.model.training import Training
-        from artmap_studio.model.warmup import warm_up
 
-        warm_up(self.settings, job)
         training = Training(self.sources, self.plan, self.settings, job)
         self.dataset = training.dataset
         job.report("Training the first networks")
         for record in training.generations():
             self.history.append(record)
-            while not self.unpaused.wait(0.02) and not job.cancelled:
-                pass
+            self._wait(job)
         return training.finish()
+
+    def _wait(self, job: Job) -> None:
+        while (self.paused or self.held_by_compiling) and not job.cancelled:
+            sleep(0.01)
 
 
 class Evolver(QObject):
@@ -57,7 +76,7 @@ class Evolver(QObject):
         super().__init__(parent)
         self.state: State = "idle"
         self.live: Live | None = None
-        self.task = Task(self)
+        self.task, self._compiling = Task(self), Task(self)
         self.doing: tuple[str, float | None] = ("", None)  # the worker's last report
         self.task.progress.connect(self._on_progress)
         self.task.ended.connect(self._on_end)
@@ -67,22 +86,19 @@ class Evolver(QObject):
 
     def start(self, sources: Sources, plan: Plan, settings: Settings) -> None:
         live = self.live = Live(sources, plan, settings)
-        live.unpaused.set()
         self._seen = 0
-        self.task.start(live.run, lambda run: self.finished.emit(run, live), doing="Starting")
+        self._compiling.start(live.compile)
+        self.task.start(live.run, lambda run: self.finished.emit(run, live), doing="Preparing the engine")
         self._timer.start()
         self._become("running")
 
     def toggle_pause(self) -> None:
-        if self.live and self.state == "running":
-            self.live.unpaused.clear()
-            self._become("paused")
-        elif self.live and self.state == "paused":
-            self.live.unpaused.set()
-            self._become("running")
+        if self.live and self.state != "stopping":
+            self.live.paused = not self.live.paused
+            self._become("paused" if self.live.paused else "running")
 
     def stop(self) -> None:
-        """Keep the best so far. With nothing to keep, do not wait for the worker, which may be compiling."""
+        """Keep the best so far. With nothing to keep, there is nothing to wait for."""
         if self.live and self.live.history:
             self.task.interrupt()
             self._become("stopping")
@@ -93,7 +109,7 @@ class Evolver(QObject):
         self.task.cancel()
 
     def _look(self) -> None:
-        if self.live and (seen := len(self.live.history)) != self._seen:
+        if self.live and (seen := len(self.live.history) + self.live.compiled) != self._seen:
             self._seen = seen
             self.advanced.emit()
 
@@ -102,6 +118,7 @@ class Evolver(QObject):
 
     def _on_end(self) -> None:
         self._timer.stop()
+        self._compiling.cancel()
         self.live = None
         self._become("idle")
 

@@ -23,6 +23,7 @@ from artmap_studio.gui.evolver import Evolver, Live
 from artmap_studio.gui.reading import PASTED, Unread, carried_over, file_reader, read_asking, text_reader
 from artmap_studio.gui.session import KeptRun, Model, Session
 from artmap_studio.gui.tasks import Task
+from artmap_studio.gui.text import categories
 
 if TYPE_CHECKING:
     from artmap_studio.data.dataset import Dataset, Sources
@@ -58,6 +59,7 @@ class Studio(QObject):
         self.evolver.finished.connect(self._keep)
         self.loading = Task(self)  # opening a file
         self.preparing = Task(self)  # the current run's dataset
+        self.picking = Task(self)  # finishing another network of a run's front
         # Called with what is to replace the open work; it asks first if some is unsaved.
         self.guard: Callable[[Callable[[], object]], object] = lambda proceed: proceed()
         self._reader: Reader | None = None
@@ -191,6 +193,21 @@ class Studio(QObject):
         if (kept := self.session.find(number)) and name.strip() not in ("", kept.name):
             self.become(self.session.with_changed_run(replace(kept, name=name.strip())))
 
+    def pick_from_front(self, place: int) -> None:
+        """Use another network of the current run's front, once it has been finished as the recommended one was."""
+        kept, dataset = self.current, self.dataset
+        self.picking.cancel()
+        if kept is None or dataset is None or place == kept.run.chosen:
+            return
+
+        def finish(job: Job) -> Run:
+            from artmap_studio.model.training import choose_from_front
+
+            return choose_from_front(kept.run, place, dataset, job)
+
+        size = categories(kept.run.outcome.front[place].network.size)
+        self.picking.start(finish, lambda run: self.replace_run(kept.number, run), doing=f"Finishing {size}")
+
     def replace_run(self, number: int, run: Run) -> None:
         """Put in what `choose_from_front` made of a run. Nothing happens if that run has gone meanwhile."""
         if kept := self.session.find(number):
@@ -233,6 +250,7 @@ class Studio(QObject):
     def begin(self, session: Session, reader: Reader | None = None) -> None:
         """Replace all the work, including any that is under way."""
         self.loading.cancel()
+        self.picking.cancel()
         self.evolver.abandon()
         self._reader = reader
         self.become(session)

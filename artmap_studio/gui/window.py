@@ -51,7 +51,12 @@ class MainWindow(QMainWindow):
         layout.addLayout(beside, 1)
         beside.addWidget(self._stack, 1)
         beside.addWidget(self.status)
-        for bar in (BusyBar(self.preloading, False), BusyBar(self.keeper.saving), BusyBar(studio.loading)):
+        for bar in (
+            BusyBar(self.preloading, False),
+            BusyBar(self.keeper.saving),
+            BusyBar(studio.loading),
+            BusyBar(studio.picking),
+        ):
             self.status.addPermanentWidget(bar)
         self.status.setFixedHeight(self.fontMetrics().height() + 12)  # so that pages do not jump as bars come
         self.status.setContentsMargins(theme.GAP, 0, theme.MARGIN, 0)

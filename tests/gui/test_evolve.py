@@ -1,4 +1,5 @@
 from dataclasses import replace
+from time import sleep
 
 import numpy as np
 import pytest
@@ -62,7 +63,6 @@ def test_pause_holds_the_run_and_stop_keeps_the_best_so_far(running, driver, stu
 def test_stop_before_any_network_leaves_no_run(page, driver, studio, monkeypatch):
     monkeypatch.setattr("artmap_studio.model.warmup.warm_up", lambda settings, job: wait_for_cancel(job))
     page.start.click()
-    wait_until(lambda: "Preparing" in page.headline.text())
     assert "compiles" in page.detail.text()
     page.stop.click()
     assert page.start.isVisible()
@@ -71,8 +71,31 @@ def test_stop_before_any_network_leaves_no_run(page, driver, studio, monkeypatch
 
 
 def wait_for_cancel(job):
-    while True:
-        job.report("Preparing the engine for this computer")
+    while not job.cancelled:
+        sleep(0.005)
+
+
+def test_a_run_starts_and_stops_while_later_families_still_compile(page, driver, studio, monkeypatch):
+    monkeypatch.setattr(
+        "artmap_studio.model.warmup.warm_up", lambda settings, job: settings.family == "fam" or wait_for_cancel(job)
+    )
+    page.start.click()
+    wait_until(lambda: page.detail.text().startswith("Generation 1. The first run on a computer compiles"))
+    page.stop.click()
+    driver.settle()
+    assert studio.current.run.classifier.network.family_name == "fam"
+
+
+def test_another_point_of_the_front_can_be_picked(driver, studio, qtbot):
+    driver.window.page("start").examples["circle"].click()
+    driver.settle()
+    run, page = driver.train(family="fam", effort="quick").run, driver.window.page("evolve")
+    pause(0.1)
+    qtbot.keyClick(page.theatre.front, Qt.Key.Key_Left)
+    driver.settle()
+    smaller = run.outcome.front[run.chosen - 1].network.size
+    assert studio.current.run.classifier.network.size == smaller < run.classifier.network.size
+    assert f"{smaller} categories" in page.headline.text()
 
 
 def test_the_curves_are_the_records_and_the_slider_replays_them(page, driver):

@@ -105,11 +105,11 @@ class HistoryPlot(Plot):
     def add_curve(self, x: Sequence[float], y: Sequence[float], colour: QColor, **look: object) -> None:
         if self._used == len(self.curves):
             self.curves.append(pg.PlotCurveItem())
-            self.curves[-1].setSegmentedLineMode("on")
             self.item.addItem(self.curves[-1])
         if len(x) == 1:  # a short dash, as one point makes no line
             x, y = [x[0], x[0] + 0.1], [y[0], y[0]]
-        # Drawn as separate segments, as Qt is slow to stroke a long, thick, smooth line.
+        # Qt is slow to stroke a long, thick, smooth line in one piece.
+        self.curves[self._used].setSegmentedLineMode("on" if len(x) > 50 else "off")
         look = {"pen": pg.mkPen(colour, width=1.6)} | look
         self.curves[self._used].setData(np.array(x, float), np.array(y, float), **look)
         self._used += 1

@@ -15,6 +15,9 @@ from artmap_studio.gui.studio import Studio
 from artmap_studio.gui.text import tip
 from artmap_studio.gui.widgets.basics import EmptyState, Label, PrimaryButton, Tone, heading
 
+_NOTES = {"paused": "Paused.", "stopping": "Stopping…"}
+_COMPILING = "The first run on a computer compiles the engine. Later runs start at once."
+
 
 class EvolvePage(QWidget):
     """It shows the run that is under way, or else the current run, or else what Start would train."""
@@ -74,6 +77,7 @@ class EvolvePage(QWidget):
         evolver.task.progress.connect(self._show_state)
         for signal in (studio.changed, studio.current_changed, evolver.changed, evolver.advanced):
             signal.connect(self._refresh)
+        self.theatre.front.picked.connect(self._pick)
         self.choices.surveyed.connect(self._refresh)
         studio.loading.busy_changed.connect(self._show_state)
 
@@ -97,6 +101,10 @@ class EvolvePage(QWidget):
         if vars(scene) != vars(shown) or not scene.history:
             self.theatre.set_scene(scene)
         self._show_state()
+
+    def _pick(self, place: int) -> None:
+        if self.theatre.scene.run and not self.theatre.record:  # an earlier generation's front is only history
+            self._studio.pick_from_front(place)
 
     def _show_state(self) -> None:
         if not self.isVisible():
@@ -125,15 +133,14 @@ class EvolvePage(QWidget):
 
     def _words(self) -> tuple[str, str, Tone]:
         studio, state, scene = self._studio, self._studio.evolver.state, self.theatre.scene
+        live = studio.evolver.live
+        note = _NOTES.get(state, _COMPILING if live and live.held_by_compiling else "")
         if scene.live and scene.history and scene.dataset:
-            record = scene.history[-1]
-            doing = {"paused": "Paused.", "stopping": "Stopping…"}.get(state, "Stop keeps the best network so far.")
+            record, doing = scene.history[-1], note or "Stop keeps the best network so far."
             standing = wording.standing(record, scene.settings, len(scene.dataset.validation.y))
             return standing, f"{wording.moment(record)}. {doing}", "muted"
         if scene.live:
-            doing = studio.evolver.doing[0]
-            why = "The first run on a computer compiles the engine. Later runs start at once." if "engine" in doing else ""
-            return f"{doing}…", why, "muted"
+            return f"{studio.evolver.doing[0]}…", note, "muted"
         problem, kept = self.choices.problem, studio.current
         if kept and scene.run:
             if kept.sources != studio.sources or kept.run.plan != studio.plan:

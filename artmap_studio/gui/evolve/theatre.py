@@ -39,7 +39,7 @@ class Theatre(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.scene = Scene(Settings())
-        self.map, self.front = CategoryMap(), FrontPlot()
+        self.map, self.front = CategoryMap(), FrontPlot(pickable=True)
         self.fitness, self.sizes, self.times, self.samples = FitnessPlot(), SizePlot(), TimePlot(), SamplePlot()
         self._curves = (self.fitness, self.sizes, self.times, self.samples)
         self._drawers: dict[Plot, Callable[[], None]] = {self.map: self._draw_map, self.front: self._draw_front}

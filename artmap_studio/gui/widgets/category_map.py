@@ -20,6 +20,7 @@ class CategoryMap(MapPlot):
     def __init__(self, title: str = "Categories over the training rows") -> None:
         super().__init__(title)
         self._title = title
+        self.set_hint("A row gets the class of the nearest category, over all columns, even outside its outline.")
         self._dataset: Dataset | None = None
         self.network: Network | None = None
         self._features: tuple[Feature, ...] = ()
@@ -74,8 +75,7 @@ class CategoryMap(MapPlot):
             return
         features = [self._features[place] for place in self.plane]
         points = self._x[:, self.plane]
-        # Rows with only yes or no to show would all hide under one point.
-        shake = np.array([0 if each.kind == "number" else 0.05 for each in features])
+        shake = np.array([_shake(each, column) for each, column in zip(features, points.T, strict=True)])
         self.set_plane(features[0], features[1])
         self.set_points(points + shake * np.random.default_rng(0).uniform(-1, 1, points.shape), self._y)
 
@@ -90,6 +90,14 @@ class CategoryMap(MapPlot):
     def _on_pick(self) -> None:
         self.redraw()
         self.plane_changed.emit()
+
+
+def _shake(feature: Feature, values: np.ndarray) -> float:
+    """How far to scatter rows that have only a few values to show, and would all hide under the same points."""
+    levels = np.unique(values)
+    if feature.kind == "number" and not (feature.whole and len(levels) <= 12):
+        return 0
+    return min(0.05, 0.2 * float(np.diff(levels).min(initial=1)))
 
 
 def telling_pair(x: np.ndarray, y: np.ndarray, features: tuple[Feature, ...]) -> tuple[int, int]:

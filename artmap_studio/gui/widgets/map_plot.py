@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QPainter, QPen, QPolygonF
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QHelpEvent, QPainter, QPen, QPolygonF
+from PySide6.QtWidgets import QToolTip
 
 from artmap_studio.data.encoding import Feature
 from artmap_studio.gui import theme
+from artmap_studio.gui.text import tip
 from artmap_studio.gui.widgets.plot import Axis, Plot, round_step
 
 MOST_POINTS = 1500
@@ -32,10 +34,14 @@ class _UnitAxis(Axis):
         gap = self.tick_room() * (high - low) / max(size, 1)
         if len(feature.knots) == 2:
             step = round_step(max(gap, 1e-3) * (feature.knots[1] - feature.knots[0]))
+            step = max(step, 1) if feature.whole else step
             values = np.arange(np.ceil(feature.knots[0] / step), np.floor(feature.knots[1] / step) + 1) * step
         else:  # a bent scale: the roundest number in each stretch
             edges = feature.to_units(np.linspace(0, 1, int(1 / max(gap, 0.02)) * 2 + 2))
             values = np.array([_roundest(*pair) for pair in zip(edges[:-1:2], edges[1::2], strict=True)])
+            if feature.whole:
+                values = np.unique(np.round(values))
+                values = values[np.diff(feature.from_units(values), prepend=-1) > gap / 2]
         return [(1, feature.from_units(values).tolist())]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
@@ -132,6 +138,7 @@ class MapPlot(Plot):
         for layer in (self._image, self._points, self._outlines):
             self.item.addItem(layer, ignoreBounds=True)
         self.view.scene().sigMouseClicked.connect(self._on_click)
+        self._classes: Sequence[str] = ()
         self.set_plane("", "")
 
     def set_plane(self, across: Feature | str, up: Feature | str, area: QRectF = _UNIT) -> None:
@@ -143,6 +150,7 @@ class MapPlot(Plot):
         self.item.setRange(area, padding=0.07)
 
     def set_classes(self, classes: Sequence[str]) -> None:
+        self._classes = classes
         self.set_legend([(name, theme.class_colour(place)) for place, name in enumerate(classes)])
 
     def set_points(self, points: np.ndarray, labels: np.ndarray) -> None:
@@ -173,14 +181,29 @@ class MapPlot(Plot):
             self._image.setImage(rgba, autoLevels=False)
             self._image.setRect(area)
 
+    def event(self, event: QEvent) -> bool:
+        """A tooltip names the category, as colour alone cannot tell many classes apart."""
+        if isinstance(event, QHelpEvent):
+            category = self._category_at(self.view.mapToScene(self.view.mapFromGlobal(event.globalPos())))
+            if category is not None and (label := self._outlines.labels[category]) < len(self._classes):
+                QToolTip.showText(event.globalPos(), tip(f"Category {category + 1}: {self._classes[label]}"), self)
+                return True
+        return super().event(event)
+
     def _on_click(self, event: Any) -> None:
-        """The smallest outline around the click."""
-        where: QPointF = self.item.mapSceneToView(event.scenePos())
+        if (
+            event.button() == Qt.MouseButton.LeftButton
+            and (category := self._category_at(event.scenePos())) is not None
+        ):
+            self.category_clicked.emit(category)
+
+    def _category_at(self, spot: QPointF) -> int | None:
+        """The smallest outline around a point of the scene."""
+        where = self.item.mapSceneToView(spot)
         shapes = {category: self._outlines.polygon(category) for category in self._outlines.drawn()}
         around = {
             category: shape.boundingRect().width() * shape.boundingRect().height()
             for category, shape in shapes.items()
             if shape.containsPoint(where, Qt.FillRule.OddEvenFill)
         }
-        if around and event.button() == Qt.MouseButton.LeftButton:
-            self.category_clicked.emit(min(around, key=around.__getitem__))
+        return min(around, key=around.__getitem__, default=None)

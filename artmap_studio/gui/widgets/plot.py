@@ -37,7 +37,7 @@ class Axis(pg.AxisItem):
         if not 0 < (span := abs(high - low)) < float("inf"):
             return []
         room = self.tick_room()
-        step = round_step(span / max(size / room, 2))
+        step = round_step(span / max(size / room, 4 if self.whole else 2))
         return [(max(step, 1) if self.whole else step, 0)]
 
     def tick_room(self) -> float:
@@ -194,7 +194,7 @@ class Plot(Card):
         buffer, size = QBuffer(), self.view.size()
         buffer.open(QBuffer.OpenModeFlag.WriteOnly)
         if suffix.lower() == ".svg":
-            drawing = QSvgGenerator()
+            drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default version cannot clip
             drawing.setOutputDevice(buffer)
             drawing.setSize(size)
             drawing.setResolution(self.logicalDpiX())
