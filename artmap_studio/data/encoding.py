@@ -15,7 +15,7 @@ from artmap_studio.base.job import Job
 from artmap_studio.data.column import Column
 from artmap_studio.data.options import DECIMALS
 from artmap_studio.data.table import Table
-from artmap_studio.data.words import category_key, counted, listed, match, quoted
+from artmap_studio.data.words import category_key, match, quoted
 
 _BLOCK_CELLS = 1 << 18  # encoded at a time: few enough to stay in the processor's cache
 
@@ -140,13 +140,7 @@ class Encoder:
 
     def find_columns(self, table: Table) -> list[Column]:
         """The table's column for each input, whatever their order, case or padding. A UserError names missing ones."""
-        found = table.find_all(self.columns)
-        if missing := [quoted(name) for name, column in zip(self.columns, found, strict=True) if column is None]:
-            raise UserError(
-                f"{table.name} lacks {counted(len(missing), 'column')} that the model needs: {listed(missing, 20)}. "
-                f"It has {listed([quoted(name) for name in table.names], 20)}."
-            )
-        return [column for column in found if column is not None]
+        return table.require(self.columns, "that the model needs")
 
     def check_numbers(self, table: Table) -> None:
         """Refuse a column of numbers that has mostly words in this table, where filling them in would mislead."""

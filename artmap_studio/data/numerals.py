@@ -6,6 +6,7 @@ mark before exactly three digits, such as 1,131.
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -21,6 +22,12 @@ _COMMA_GROUPS = r"^[-+]?[1-9][0-9]{0,2}(?:,[0-9]{2,3})*,[0-9]{3}(?:\.[0-9]*)?$" 
 _POINT_GROUPS = r"^[-+]?[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]*)?$"
 _GAP_GROUPS = r"^[-+]?[1-9][0-9]{0,2}(?:[ \u00a0\u202f\u2009'’][0-9]{3})+(?:[.,][0-9]*)?$"
 _TELLING = r"(?m)^-?[0-9]+[%s](?:[0-9]{1,2}|[0-9]{4,})$"
+_BARE = {  # most cells are just digits and the mark
+    "point": pl.col("text").cast(pl.Float64, strict=False),
+    "comma": pl.when(~pl.col("text").str.contains(".", literal=True)).then(
+        pl.col("text").str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    ),
+}
 LARGEST = 1e150  # so that a range, or its square, is finite
 
 
@@ -42,12 +49,8 @@ def parse(cells: pl.Series, decimal: str) -> pl.Series:
     """Each cell's number, or null."""
     if any(cell and cell != cell.strip(" ") for cell in cells.head(20).to_list()):  # padded throughout, most likely
         cells = cells.str.strip_chars(" ")
-    if decimal == "point":
-        numbers = cells.cast(pl.Float64, strict=False)
-    else:
-        numbers = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-        if (points := cells.str.contains(".", literal=True)).any():
-            numbers = numbers.set(points.fill_null(False), None)
+    engine: Literal["streaming", "in-memory"] = "streaming" if len(cells) > 100_000 else "in-memory"  # on all cores
+    numbers = cells.to_frame("text").lazy().select(_BARE[decimal]).collect(engine=engine).to_series()
     if numbers.null_count() > cells.null_count():
         rest = (numbers.is_null() & cells.is_not_null()).arg_true()
         rest = rest.filter(cells.gather(rest).str.contains(r"\d"))

@@ -107,6 +107,7 @@ def split_rows(sources: Sources, plan: Plan, seed: int = 0) -> Split:
     tables, unused = [table], table.row_count - len(rows)
     for part, other in ((VALIDATION, sources.validation), (TEST, sources.test)):
         if other is not None:
+            other.require([choice.name for choice in plan.inputs], "that training uses")
             chosen[part] = labelled_rows(other, plan.target)
             if not len(chosen[part]):
                 raise UserError(f"{other.name} has no row with a label in {quoted(plan.target)}.")

@@ -15,7 +15,7 @@ from artmap_studio.base.errors import UserError
 from artmap_studio.data.column import Column
 from artmap_studio.data.limits import check_shape
 from artmap_studio.data.options import DECIMALS, ReadOptions
-from artmap_studio.data.words import listed, match, name_key, quoted
+from artmap_studio.data.words import counted, listed, match, name_key, quoted
 
 
 @dataclass(frozen=True)
@@ -73,11 +73,23 @@ class Table:
     def find_all(self, names: Sequence[str]) -> list[Column | None]:
         """As `find`, but a column that one name has exactly does not stand in for another that differs in case."""
         taken = set(names)
+        if taken <= self._by_name.keys():
+            return [self._by_name[name] for name in names]
         places = match(names, self.names, name_key)
         return [
             None if place < 0 or (self.names[place] != name and self.names[place] in taken) else self.columns[place]
             for name, place in zip(names, places, strict=True)
         ]
+
+    def require(self, names: Sequence[str], why: str) -> list[Column]:
+        """As `find_all`, with a UserError that names the missing ones."""
+        found = self.find_all(names)
+        if missing := [quoted(name) for name, column in zip(names, found, strict=True) if column is None]:
+            raise UserError(
+                f"{self.name} lacks {counted(len(missing), 'column')} {why}: {listed(missing, 20)}. "
+                f"It has {listed([quoted(name) for name in self.names], 20)}."
+            )
+        return [column for column in found if column is not None]
 
     @cached_property
     def _by_name(self) -> dict[str, Column]:
