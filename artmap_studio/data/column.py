@@ -117,7 +117,10 @@ class Column:
         if len(rows) > SAMPLE:
             rows = rows[np.sort(np.random.default_rng(0).choice(len(rows), SAMPLE, replace=False))]
         filled = source if len(rows) == len(source) else source[rows]
-        return Column(self.name, filled, self.decimal)
+        sample = Column(self.name, filled, self.decimal)
+        if len(source) <= 5 * SAMPLE:  # parsing a short column twice would double the time that a wide table takes
+            vars(sample)["numbers"] = self.numbers[rows]
+        return sample
 
     @cached_property
     def kind(self) -> Literal["number", "text", "date", "empty"]:

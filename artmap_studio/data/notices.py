@@ -55,7 +55,7 @@ def find_notices(sources: Sources, plan: Plan, job: Job | None = None) -> tuple[
             job.check()
         column = table.column(choice.name)
         found.append(_giveaway(column, choice, target, sample))
-        found.append(strays(table, column) if choice.kind == "number" else _twins(column, choice))
+        found += [strays(table, column), _percents(column)] if choice.kind == "number" else [_twins(column, choice)]
     found += reading_notices(table)
     for other in filter(None, (sources.validation, sources.test)):
         elsewhere = [*reading_notices(other), _unknown_labels(other, target), _shared(table, other, plan)]
@@ -96,6 +96,19 @@ def strays(table: Table, column: Column) -> Notice | None:
     text = f"In {quoted(column.name)}, {listed(cells)} {verb} as missing."
     few_values = len(np.unique(column.sample.numbers)) <= 20
     return Notice("stray", text, column.name, tuple(rows[:100].tolist()), "category" if few_values else None)
+
+
+def _percents(column: Column) -> Notice | None:
+    sample = column.sample
+    if isinstance(sample.source, np.ndarray) or not (signed := sample.cells.str.contains("%", literal=True)).any():
+        return None
+    if not len(bare := np.flatnonzero(~signed.to_numpy() & (np.abs(sample.numbers) > 1))):
+        return None
+    text = (
+        f"{quoted(column.name)} has percentages beside plain numbers, such as {quoted(sample.text(bare[0]))}. As in a "
+        "spreadsheet, 12% counts as 0.12 and 12 as 12. Add the sign where it was forgotten."
+    )
+    return Notice("stray", text, column.name)
 
 
 def _about_target(target: Column, rows: np.ndarray, plan: Plan) -> list[Notice]:

@@ -44,6 +44,7 @@ class Predictions:
     unusual: np.ndarray  # unlike anything in training: far, or with a new category, a wild number or mostly empty
     oddities: tuple[Oddity, ...]  # the weightiest first
     actual: np.ndarray | None  # if the table has the target: indices into the classes, or -1
+    wrong: np.ndarray  # has a label, which is not the predicted one
     scores: Scores | None  # of the rows that have a label
 
     def label(self, row: int) -> str:
@@ -147,8 +148,8 @@ def predict_table(
     unusual = far | _is_unusual(oddities, count, len(encoder.inputs))
     ragged = list(table.ragged)
     predicted[ragged], far[ragged], unusual[ragged] = -1, False, False
-    actual, scores = _compare(classifier, table, predicted, probabilities)
-    return Predictions(classifier, table, predicted, winners, probabilities, far, unusual, oddities, actual, scores)
+    compared = _compare(classifier, table, predicted, probabilities)
+    return Predictions(classifier, table, predicted, winners, probabilities, far, unusual, oddities, *compared)
 
 
 def _phrase(oddity: Oddity) -> str:
@@ -170,15 +171,17 @@ def _is_unusual(oddities: tuple[Oddity, ...], count: int, columns: int) -> np.nd
 
 def _compare(
     classifier: Classifier, table: Table, predicted: np.ndarray, probabilities: np.ndarray
-) -> tuple[np.ndarray | None, Scores | None]:
+) -> tuple[np.ndarray | None, np.ndarray, Scores | None]:
+    wrong = np.zeros(table.row_count, bool)
     if table.find_all([classifier.target, *classifier.encoder.columns])[0] is None:
-        return None, None
+        return None, wrong, None
     actual, rows = class_indices(table, classifier.target, classifier.classes), labelled_rows(table, classifier.target)
-    known = rows[actual[rows] >= 0]
     labels = table.column(classifier.target).labels
     # Rows that await their label are often marked "?" or "NA", which is then no class but the lack of one.
-    real = np.array([bool(category_key(value)) for value in labels.values])[labels.codes[rows]]
-    unknown = int((real & (actual[rows] < 0)).sum())
-    if not len(known) + unknown:
-        return None, None
-    return actual, Scores.of(actual[known], predicted[known], probabilities[known], unknown)
+    real = np.array([bool(category_key(value)) for value in labels.values])[labels.codes]
+    rows = rows[real[rows] | (actual[rows] >= 0)]
+    if not len(rows):
+        return None, wrong, None
+    wrong[rows] = actual[rows] != predicted[rows]
+    known = rows[actual[rows] >= 0]
+    return actual, wrong, Scores.of(actual[known], predicted[known], probabilities[known], len(rows) - len(known))

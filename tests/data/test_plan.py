@@ -113,6 +113,10 @@ def test_a_stray_word_is_shown_by_row():
     assert '"big" on line 41' in notice.text
 
 
+def test_a_forgotten_percent_sign():
+    assert '"7"' in notices(table_with(rate=["7", *(f"{n % 50}%" for n in range(1, N))]), "stray")[0].text
+
+
 def test_a_test_file_that_repeats_the_training_file():
     assert notices(table_with(), "shared", test=table_with())
     assert not notices(table_with(), "shared", test=table_with(x=X + 0.0001))

@@ -95,6 +95,7 @@ FORMS = {
     "comments": "# one, two, three, four, five\n# six\n" + text(),
     "group names": "Measures,,Facts,\n" + text(),
     "units": inserted("cm,EUR,,", 1),
+    "no units": inserted("-,-,,", 1),
     "blank rows": "\n" + inserted("", 3, inserted(",,,", 5, inserted("  ", 7))) + ",,,\n\n",
     "blank columns": "".join(f",{line.replace(',', ',,', 1)},,\n" for line in text().splitlines()),
     "trailing separators": text(end=",\n"),
@@ -180,7 +181,7 @@ def test_a_number_that_reads_two_ways_is_asked_about(read, cell, point, with_com
     assert (caught.value.option, list(caught.value.choices)) == ("decimal", ["point", "comma"])
     assert read(contents, decimal="point").column("x").numbers[1] == point
     assert read(contents, decimal="comma").column("x").numbers[1] == with_comma
-    assert read(contents, expected=["y"]).row_count == 2  # a column that nobody uses raises no question
+    assert read(contents, expected=["y"]).column("x").kind == "text"  # a column that nobody uses raises no question
 
 
 def test_other_cells_settle_the_decimal_mark(read):
@@ -210,6 +211,11 @@ def test_ragged_rows_are_reported_with_their_lines(read, quote):
         4: "has 5 cells, not 4",
         8: "has 3 cells, not 4",
     }
+
+
+def test_a_long_row_is_seen_even_if_its_last_cell_is_empty(read):
+    assert list(read("x,y,note\n1,2,\n3,4,ok\n1,5,2,\n6,7,\n").ragged) == [2]
+    assert not read("x,y\n1,a\n2,b,\n3,a\n").ragged
 
 
 def test_rows_may_leave_out_their_empty_last_cells(read):

@@ -45,6 +45,14 @@ def test_a_workbook_as_people_lay_it_out(book):
     assert (table.column("class").labels.values, table.column("class").labels.counts.tolist()) == (("1", "01"), [6, 6])
 
 
+def test_numbers_typed_as_text_follow_their_own_decimal_mark(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        for row, cells in enumerate([["income", "rate", "real"], ["76.690", "0,5", 1.131], ["950", "2,25", 2.262]]):
+            sheet.write_row(row, 0, cells)
+    assert [column.numbers[0] for column in read_table(tmp_path / "book.xlsx").columns] == [76690, 0.5, 1.131]
+
+
 def test_choice_of_sheet(book):
     assert read_table(book, ReadOptions(sheet="next month")).names == ("u", "v")
     assert read_table(book, expected=["v", "u"]).options.sheet == "Next month"

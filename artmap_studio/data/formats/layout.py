@@ -167,6 +167,10 @@ def _ragged(body: Grid, names: list[str], declared: bool) -> tuple[dict[int, str
     long = np.zeros(len(body.lines), bool)
     for extra in cells[named:]:
         long |= ~_is_blank(extra).to_numpy() & (body.widths > width)
+    if (over := body.widths > max(width, np.bincount(body.widths).argmax())).any():
+        # Spare separators at the end are harmless, unless an empty last cell may have been pushed out.
+        ends_empty = _is_blank(cells[named - 1]).to_numpy()
+        long |= over & ~ends_empty & ends_empty[~over & (body.widths >= named)].any()
     short = body.widths < named
     if short.any() and not declared:
         # Some programs leave out empty cells at the end of a row. Then no row ends in one, and there is no shift.

@@ -33,11 +33,13 @@ def settle_marks(
         column, mark = columns[place], _own_mark(found) or common
         if mark == "point" and not (options.decimal or _own_mark(found)) and options.separator == "semicolon":
             mark = None if _has_comma(column) else mark  # semicolons speak for a decimal comma as other columns do not
-        if mark is None and found.doubtful_row is not None and (not needed or name_key(column.name) in needed):
+        if mark is None and found.doubtful_row is not None:
             # 1.131 is doubted only where decimal commas are at home, or beside whole numbers that it may continue.
             doubted = options.separator == "semicolon" or (options.separator == "tab" and found.bare_integers)
             if doubted or "comma" in shown or _has_comma(column):
-                raise _ask(name, column, found.doubtful_row, int(layout.lines[found.doubtful_row]))
+                if not needed or name_key(column.name) in needed:
+                    raise _ask(name, column, found.doubtful_row, int(layout.lines[found.doubtful_row]))
+                columns[place] = replace(column, nominal=True)  # it is only carried through, so it can stay text
         if mark == "comma":
             cells = column.cells
             if stored[place]:  # a workbook's own 1.131, among numbers that were typed as text
