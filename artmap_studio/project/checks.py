@@ -39,6 +39,8 @@ def _classifier(classifier: Classifier) -> None:
     require(len(set(classifier.classes)) == len(classifier.classes) > 1, "a run needs two or more different classes")
     valid = 0 < classifier.sharpness < math.inf and math.isfinite(classifier.least_score)
     require(valid, "a run's calibration is not valid")
+    accuracies = (classifier.provenance.validation_accuracy, classifier.provenance.test_accuracy)
+    require(all(value is None or 0 <= value <= 1 for value in accuracies), "a run's accuracy is not valid")
 
 
 @check.register
