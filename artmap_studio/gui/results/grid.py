@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPalette
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from artmap_studio.gui import theme
@@ -15,6 +15,7 @@ from artmap_studio.gui.widgets.basics import keyboard_focus
 
 _DISPLAY, _TIP, _EDIT = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.EditRole
 _CUT, _ALIGN = Qt.TextElideMode.ElideRight, Qt.AlignmentFlag
+_SELECTED, _FOCUSED = QStyle.StateFlag.State_Selected, QStyle.StateFlag.State_HasFocus
 _ARROWS = {False: " ↑", True: " ↓"}
 _PAD = 7
 _MOST_LINES = 4
@@ -104,7 +105,7 @@ class _Cells(QStyledItemDelegate):
 
     def __init__(self, model: _Model, parent: QTableView) -> None:
         super().__init__(parent)
-        self._model = model
+        self._model, self.colours = model, theme.colours()  # renewed once for each frame, not for each cell
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         field, metrics = self._model.fields[index.column()], option.fontMetrics
@@ -113,11 +114,12 @@ class _Cells(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         field, item = self._model.fields[index.column()], self._model.items[index.row()]
-        colours, box, metrics = theme.colours(), option.rect, option.fontMetrics
+        text = one_line(field.text(item), 400)
+        colours, box, metrics = self.colours, option.rect, option.fontMetrics
         colour = field.colour(item) if field.colour else colours.accent
-        if option.state & QStyle.StateFlag.State_Selected:
+        if option.state & _SELECTED:
             painter.fillRect(box, theme.mix(colours.surface, colours.accent, 0.2))
-        focused = option.state & QStyle.StateFlag.State_HasFocus and keyboard_focus(option.widget)
+        focused = option.state & _FOCUSED and keyboard_focus(option.widget)
         painter.setPen(colours.text if focused else theme.faded(colours.line, 0.5))
         painter.drawLine(box.bottomLeft(), box.bottomRight())
         box, side = box.adjusted(_PAD, 0, -_PAD, 0), metrics.height() * 3 // 5
@@ -130,7 +132,7 @@ class _Cells(QStyledItemDelegate):
             box.setLeft(box.left() + side + 6)
         painter.setPen(colours.text)
         lines = max(1, (box.height() - 6) // metrics.height())
-        painter.drawText(box, field.alignment, _fitted(index.data(), metrics, box.width(), lines))
+        painter.drawText(box, field.alignment, _fitted(text, metrics, box.width(), lines))
 
 
 def _fitted(text: str, metrics: QFontMetrics, width: int, lines: int) -> str:
@@ -152,7 +154,8 @@ class Grid(QTableView):
         super().__init__()
         self._model = _Model(self)
         flatten(self, self._model, name, _Header(self._model))
-        self.setItemDelegate(_Cells(self._model, self))
+        self._cells = _Cells(self._model, self)
+        self.setItemDelegate(self._cells)
         self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -197,6 +200,10 @@ class Grid(QTableView):
     def choose(self, item: Any) -> None:
         self.selectRow(row := self.items.index(item))
         self.scrollTo(self._model.index(row, 0))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._cells.colours = theme.colours()
+        super().paintEvent(event)
 
     def _put(self, items: Sequence[Any], fields: Sequence[Field], order: tuple[int, bool]) -> None:
         self._model.beginResetModel()

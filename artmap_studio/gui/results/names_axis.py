@@ -23,8 +23,8 @@ class NamesAxis(Axis):
             return super().tickValues(low, high, size)
         metrics, each = QFontMetrics(theme.font(0.9)), max(size, 1) / max(abs(high - low), 1)
         line, left = metrics.height(), self.orientation == "left"
-        longest = max(metrics.horizontalAdvance(name[:8]) for name in self.names[:200])
-        stride = math.ceil((line if left else min(longest + 6, 2.5 * line)) / each)
+        longest = max(metrics.horizontalAdvance(name[:10]) for name in self.names[:200])
+        stride = math.ceil(line / each) if left else 1 if each >= 2.5 * line else math.ceil((longest + 6) / each)
         self._room = self.widest * line if left else int(stride * each) - 4
         return [(1, list(map(float, range(0, len(self.names), stride))))]
 

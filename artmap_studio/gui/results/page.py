@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -65,7 +65,7 @@ class ResultsPage(QWidget):
         self.command_button, self.export_button = QPushButton("Copy as command"), PrimaryButton("Export…")
         self.command_button.setToolTip(tip("Copy the artmap train line that repeats this run exactly."))
         self.headline, self.tabs, self._stack = Headline(), QTabBar(expanding=False), QStackedWidget()
-        self._waiting = EmptyState("", "Preparing this run's rows…")
+        self._waiting = EmptyState("")
         self._stack.addWidget(self._waiting)
         for place, (title, help, _) in enumerate(TABS.values()):
             self.tabs.addTab(title)
@@ -74,7 +74,7 @@ class ResultsPage(QWidget):
         self.export_button.clicked.connect(self.export)
         self.command_button.clicked.connect(self.copy_command)
         self.run_picker.activated.connect(self._choose_run)
-        self.tabs.currentChanged.connect(self._catch_up)
+        self.tabs.currentChanged.connect(self._on_tab)
         self._picking.busy_changed.connect(self.export_button.setDisabled)
         studio.current_changed.connect(self._on_current)
         studio.runs_changed.connect(self._catch_up)
@@ -83,6 +83,7 @@ class ResultsPage(QWidget):
     def view(self, name: str) -> Any:
         """Go to one of TABS, and give its widget. None while the page is hidden or the run's rows are loading."""
         self.tabs.setCurrentIndex(list(TABS).index(name))
+        self._catch_up()
         return self._views.get(name)
 
     def export(self) -> None:
@@ -96,7 +97,8 @@ class ResultsPage(QWidget):
             self._copying.start(lambda _: (train_command(kept.sources, kept.run), _obstacles(kept)), self._copy)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._catch_up()
+        self._catch_up(build=False)
+        QTimer.singleShot(5, self, self._catch_up)  # after the first paint, so that neither step is a long one
 
     def _lay_out(self) -> None:
         self._content, top = QWidget(), QHBoxLayout()
@@ -118,6 +120,9 @@ class ResultsPage(QWidget):
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self._content)
 
+    def _on_tab(self) -> None:
+        self._catch_up()
+
     def _on_current(self) -> None:
         """Views of another run go at once, even while hidden, and take their work and their rows with them."""
         kept, dataset, focused = self._studio.current, self._studio.dataset, QApplication.focusWidget()
@@ -133,7 +138,7 @@ class ResultsPage(QWidget):
         if picking and dataset and isinstance(overview := self._views.get("overview"), Overview):
             overview.front.setFocus()  # so that the arrow keys go on along the front
 
-    def _catch_up(self) -> None:
+    def _catch_up(self, *, build: bool = True) -> None:
         if not self.isVisible():
             return
         kept, dataset = self._studio.current, self._studio.dataset
@@ -152,7 +157,9 @@ class ResultsPage(QWidget):
         self.headline.show_run(kept.run)
         if self._subject is None and dataset:
             self._subject = Subject(kept.run, kept.sources, dataset)
-        self._stack.setCurrentWidget(self._built(list(TABS)[self.tabs.currentIndex()]))
+        name = list(TABS)[self.tabs.currentIndex()]
+        self._waiting.text.setText("" if dataset else "Preparing this run's rows…")
+        self._stack.setCurrentWidget(self._built(name) if build or name in self._views else self._waiting)
 
     def _built(self, name: str) -> QWidget:
         if name not in self._views:
