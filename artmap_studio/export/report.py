@@ -49,7 +49,9 @@ def report(run: Run, sources: Sources, name: str = "", job: Job | None = None) -
     judged, classifier = held_out(run, dataset, job), run.classifier
     scores, same = run.test or run.validation, judged.classifier is classifier
     # Counts would mislead if they came from the network as it was before it learned from these rows.
-    rules = describe_categories(classifier, judged.part.x if same else None, judged.part.y, job=job)
+    rules = describe_categories(
+        classifier, judged.part.x if same else None, judged.part.y, job=job, seen=dataset.train.x
+    )
     shown = sorted(rules, key=lambda rule: -(rule.rows or 0))[:_MOST_RULES]
     importance = permutation_importance(judged.classifier, judged.part, run.settings.balances, run.settings.seed, job)
     job.report("Writing the report")

@@ -18,7 +18,14 @@ from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.insight import baselines
 from artmap_studio.model.insight.conditions import Wording, in_units
-from artmap_studio.model.insight.decision_map import feature_map, held_values, project, projected_map, typical_row
+from artmap_studio.model.insight.decision_map import (
+    deciding_pair,
+    feature_map,
+    held_values,
+    project,
+    projected_map,
+    typical_row,
+)
 from artmap_studio.model.insight.held_out import held_out, sample
 from artmap_studio.model.insight.importance import permutation_importance
 from artmap_studio.model.insight.judging import judged_rows
@@ -65,17 +72,45 @@ def fitted(request, sources):
     return trained(sources, request.param)
 
 
-def test_rules_lead_with_what_sets_a_category_apart(boxes):
-    rules = describe_categories(boxes)
-    assert [rule.text for rule in rules] == [
-        "Age is 20 to 40; Sex is male",
-        "Sex is female",
-        "Age is at most 8",
-        "Age is missing",
+def test_rules_say_where_each_category_wins(boxes):
+    people = [(age / 80, 0, male, 1 - male, age * 7 % 10 / 10) for age in range(81) for male in (0, 1)]
+    unknown = [(0.35, 1, male, 1 - male, noise / 10) for noise in range(10) for male in (0, 1)]
+    rules = describe_categories(boxes, seen=np.array(people + unknown, np.float32))
+    assert [sorted(map(str, rule.conditions)) for rule in rules] == [
+        ["Age is at least 14 and not missing", "Sex is male"],  # well past its box, which is 20 to 40
+        ["Sex is female"],
+        ["Age is at most 13", "Sex is male"],
+        ["Age is missing", "Sex is male"],
     ]
-    assert (rules[0].number, rules[0].label, rules[0].rows) == (1, "lost", None)
-    assert [each.phrase for each in Wording(boxes).conditions(1)] == ["anything", "female", "anything"]
+    assert (rules[0].number, rules[0].label, rules[0].fit, rules[0].rows) == (1, "lost", 1, None)
     assert "nearest category" in caveat(boxes) and "box" in caveat(boxes)
+    assert describe_categories(boxes, seen=np.array(people, np.float32))[3].text.startswith("Hardly any")
+
+
+def test_rules_need_no_rows(boxes):
+    rules = describe_categories(boxes)
+    assert (
+        rules[1].text == "Sex is female" and "Age is missing" in rules[3].text and "Age is at most 1" in rules[2].text
+    )
+    assert not any("Noise" in rule.text for rule in rules)
+
+
+def test_shapes_are_given_in_the_columns_units(boxes):
+    phrases = [[each.phrase for each in Wording(boxes).conditions(category)] for category in (0, 1, 3)]
+    assert phrases == [
+        ["20 to 40", "male", "anything"],
+        ["anything", "female", "anything"],
+        ["missing", "male", "anything"],
+    ]
+
+
+def test_the_rules_of_a_refined_network_describe_its_rows(sources):
+    """Refinement may leave a shape far from the rows that it wins."""
+    run, dataset = trained(sources, "eam", effort="quick")
+    rules = describe_categories(run.classifier, dataset.train.x, dataset.train.y, seen=dataset.train.x)
+    busiest = {rule.label: rule for rule in sorted(rules, key=lambda rule: rule.rows)}
+    assert "colour is red" in busiest["ripe"].text and "size is at most 0." in busiest["small"].text
+    assert busiest["big"].text.startswith("size is at least 0.") and busiest["big"].fit > 0.85
 
 
 def test_a_row_outside_every_box_counts_for_the_nearest(boxes):
@@ -156,6 +191,12 @@ def test_the_map_shows_the_winners_with_the_other_columns_held(boxes):
     assert held_values(boxes.encoder, held, 0, 4) == ["Sex is male"]
     winners = feature_map(boxes, 0, 3, held).winners  # Age across; "Sex = female" up
     assert (winners[0, 0], winners[0, -1]) == (2, 0) and (winners[len(winners) // 2 :] == 1).all()
+
+
+def test_the_map_opens_on_the_deciding_columns(fitted):
+    classifier = fitted[0].classifier
+    across, up = deciding_pair(classifier, fitted[1].train.x)
+    assert classifier.encoder.features[across].column == "size" != classifier.encoder.features[up].column
 
 
 def test_the_projection_is_the_first_two_principal_components(fitted):

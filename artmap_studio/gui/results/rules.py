@@ -104,7 +104,10 @@ class RulesView(View):
         self.rows.show_rows(answered, answered.won_by(rule.category), title)
         columns = range(min(len(answered.classifier.encoder.inputs), _MOST_CONDITIONS))
         whole = [each for column in columns if (each := wording.condition(rule.category, column)).phrase != ANY]
-        self.rows.title.setToolTip(tip("\n".join([title, *map(str, whole)])))
+        family = answered.classifier.network.family
+        fit = [] if rule.fit is None else [f"{rule.fit:.0%} of the training rows that it wins meet its whole rule."]
+        shape = f"The {family.SHAPE} itself ({family.EXTENT}):"
+        self.rows.title.setToolTip(tip("\n".join([f"{title}.", *fit, "", shape, *map(str, whole)])))
 
     def _ask_why(self, row: int) -> None:
         self.why_wanted.emit(self.part.currentData(), row)
@@ -113,5 +116,5 @@ class RulesView(View):
 def _describe(subject: Subject, name: str, job: Job) -> tuple[list[Rule], Answered, Wording]:
     """The busiest categories come first."""
     classifier, part = subject.run.classifier, getattr(subject.dataset, name)
-    rules = describe_categories(classifier, part.x, part.y, job=job)
+    rules = describe_categories(classifier, part.x, part.y, job=job, seen=subject.dataset.train.x)
     return sorted(rules, key=lambda rule: -(rule.rows or 0)), answer(subject, name, job), Wording(classifier)

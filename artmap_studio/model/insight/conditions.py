@@ -25,17 +25,20 @@ class Condition:
 
 
 class Wording:
-    """Words for the categories of one classifier. A column is given by its place in `Encoder.inputs`."""
+    """Words for the shapes of one classifier's categories. A column is given by its place in `Encoder.inputs`."""
 
     def __init__(self, classifier: Classifier) -> None:
         self._encoder = classifier.encoder
-        self._low, self.centres, self._high = classifier.network.extent()
+        self._low, self._centres, self._high = classifier.network.extent()
+        self._ignored = classifier.network.relevance < 0.01 * classifier.network.relevance.max()
 
     def condition(self, category: int, column: int) -> Condition:
         item, span = self._encoder.inputs[column], self._encoder.spans[column]
-        centre = self.centres[category, span]
+        centre = self._centres[category, span]
+        if self._ignored[span].all():
+            return Condition(item.column, ANY)
         if isinstance(item, CategoryEncoding):
-            return Condition(item.column, _values_phrase(item, centre))
+            return Condition(item.column, _leaning_phrase(item, centre))
         if item.indicator and centre[1] > 0.75:
             return Condition(item.column, "missing")
         low, high = float(self._low[category, span.start]), float(self._high[category, span.start])
@@ -77,47 +80,49 @@ def value_phrase(item: NumberEncoding | CategoryEncoding, encoded: np.ndarray) -
     return "missing" if item.indicator and encoded[1] else in_units(item.features[0], float(encoded[0]))
 
 
-def _range_phrase(feature: Feature, low: float, high: float) -> str:
-    if low <= _EDGE and high >= 1 - _EDGE:
+def span_phrase(feature: Feature, low: float, high: float) -> str:
+    """Encoded limits, of which either may be infinite."""
+    start, end = (in_units(feature, min(max(limit, 0), 1)) for limit in (low, high))
+    # Values past the training range are clipped to it, so a limit at its end is none.
+    from_start, to_end = low <= 0, high >= 1
+    if from_start and to_end:
         return ANY
-    if feature.whole and feature.knots[-1] - feature.knots[0] <= _FEW_STEPS:
-        return _steps_phrase(feature, low, high)
-    start, end = in_units(feature, low), in_units(feature, high)
-    # Values past the training range are clipped to it, so a side at its end is open.
-    if low <= _EDGE:
-        return f"at most {end}"
-    if high >= 1 - _EDGE:
-        return f"at least {start}"
-    if start == end or high - low < 0.04:
-        return f"about {in_units(feature, (low + high) / 2)}"
-    return f"{start} to {end}"
+    if start == end and (feature.whole or not (from_start or to_end)):
+        return start if feature.whole else f"about {start}"
+    return f"at most {end}" if from_start else f"at least {start}" if to_end else f"{start} to {end}"
 
 
-def _steps_phrase(feature: Feature, low: float, high: float) -> str:
-    """For counts, ranks and switches: the whole numbers in the range, or else the nearest one."""
-    first, last = math.ceil(feature.to_units(low - 0.02)), math.floor(feature.to_units(high + 0.02))
-    if first > last:
-        first = last = min(first, last, key=lambda step: abs(feature.from_units(step) - (low + high) / 2))
-    from_start, to_end = first <= feature.knots[0], last >= feature.knots[-1]
-    if first == last:
-        return str(first)
-    if from_start or to_end:
-        return ANY if from_start and to_end else f"at most {last}" if from_start else f"at least {first}"
-    return f"{first} {'or' if last == first + 1 else 'to'} {last}"
-
-
-def _values_phrase(item: CategoryEncoding, centre: np.ndarray) -> str:
-    """The values whose features the category is centred well towards."""
-    if centre.max() <= 0:
+def values_phrase(item: CategoryEncoding, wanted: np.ndarray, unlisted: bool = False) -> str:
+    """`wanted` is a mask over the listed values. `unlisted` is whether the rarer ones are wanted too."""
+    chosen, left_out = np.flatnonzero(wanted), np.flatnonzero(~wanted)
+    if not len(left_out):
+        return ANY if unlisted or item.complete else "one of the usual values"
+    if not len(chosen):
         return "none of the usual values"
-    liked = centre >= 0.45 * centre.max()
-    if liked.all():
-        return ANY
-    if liked.sum() > 1 and not any(category_key(item.values[place]) for place in np.flatnonzero(~liked)):
+    if len(chosen) > 1 and not any(category_key(item.values[place]) for place in left_out):
         return "not missing"
-    if item.complete and liked.sum() > max(2, (~liked).sum()):
-        return "not " + _either(item, np.flatnonzero(~liked))
-    return _either(item, np.argsort(-centre, kind="stable")[: liked.sum()])
+    if unlisted or (item.complete and len(chosen) > max(2, len(left_out))):
+        return "not " + _either(item, left_out)
+    return _either(item, chosen)
+
+
+def _range_phrase(feature: Feature, low: float, high: float) -> str:
+    if feature.whole and feature.knots[-1] - feature.knots[0] <= _FEW_STEPS:
+        first, last = math.ceil(feature.to_units(low - 0.02)), math.floor(feature.to_units(high + 0.02))
+        if first <= last:
+            return span_phrase(feature, feature.from_units(first), feature.from_units(last))
+        return f"about {feature.to_units((low + high) / 2):.1f}"  # between two of its values
+    if high - low < 0.04:
+        return f"about {in_units(feature, (low + high) / 2)}"
+    return span_phrase(feature, 0 if low <= _EDGE else low, 1 if high >= 1 - _EDGE else high)
+
+
+def _leaning_phrase(item: CategoryEncoding, centre: np.ndarray) -> str:
+    """The values whose features the category is centred well towards."""
+    phrase = values_phrase(item, (centre >= 0.45 * centre.max()) & (centre > 0))
+    if phrase in (ANY, "not missing") and len(centre) > 1 and np.sort(centre)[-2] < 0.85 * centre.max():
+        return f"more {_either(item, centre.argmax()[None])}"
+    return phrase
 
 
 def _either(item: CategoryEncoding, places: np.ndarray) -> str:

@@ -7,20 +7,20 @@ import numpy as np
 from artmap_studio.art.network import Network
 from artmap_studio.base.job import Job
 from artmap_studio.model.classifier import Classifier
-from artmap_studio.model.insight.conditions import ANY, Condition, Wording, by_column
+from artmap_studio.model.insight.conditions import Condition
+from artmap_studio.model.insight.regions import Regions, made_up_rows
 
-_RIVALS = 8  # categories of other classes that each is compared with
-_CANDIDATES = 2000  # among which those are sought
-_BLOCK = 1 << 18  # numbers worked on at a time
-_MINOR = 0.15  # a column that does less than this share of the first one's work is left out
+_CELLS = 6_000_000  # rows times features that the wording is fitted to
+_MADE_UP = 20_000
 
 
 @dataclass(frozen=True)
 class Rule:
     category: int  # an index into the network; users see `number`
     label: str
-    conditions: tuple[Condition, ...]  # the most telling first; none for a category that reaches everywhere
-    rows: int | None = None  # that it won, if rows were given
+    conditions: tuple[Condition, ...]  # the most telling first
+    fit: float | None  # the share of the rows that it wins that meet them all; None if it was not seen to win
+    rows: int | None = None  # that it won, if rows were given to count
     right: int | None = None  # of those, the rows of its class
 
     @property
@@ -29,7 +29,9 @@ class Rule:
 
     @property
     def text(self) -> str:
-        return "; ".join(map(str, self.conditions)) or "Whatever no nearer category takes"
+        if self.fit is None:
+            return "Hardly any: other categories are nearer"
+        return "; ".join(map(str, self.conditions)) or "Any that no other category is nearer to"
 
     @property
     def share_right(self) -> float | None:
@@ -38,11 +40,10 @@ class Rule:
 
 def caveat(classifier: Classifier) -> str:
     """How to read the rules. Show it wherever they are shown."""
-    family = classifier.network.family
     return (
-        f"A row gets the class of the nearest category, even when it lies outside that {family.SHAPE}, so a row need "
-        f"not meet every condition. Ranges are {family.EXTENT}. Each rule names the columns that most set it apart; "
-        "the others count too."
+        "A rule sums up where its category wins; it is not how the network decides. A row always goes to the nearest "
+        f"category, over all columns, even when it lies outside that {classifier.network.family.SHAPE} or misses a "
+        "condition."
     )
 
 
@@ -52,22 +53,20 @@ def describe_categories(
     y: np.ndarray | None = None,
     most: int = 4,
     job: Job | None = None,
+    seen: np.ndarray | None = None,
 ) -> tuple[Rule, ...]:
-    """A rule for each category, in the network's order, with at most `most` conditions.
+    """A rule for each category, in the network's order, with conditions on at most `most` columns.
 
-    Encoded rows `x` and their classes `y` add the counts; they change no wording. `Wording` gives every column.
+    The wording is fitted to `seen`, the encoded training rows, or else to made-up rows across the training ranges.
+    Encoded rows `x` and their classes `y` add the counts. `Wording` gives the categories' own shapes.
     """
-    job, network, wording = job or Job(), classifier.network, Wording(classifier)
+    job, network = job or Job(), classifier.network
     won, right = (None, None) if x is None or y is None else tally(network, winners_of(network, x, job), y)
-    centres, rules = np.clip(wording.centres, 0, 1), []
-    step = max(1, _BLOCK // max(_CANDIDATES, _RIVALS * network.features))
-    for start in range(0, network.size, step):
-        job.report("Describing the categories", start / network.size)
-        block = np.arange(start, min(start + step, network.size))
-        for category, shares in zip(block.tolist(), _separation(classifier, centres, block), strict=True):
-            label = classifier.classes[network.labels[category]]
-            counts = (None, None) if won is None or right is None else (int(won[category]), int(right[category]))
-            rules.append(Rule(category, label, _leading(wording, category, shares, most), *counts))
+    regions, rules = _regions(classifier, seen, job), []
+    for category, label in enumerate(network.labels.tolist()):
+        job.report("Describing the categories", category / network.size)
+        counts = (None, None) if won is None or right is None else (int(won[category]), int(right[category]))
+        rules.append(Rule(category, classifier.classes[label], *regions.describe(category, most), *counts))
     return tuple(rules)
 
 
@@ -85,35 +84,19 @@ def tally(network: Network, winners: np.ndarray, y: np.ndarray) -> tuple[np.ndar
     return np.bincount(winners, minlength=network.size), np.bincount(right, minlength=network.size)
 
 
-def _separation(classifier: Classifier, centres: np.ndarray, block: np.ndarray) -> np.ndarray:
-    """Each column's share in keeping the nearest rivals' centres out of a category: (block, rivals, columns)."""
-    network = classifier.network
-    stride = -(-network.size // _CANDIDATES)
-    own, others = centres[block] * network.relevance, centres[::stride] * network.relevance
-    distances = (others**2).sum(axis=1) - 2 * own @ others.T
-    distances[network.labels[block, None] == network.labels[::stride]] = np.inf
-    nearest = np.argsort(distances, axis=1, kind="stable")[:, :_RIVALS]
-    categories = network.subset(block)
-    at_home = categories.costs(centres[block])  # with a row for each category, they are taken in pairs
-    lost = np.stack([categories.costs(centres[rivals * stride]) - at_home for rivals in nearest.T], axis=1)
-    lost = by_column(classifier, np.maximum(lost, 0))
-    lost[np.isinf(np.take_along_axis(distances, nearest, axis=1))] = 0
-    return lost / np.maximum(lost.sum(axis=-1, keepdims=True), 1e-30)
-
-
-def _leading(wording: Wording, category: int, shares: np.ndarray, most: int) -> tuple[Condition, ...]:
-    """Greedily, so that a later condition speaks to the rivals that the earlier ones did not keep out."""
-    open_share = 1 / np.sqrt(1 + np.arange(len(shares)))  # nearer rivals matter more
-    shares, chosen, first = shares.copy(), list[Condition](), 0.0
-    for _ in range(3 * most):
-        gains = open_share @ shares
-        column = int(gains.argmax())
-        if len(chosen) == most or gains[column] <= _MINOR * first:
-            break
-        condition = wording.condition(category, column)
-        if condition.phrase != ANY:
-            chosen.append(condition)
-            first = first or float(gains[column])
-            open_share *= 1 - shares[:, column]
-        shares[:, column] = 0
-    return tuple(chosen)
+def _regions(classifier: Classifier, seen: np.ndarray | None, job: Job) -> Regions:
+    network, encoder = classifier.network, classifier.encoder
+    centres, most = np.clip(network.extent()[1], 0, 1), _CELLS // network.features
+    if seen is None:
+        count = min(most, _MADE_UP)
+        x = made_up_rows(encoder, centres[np.arange(count) % network.size], np.linspace(0, 1, count) ** 2)
+    else:
+        x = seen[:: len(seen) // most + 1]
+    winners = winners_of(network, x, job)
+    if seen is not None and len(x) == len(seen):
+        return Regions(encoder, x, winners, network.labels)
+    # A category that won none of these may still win a real row, so it is tried at its own centre.
+    idle = np.flatnonzero(np.bincount(winners, minlength=network.size) == 0)
+    extra = made_up_rows(encoder, centres[idle], np.ones(len(idle)))
+    at_home = winners_of(network, extra, job) == idle
+    return Regions(encoder, np.vstack([x, extra[at_home]]), np.append(winners, idle[at_home]), network.labels)
