@@ -37,7 +37,7 @@ def show(driver, name):
 
 
 def click_at(qtbot, plot, across, up):
-    where = plot.view.mapFromScene(plot.item.vb.mapViewToScene(QPointF(across, up)))
+    where = plot.view.mapFromScene(plot.item.mapViewToScene(QPointF(across, up)))
     qtbot.mouseMove(plot.view.viewport(), where)
     qtbot.mouseClick(plot.view.viewport(), LEFT, pos=where)
 
@@ -281,3 +281,18 @@ def test_hostile_names_stay_text_in_every_view_and_plot(driver, studio, script, 
     plot.menu.actions()[0].trigger()
     driver.settle()
     assert QImage(str(tmp_path / "matrix.png")).size() == plot.view.size() * 2
+
+
+def test_one_column_and_a_test_file_of_unknown_classes(driver, studio, tmp_path):
+    rows = [f"{row % 2 + row / 200},{'ab'[row % 2]}" for row in range(80)]
+    (tmp_path / "one.csv").write_text("\n".join(["x,kind", *rows]), encoding="utf-8")
+    (tmp_path / "test.csv").write_text("x,kind\n0.5,c\n0.7,c\n", encoding="utf-8")
+    driver.open(tmp_path / "one.csv")
+    studio.set_part("test", tmp_path / "test.csv")
+    driver.settle()
+    driver.train(**QUICK)
+    views = {name: show(driver, name) for name in TABS}
+    assert driver.go("results").headline.accuracy.text() == "0.0%"
+    assert "2 more rows of a class that training did not have" in views["overview"].rows.title.text()
+    assert "nothing to compare on" in views["baselines"].verdict.text()
+    assert views["map"].note.text().startswith("There are no other columns")

@@ -77,9 +77,9 @@ def test_rules_say_where_each_category_wins(boxes):
     unknown = [(0.35, 1, male, 1 - male, noise / 10) for noise in range(10) for male in (0, 1)]
     rules = describe_categories(boxes, seen=np.array(people + unknown, np.float32))
     assert [sorted(map(str, rule.conditions)) for rule in rules] == [
-        ["Age is at least 14 and not missing", "Sex is male"],  # well past its box, which is 20 to 40
+        ["Age is at least 15 and not missing", "Sex is male"],  # well past its box, which is 20 to 40
         ["Sex is female"],
-        ["Age is at most 13", "Sex is male"],
+        ["Age is at most 14", "Sex is male"],
         ["Age is missing", "Sex is male"],
     ]
     assert (rules[0].number, rules[0].label, rules[0].fit, rules[0].rows) == (1, "lost", 1, None)

@@ -61,7 +61,7 @@ class Headline(Card):
         else:
             self.validation.setText(f"No test set, so this may flatter: it is from {rows}{before}")
         self.validation.set_tone("muted" if run.test else "warning")
-        self.reason.setText(f"Ended after {run.seconds.total:,.1f} s. {run.reason}")
+        self.reason.setText(f"{run.reason} It took {run.seconds.total:,.1f} s.")
         self.reason.set_tone("warning" if run.stopped else "muted")
 
 

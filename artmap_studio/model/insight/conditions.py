@@ -121,7 +121,7 @@ def _leaning_phrase(item: CategoryEncoding, centre: np.ndarray) -> str:
     """The values whose features the category is centred well towards."""
     phrase = values_phrase(item, (centre >= 0.45 * centre.max()) & (centre > 0))
     if phrase in (ANY, "not missing") and len(centre) > 1 and np.sort(centre)[-2] < 0.85 * centre.max():
-        return f"more {_either(item, centre.argmax()[None])}"
+        return f"more {_either(item, np.array([centre.argmax()]))}"
     return phrase
 
 

@@ -141,8 +141,8 @@ def made_up_rows(encoder: Encoder, centres: np.ndarray, pull: np.ndarray) -> np.
         centre = centres[:, span]
         if isinstance(item, CategoryEncoding):
             usual = 1 / np.arange(1, len(item.values) + 1) ** 1.5  # the values are listed commonest first
-            drawn = rng.choice(len(usual), len(x), p=usual / usual.sum())
-            x[np.arange(len(x)), span.start + np.where(rng.random(len(x)) < pull, centre.argmax(axis=1), drawn)] = 1
+            picked = rng.choice(len(usual), len(x), p=usual / usual.sum())
+            x[np.arange(len(x)), span.start + np.where(rng.random(len(x)) < pull, centre.argmax(axis=1), picked)] = 1
             continue
         feature, middle = item.features[0], item.features[0].from_units(item.fill)
         drawn = rng.random(len(x)) if len(item.knots) > 2 else rng.triangular(0, middle, 1, len(x))
