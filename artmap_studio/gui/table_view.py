@@ -179,6 +179,9 @@ class TableModel(QAbstractTableModel):
 
 
 class FlatHeader(QHeaderView):
+    def sizeHint(self) -> QSize:
+        return self.sectionSizeFromContents(0)  # Qt would ask hundreds of sections, which are all as thick
+
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         rest, end = self.viewport().rect(), self.length() - self.offset()
