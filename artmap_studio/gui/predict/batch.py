@@ -8,10 +8,8 @@ from PySide6.QtCore import QObject, Signal
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
-from artmap_studio.data.dataset import labelled_rows
 from artmap_studio.data.options import ReadOptions
 from artmap_studio.data.table import Table
-from artmap_studio.data.words import category_key
 from artmap_studio.gui.reading import Unread, read_asking
 from artmap_studio.gui.tasks import Task
 from artmap_studio.model.classifier import Classifier
@@ -27,7 +25,6 @@ class Applied:
     predictions: Predictions
     probability: np.ndarray
     counts: tuple[int, ...]  # of each predicted class
-    wrong: np.ndarray  # true where the row has a label, and it is not the predicted one
     views: Mapping[str, np.ndarray]  # title -> rows
     remarks: Sequence[str]
 
@@ -115,20 +112,15 @@ class Batch(QObject):
 
 
 def _applied(predictions: Predictions) -> Applied:
-    table, classifier, predicted = predictions.table, predictions.classifier, predictions.predicted
+    classifier, predicted = predictions.classifier, predictions.predicted
     probability, known = predictions.probability, np.flatnonzero(predicted >= 0)
-    wrong = np.zeros(table.row_count, bool)
-    if predictions.actual is not None:
-        labels, rows = table.column(classifier.target).labels, labelled_rows(table, classifier.target)
-        real = np.array([bool(category_key(value)) for value in labels.values])[labels.codes[rows]]
-        wrong[rows] = (predictions.actual[rows] != predicted[rows]) & (real | (predictions.actual[rows] >= 0))
     views = {"Least sure first": known[np.argsort(probability[known], kind="stable")]}
     for title, chosen in (
         ("Unlike training", predictions.unusual),
-        ("Wrong", wrong),
+        ("Wrong", predictions.wrong),
         ("Not predicted", predicted < 0),
     ):
         if chosen.any():
             views[f"{title} ({chosen.sum():,})"] = np.flatnonzero(chosen)
     counts = np.bincount(predicted[known], minlength=len(classifier.classes))
-    return Applied(predictions, probability, tuple(counts.tolist()), wrong, views, predictions.remarks())
+    return Applied(predictions, probability, tuple(counts.tolist()), views, predictions.remarks())

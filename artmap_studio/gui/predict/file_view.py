@@ -150,14 +150,14 @@ def _extras(applied: Applied) -> list[Extra]:
 
     def flags(row: int) -> str:
         found = {
-            "wrong": applied.wrong[row],
+            "wrong": result.wrong[row],
             "unlike training": result.unusual[row],
             "not predicted": not category(row),
         }
         return ", ".join(word for word, holds in found.items() if holds)
 
     def warning(row: int) -> QColor | None:
-        return None if not flags(row) else theme.colours().error if applied.wrong[row] else theme.colours().warning
+        return None if not flags(row) else theme.colours().error if result.wrong[row] else theme.colours().warning
 
     extras = [
         Extra("Predicted", result.label, colour, widest=max(result.classifier.classes, key=len)),
@@ -165,7 +165,7 @@ def _extras(applied: Applied) -> list[Extra]:
         Extra("Category", category, numeric=True, help="The winning category, numbered as in the rules."),
     ]
     if len(applied.views) > 1:
-        widest = "wrong, " * bool(applied.wrong.any()) + "unlike training" * bool(
+        widest = "wrong, " * bool(result.wrong.any()) + "unlike training" * bool(
             result.unusual.any() or result.table.ragged
         )
         extras.append(Extra("Flag", flags, warning, help="Select a row to see why it is flagged.", widest=widest))
