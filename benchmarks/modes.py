@@ -1,0 +1,133 @@
+"""The training modes: one epoch beside artlib's C++, Mode 3 beside full rescoring, and all of Table 1.
+
+python -m benchmarks.modes [--no-table]
+
+Table 1 takes minutes on all cores and is printed as Markdown; the rest runs on one core.
+"""
+
+import sys
+import tempfile
+import time
+from functools import partial
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+from artlib.optimized.backends.cpp import FuzzyARTMAP, GaussianARTMAP
+
+from artmap_studio.art.families import FAMILY_TITLES
+from artmap_studio.art.learner import Learner
+from artmap_studio.art.scoring import predict
+from artmap_studio.art.threads import Crew
+from artmap_studio.art.tiles import Tiles
+from artmap_studio.base.job import Job
+from artmap_studio.data.generators import GeneratorSettings
+from artmap_studio.evolution.records import Candidate, Problem
+from artmap_studio.evolution.search import start_search
+from artmap_studio.evolution.settings import Settings
+from artmap_studio.experiments.datasets import from_generator
+from artmap_studio.experiments.design import failures
+from artmap_studio.experiments.recipes import RECIPES
+from artmap_studio.experiments.runner import run_experiment
+from artmap_studio.model.training import dataset_for
+from benchmarks.prediction import seconds
+
+TIMES_FASTER, TABLE_SECONDS = 5, 300
+ROWS, CLASSES, HIGH_OVERLAP = 15_000, 3, 0.22  # as in Table 1's last rows
+
+
+def gaussians(dimensions: int, overlap: float) -> Problem:
+    data = from_generator(GeneratorSettings("gaussian", ROWS, dimensions, CLASSES, overlap), (ROWS, ROWS, 10))
+    rows = dataset_for(*data.load(Job()), Settings(method="validated"))
+    return Problem(rows.train.x, rows.train.y, rows.validation.x, rows.validation.y, CLASSES)
+
+
+def search(problem: Problem, settings: Settings) -> Candidate:
+    with Crew(1) as crew:
+        running = start_search(problem, settings, crew)
+        for _ in running.generations():
+            pass
+        return running.conclude(crew).best
+
+
+def learner(problem: Problem, settings: Settings) -> tuple[Learner, np.ndarray]:
+    """An untrained network, and the order in which the modes present the rows."""
+    made = Learner(settings.family, problem.train_x.shape[1], CLASSES, settings.vigilance, settings.art, None)
+    return made, np.random.default_rng(settings.seed).permutation(ROWS)
+
+
+def one_epoch(problem: Problem, family: str, vigilance: float) -> int:
+    network, order = learner(problem, Settings(family, vigilance=vigilance))
+    network.present(problem.train_x, problem.train_y, order)
+    return network.size
+
+
+def verdict(title: str, ratio: float) -> bool:
+    print(f"{title:<72}{ratio:>6.1f}x, target {TIMES_FASTER}x {'ok' if ratio >= TIMES_FASTER else 'MISS'}", flush=True)
+    return ratio >= TIMES_FASTER
+
+
+def against_artlib(family: str, dimensions: int) -> bool:
+    """Its GAM has other equations, so our vigilance is the lowest that makes at least as many categories as it does."""
+    problem = gaussians(dimensions, 0.1)
+    order = learner(problem, Settings(family))[1]
+    x, y = problem.train_x[order].astype(float), problem.train_y[order]
+    shared = {"MT": "MT+", "epsilon": 1e-6, "weights": None, "cluster_labels": None}
+    if family == "fam":
+        fit = partial(FuzzyARTMAP.native_fit, np.hstack([x, 1 - x]), y, rho=0.75, alpha=0.01, beta=1.0, **shared)
+    else:
+        fit = partial(
+            GaussianARTMAP.native_fit, x, y, rho=0.5, alpha=1e-10, sigma_init=np.full(dimensions, 0.3), **shared
+        )
+    theirs, low, high = len(fit()[1]), 0.0, 1.0
+    for _ in range(10):
+        middle = (low + high) / 2
+        low, high = (low, middle) if one_epoch(problem, family, middle) >= theirs else (middle, high)
+    ours = partial(one_epoch, problem, family, high)
+    title = f"One {family.upper()} epoch against artlib, {dimensions}-D ({ours():,} and {theirs:,} categories)"
+    return verdict(title, seconds(fit, 2) / (seconds(lambda: [ours() for _ in range(5)], 3) / 5))
+
+
+def rescoring_in_full(problem: Problem, settings: Settings) -> float:
+    """Mode 3 as the paper does it, with our own fastest scoring. Returns the best accuracy."""
+    (network, order), tiles, best = learner(problem, settings), Tiles.of(problem.validation_x), 0.0
+    with Crew(1) as crew:
+        for start in range(0, ROWS, settings.check_interval):
+            network.present(problem.train_x, problem.train_y, order[start : start + settings.check_interval])
+            best = max(best, float(np.mean(predict(network.network(), tiles, crew) == problem.validation_y)))
+    return best
+
+
+def against_full_rescoring() -> bool:
+    """The gain is at most the network's size over the categories that change between checks, so it varies."""
+    in_full = in_part = 0.0
+    for family, dimensions in product(FAMILY_TITLES, (2, 5, 10)):
+        problem, settings = gaussians(dimensions, HIGH_OVERLAP), Settings(family, "validated")
+        full, ours = partial(rescoring_in_full, problem, settings), partial(search, problem, settings)
+        assert ours().accuracy == full(), "the results differ"
+        theirs, mine = seconds(full, 2), seconds(ours, 3)
+        in_full, in_part = in_full + theirs, in_part + mine
+        title = f"  {family.upper()}, {dimensions}-D ({one_epoch(problem, family, 0):,} categories)"
+        print(f"{title:<72}{theirs / mine:>6.1f}x", flush=True)
+    return verdict("Mode 3 against full rescoring, those nine together", in_full / in_part)
+
+
+def table_1() -> bool:
+    experiment, start = RECIPES["modes"].build(), time.perf_counter()
+    with tempfile.TemporaryDirectory() as folder:
+        results = list(run_experiment(experiment, journal=Path(folder, "journal")))
+    spent = time.perf_counter() - start
+    met = spent <= TABLE_SECONDS and not failures(results)
+    print("", experiment.report(results).markdown(), *failures(results), "", sep="\n")
+    print(f"{len(results) // 3} cases of Table 1 in {spent:.0f} s, target {TABLE_SECONDS} s {'ok' if met else 'MISS'}")
+    return met
+
+
+def main() -> int:
+    met = [against_artlib(family, dimensions) for family in ("fam", "gam") for dimensions in (2, 10)]
+    met.append(against_full_rescoring())
+    return 0 if all([*met, "--no-table" in sys.argv or table_1()]) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
