@@ -1,5 +1,6 @@
 """Where runs are made: on this computer's cores, or on a Dask cluster. Either is a standard Executor."""
 
+import logging
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
@@ -43,6 +44,7 @@ def _cluster(address: str) -> Iterator[Pool]:
         from distributed import Client
     except ImportError:
         raise UserError("A cluster needs the package distributed. Install ARTMAP Studio with its dask extra.") from None
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # a lost cluster gets our message, not its trace
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:

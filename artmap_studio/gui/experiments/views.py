@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -84,7 +85,7 @@ def _side(column: _Shown) -> Qt.AlignmentFlag:
 def _two_lines(title: str) -> list[str]:
     """Broken where that leaves it narrowest, unless it is short."""
     words = title.split()
-    breaks = ([" ".join(words[:count]), " ".join(words[count:])] for count in range(1, len(words)))
+    breaks = ([" ".join(words[:at]), " ".join(words[at:])] for at in range(1, len(words)))
     return [title] if len(title) < 9 else min(breaks, key=lambda lines: max(map(len, lines)), default=[title])
 
 
@@ -153,11 +154,12 @@ class ReportChart(Plot):
         self.set_message("" if known else "Waiting for the first run")
         self.set_title("● ours   ○ the paper's" if chart.series[0].published else "Mean and spread")
         self.set_labels(chart.axis, "")
-        self.set_legend([(series.name, theme.class_colour(place)) for place, series in enumerate(chart.series)])
+        colours = theme.series_colours() if len(chart.series) <= 3 else map(theme.class_colour, count())
+        coloured = list(zip(chart.series, colours, strict=False))
+        self.set_legend([(series.name, colour) for series, colour in coloured])
         self.up.setTicks([[(row, one_line(name, 24)) for row, name in enumerate(chart.rows)]])
         self.item.setYRange(-0.6, len(chart.rows) - 0.4, padding=0)
-        for place, series in enumerate(chart.series):
-            colour = theme.class_colour(place)
+        for place, (series, colour) in enumerate(coloured):
             heights = np.arange(len(chart.rows)) + 0.6 * ((place + 0.5) / len(chart.series) - 0.5)
             if series.spreads:
                 values, spreads = np.array(series.values, float), np.array(series.spreads, float)
