@@ -50,17 +50,20 @@ def time_allocation(settings: Settings, families: Sequence[str], replications: i
             return column(f"{name} s", place, spent, 3), share
 
         parts = {
-            "Training": part("Training", 1, lambda run: run.training_seconds),
-            "Validation": part("Validation", 3, lambda run: run.validation_seconds),
-            "Algorithm": part("Algorithm", 5, lambda run: run.algorithm_seconds),
+            "Training": part("Train.", 1, lambda run: run.training_seconds),
+            "Validation": part("Valid.", 3, lambda run: run.validation_seconds),
+            "Algorithm": part("Alg.", 5, lambda run: run.algorithm_seconds),
         }
         columns: tuple[Words | Numbers, ...] = (
-            Words("Replication", [*rows, "Mean"]),
+            Words("Run", [*rows, "Mean"]),
             column("Total s", 0, lambda run: run.seconds, 3),
             *(each for pair in parts.values() for each in pair),
         )
         series = [Series(name, share.values, None, share.published) for name, (_, share) in parts.items()]
-        notes = (f"{_BRACKETS} Its rows are other random runs, on a data set that it does not name.",)
+        notes = (
+            "The total is split into training, validation and the rest of the algorithm (eq. 1), without sampling.",
+            f"{_BRACKETS} Its rows are other random runs, on a data set that it does not name.",
+        )
         return Report(title, columns, Chart("Share of the run's time (%)", [*rows, "Mean"], series), notes)
 
     return Experiment(title, trials, tabulate, timed=True)

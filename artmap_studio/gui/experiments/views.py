@@ -86,7 +86,7 @@ def _two_lines(title: str) -> list[str]:
     """Broken where that leaves it narrowest, unless it is short."""
     words = title.split()
     breaks = ([" ".join(words[:at]), " ".join(words[at:])] for at in range(1, len(words)))
-    return [title] if len(title) < 9 else min(breaks, key=lambda lines: max(map(len, lines)), default=[title])
+    return [title] if len(title) < 8 else min(breaks, key=lambda lines: max(map(len, lines)), default=[title])
 
 
 class ReportTable(QTableView):
@@ -157,7 +157,9 @@ class ReportChart(Plot):
         colours = theme.series_colours() if len(chart.series) <= 3 else map(theme.class_colour, count())
         coloured = list(zip(chart.series, colours, strict=False))
         self.set_legend([(series.name, colour) for series, colour in coloured])
-        self.up.setTicks([[(row, one_line(name, 24)) for row, name in enumerate(chart.rows)]])
+        # Names often differ only at their ends.
+        names = (name if len(name) <= 24 else f"{name[:9]}…{name[-14:]}" for name in chart.rows)
+        self.up.setTicks([list(enumerate(map(one_line, names)))])
         self.item.setYRange(-0.6, len(chart.rows) - 0.4, padding=0)
         for place, (series, colour) in enumerate(coloured):
             heights = np.arange(len(chart.rows)) + 0.6 * ((place + 0.5) / len(chart.series) - 0.5)
