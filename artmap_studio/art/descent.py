@@ -37,7 +37,7 @@ DOUBT = 0.02  # bounds a row's loss, so that a hopeless or mislabelled row stops
 BATCH_TILES = 4
 LEAST_RELEVANCE = 1e-4  # a feature that gets here is dropped for good
 RELEVANCE_RATE = 0.5  # these two are relative to the rate of positions
-SHAPE_RATE = 0.7
+SHAPE_RATE = 0.6
 _NOISE_OFFSETS = 1021
 
 
@@ -176,29 +176,33 @@ def _descend(family: Family) -> Callable[..., float]:
 
 def descend(
     network: Network, sharpness: float, lessons: Lessons, steps: int, rate: float, blur: float,
-    rng: np.random.Generator, job: Job,
+    rng: np.random.Generator, job: Job, suppleness: float = 1.0,
 ) -> Descent:  # fmt: skip
-    """Step at a rate that rises briefly to `rate` and falls to 0. Rows get noise of `blur` standard deviations."""
+    """Step at a rate that rises briefly to `rate` and falls to 0. Rows get noise of `blur` standard deviations.
+
+    Shapes and relevance change more slowly than positions with a `suppleness` below 1.
+    """
     picks = np.empty((steps, BATCH_TILES, 2), np.int64)
     picks[..., 0] = rng.permutation(len(lessons.x))[np.arange(steps * BATCH_TILES) % len(lessons.x)].reshape(steps, -1)
     picks[..., 1] = rng.integers(_NOISE_OFFSETS, size=(steps, BATCH_TILES))
     done = np.arange(1, steps + 1)
     unbiased = np.sqrt(1 - 0.99**done) / (1 - 0.9**done)
     rates = rate * unbiased * np.minimum(done / 10, 1) * (0.5 + 0.5 * np.cos(np.pi * (done - 1) / steps))
-    return take_steps(network, sharpness, lessons, picks, rates, blur, job)[0]
+    return take_steps(network, sharpness, lessons, picks, rates, blur, job, suppleness)[0]
 
 
 def take_steps(
-    network: Network, sharpness: float, lessons: Lessons, picks: np.ndarray, rates: np.ndarray, blur: float, job: Job
-) -> tuple[Descent, np.ndarray]:
+    network: Network, sharpness: float, lessons: Lessons, picks: np.ndarray, rates: np.ndarray, blur: float, job: Job,
+    suppleness: float = 1.0,
+) -> tuple[Descent, np.ndarray]:  # fmt: skip
     """A step for each rate, on the tiles and noise offsets in `picks`. Also gives the last batch's gradient."""
     (size, width), m = network.weights.shape, network.features
     weights, constants, features = network.weights.copy(), network.constants.copy(), np.tile(network.relevance, (3, 1))
     adam = aligned_zeros(5, blocks(size * width + m + 2) * WIDTH)
     own_rates = adam[4]
     own_rates[:] = 1
-    own_rates[: size * width].reshape(size, width)[:, m:] = SHAPE_RATE
-    own_rates[size * width :][:m] = RELEVANCE_RATE * (network.relevance > 1.5 * LEAST_RELEVANCE)
+    own_rates[: size * width].reshape(size, width)[:, m:] = suppleness * SHAPE_RATE
+    own_rates[size * width :][:m] = suppleness * RELEVANCE_RATE * (network.relevance > 1.5 * LEAST_RELEVANCE)
     scores, blame = aligned_zeros(2, size, BATCH_TILES, WIDTH)
     batch, work = aligned_zeros(BATCH_TILES, m, WIDTH), aligned_zeros(3 * lessons.classes + 2 * BATCH_TILES, WIDTH)
     prepared, worth = np.empty((size, width + SPARE), np.float32), aligned_zeros(size, WIDTH)

@@ -12,9 +12,10 @@ from artmap_studio.art.threads import Crew
 from artmap_studio.art.tiles import Tiles
 from artmap_studio.evolution.records import Candidate, front_of
 
-MOST_GIVEN_UP = 0.0015  # of fitness, for a smaller network that is within noise of the best
+MOST_GIVEN_UP = 0.0005  # of fitness, for a smaller network that is within noise of the best
 _ERROR_SHARE = 0.3  # of the fitness; the rest is smooth
-_MOST_PRICE = 0.3  # of the fitness: where errors are rare, halving them is worth a larger network
+_MOST_PRICE = 0.3  # of the best fitness
+_LUCK = 0.25  # standard errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +67,21 @@ class Member:
 
     def merit(self, size_price: float) -> float:
         """Fitness with size priced in; lower is better."""
-        return self.fitness + min(size_price, _MOST_PRICE * self.fitness) * math.log2(self.size)
+        return self.fitness + size_price * math.log2(self.size)
+
+
+def price_among(members: Sequence[Member], size_price: float) -> float:
+    """The fall in fitness that doubling the size must buy.
+
+    Where errors are rare, a share of them is enough. Where rows are few, it must also outweigh some luck.
+    """
+    fitness, rows = min(member.fitness for member in members), len(members[0].losses)
+    return min(size_price, _MOST_PRICE * fitness) + _LUCK * math.sqrt(fitness / rows)
+
+
+def by_merit(members: Sequence[Member], size_price: float) -> list[Member]:
+    price = price_among(members, size_price)
+    return sorted(members, key=lambda member: member.merit(price))
 
 
 def front_among(members: Sequence[Member], *kept: Member) -> list[Member]:
@@ -80,11 +95,11 @@ def recommend(members: Sequence[Member], size_price: float) -> Member:
     """The smallest network within noise of the best: within a standard error of their paired difference, and close."""
     cross_validated = len(members[0].descents) > 1  # then the front, on one fold's few rows, is mostly luck
     runners = sorted(members, key=lambda each: (each.size, each.fitness)) if cross_validated else front_among(members)
-    best = min(runners, key=lambda member: member.merit(size_price))
+    best = by_merit(runners, size_price)[0]
     rows = len(best.losses)
 
     def within_noise(member: Member) -> bool:
         behind = member.fitness - best.fitness
-        return behind <= MOST_GIVEN_UP + 1 / rows and behind <= (member.losses - best.losses).std() * math.sqrt(rows)
+        return behind <= MOST_GIVEN_UP + 0.5 / rows and behind <= (member.losses - best.losses).std() * math.sqrt(rows)
 
     return next(member for member in runners if within_noise(member))

@@ -56,15 +56,16 @@ def founders(family: str, class_rows: np.ndarray, survey: Survey, limit: int, rn
 
 
 def children_of(ranked: Sequence[Member], count: int, limit: int, rng: np.random.Generator) -> list[Child]:
-    """The best member always tries to grow. The other parents are drawn by rank."""
+    """The best member always tries to grow, and more often while it is the largest. Other parents are drawn by rank."""
 
     def drawn(members: Sequence[Member]) -> Member:
         return members[min(rng.geometric(0.45), len(members)) - 1]
 
     chances = np.array(list(CHANGES.values()))
     children: list[Child] = []
-    for change in ["grow", *rng.choice(list(CHANGES), count - 1, p=chances / chances.sum())]:
-        parent = drawn(ranked) if children else ranked[0]
+    growing = max(count // 3, 1) if ranked[0].size == max(member.size for member in ranked) else 1
+    for change in ["grow"] * growing + list(rng.choice(list(CHANGES), count - growing, p=chances / chances.sum())):
+        parent = ranked[0] if len(children) < growing else drawn(ranked)
         mate = drawn([member for member in ranked if member is not parent] or ranked)
         amount, blur = max(1, round(parent.size * rng.uniform(0.1, 0.35))), parent.candidate.blur
         if change == "reblur" or rng.random() < 0.3:

@@ -15,7 +15,7 @@ import numpy as np
 from artmap_studio.art.threads import Crew
 from artmap_studio.evolution.folds import folds_of
 from artmap_studio.evolution.founders import Survey
-from artmap_studio.evolution.judging import Judge, Member, front_among, recommend
+from artmap_studio.evolution.judging import Judge, Member, by_merit, front_among, price_among, recommend
 from artmap_studio.evolution.lessons import class_importance, make_lessons
 from artmap_studio.evolution.offspring import Child, Workshop, children_of, founders
 from artmap_studio.evolution.records import Generation, Outcome, Problem, Seconds
@@ -38,12 +38,13 @@ class _Population:
     stale: int = 0
 
     def admit(self, children: list[Member], classes: int, size_price: float) -> None:
-        before = min((member.merit(size_price) for member in self.members), default=math.inf)
+        price = price_among(self.members + children, size_price)
+        before = min((member.merit(price) for member in self.members), default=math.inf)
         rungs: dict[int, Member] = {}
         for member in sorted(self.members + children, key=lambda member: member.fitness):
             rungs.setdefault(math.ceil(math.log(member.size / classes, _RUNG)), member)
-        self.members = sorted(rungs.values(), key=lambda member: member.merit(size_price))
-        now = self.members[0].merit(size_price)
+        self.members = by_merit(list(rungs.values()), size_price)
+        now = self.members[0].merit(price)
         self.stale = 0 if now < before - min(0.0003, 0.01 * now) else self.stale + 1
         self.generations += 1
 
@@ -143,15 +144,15 @@ class RefinedEvolution:
         after = crew.map(lambda old: Member.judged(old.descents, old.candidate.blur, old.born, judges, alone), before)
         renewed = dict(zip(before, after, strict=True))  # only now, so that Stop never finds some judged and some not
         for each in self._populations:
-            members = [renewed[member] for member in each.members]
-            each.members = sorted(members, key=lambda member: member.merit(self._effort.size_price))
+            each.members = each.members and by_merit([renewed[old] for old in each.members], self._effort.size_price)
         self._samples, self._judges = samples, judges
 
     def _advance(self, populations: list[_Population], number: int, watch: Stopwatch) -> None:
         effort, plans = self._effort, []
         for each in populations:
             if each.members:
-                plans += children_of(each.members, effort.children, self._limit, each.rng)
+                count = effort.children if len(self._folds) == 1 else effort.children // 2
+                plans += children_of(each.members, count, self._limit, each.rng)
             else:
                 affordable = int(effort.work / 300_000 / len(self._shops[0].lessons.sd))
                 limit = max(min(self._limit, affordable), self._classes)

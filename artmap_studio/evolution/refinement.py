@@ -29,9 +29,9 @@ class Effort:
 
 
 EFFORTS = {
-    "quick": Effort(steps=150, children=4, generations=5, patience=2, work=1.5e9, size_price=0.004),
-    "standard": Effort(steps=250, children=6, generations=12, patience=4, work=1e10, size_price=0.0035),
-    "thorough": Effort(steps=450, children=12, generations=30, patience=10, work=8e10, size_price=0.0015),
+    "quick": Effort(steps=150, children=4, generations=5, patience=2, work=1.5e9, size_price=0.0025),
+    "standard": Effort(steps=320, children=8, generations=12, patience=4, work=2.4e10, size_price=0.0015),
+    "thorough": Effort(steps=500, children=12, generations=30, patience=10, work=1.5e11, size_price=0.0005),
 }
 RATE = 0.075  # of a standard deviation a step
 
@@ -45,13 +45,13 @@ def steps_for(network: Network, lessons: Lessons, effort: Effort, lengths: int =
     """About six passes over the rows, within limits. A huge network gets fewer, so that time stays bounded."""
     wanted = min(max(6 * len(lessons.x) // BATCH_TILES, effort.steps), 3 * effort.steps)
     if len(lessons.x) < 4 * BATCH_TILES:  # a few hundred rows are soon learned
-        wanted //= 2
-    return lengths * int(max(min(wanted, effort.work / 12 / work_of(network, 1)), 60))
+        wanted //= 3
+    return lengths * int(max(min(wanted, effort.work / 30 / work_of(network, 1)), 60))
 
 
 def settle(
     network: Network, sharpness: float | None, blur: float, lessons: Lessons, steps: int, rng: np.random.Generator,
-    crew: Crew,
+    crew: Crew, suppleness: float = 1.0,
 ) -> Descent:  # fmt: skip
     """Refine a network. One that has never been refined has no sharpness yet."""
     # Little blur is chosen where the border between classes is crisp, and long steps would overshoot it.
@@ -61,7 +61,8 @@ def settle(
         peaks = np.sort(assign(network, Tiles(tiles, len(tiles) * WIDTH), lessons.classes, crew)[1], axis=1)
         leads = np.sort(peaks[:, -1] - peaks[:, -2])[: len(peaks) * 9 // 10]
         sharpness, rate = 1.2 / max(float(leads.mean()), 1e-6), RATE * 2 / 3
-    return descend(network, sharpness, lessons, steps, rate, blur, rng, crew.job)
+    crowding = max(network.size / 30, 1) ** 0.35  # many categories lie close together
+    return descend(network, sharpness, lessons, steps, rate / crowding, blur, rng, crew.job, suppleness)
 
 
 def last_fit(
@@ -71,4 +72,4 @@ def last_fit(
     network, rng = source.network, np.random.default_rng([settings.seed, source.network.size])
     lessons = make_lessons(rows, classes, settings.balances, rng)
     steps = steps_for(network, lessons, EFFORTS[settings.effort], lengths=5)
-    return settle(network, sharpness, source.blur, lessons, steps, rng, crew)
+    return settle(network, sharpness, source.blur, lessons, steps, rng, crew, suppleness=0.35)
