@@ -86,7 +86,7 @@ def _two_lines(title: str) -> list[str]:
     """Broken where that leaves it narrowest, unless it is short."""
     words = title.split()
     breaks = ([" ".join(words[:at]), " ".join(words[at:])] for at in range(1, len(words)))
-    return [title] if len(title) < 8 else min(breaks, key=lambda lines: max(map(len, lines)), default=[title])
+    return [title] if len(title) < 9 else min(breaks, key=lambda lines: max(map(len, lines)), default=[title])
 
 
 class ReportTable(QTableView):
