@@ -2,13 +2,16 @@
 
 import functools
 import hashlib
+import pickle
+import threading
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core import caching
 
 from artmap_studio.base.folders import user_folder
 from artmap_studio.base.version import VERSION
@@ -16,18 +19,61 @@ from artmap_studio.base.version import VERSION
 # Kernels allocate nothing, so they need no reference counts, which cost compile time and inner-loop time.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _INLINED: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
-_config: Any = numba.config
 
 
 @functools.cache
 def cache_folder() -> Path:
     """numba does not notice a change in a function that a kernel calls from another file, so the name covers them."""
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    return user_folder("cache") / f"kernels-{VERSION}-{hashlib.sha256(sources).hexdigest()[:12]}"
+    digest = hashlib.sha256(sources + numba.__version__.encode()).hexdigest()
+    return user_folder("cache") / f"kernels-{VERSION}-{digest[:12]}"
 
 
-class _HealingCache(FunctionCache):
-    """A damaged file is compiled afresh, and a full disk only means compiling again next time."""
+class _Place(caching.UserProvidedCacheLocator):
+    """numba's own would compile again when the app is moved, and whenever a bundle's other program has run."""
+
+    def __init__(self, function: Any, file: str) -> None:
+        self._py_file, self._lineno = file, function.__code__.co_firstlineno
+        self._source = Path(function.__globals__["__file__"])
+
+    @classmethod
+    def from_function(cls, function: Any, file: str) -> "_Place":
+        return cls(function, file)
+
+    def get_cache_path(self) -> str:
+        return str(cache_folder())
+
+    def get_source_stamp(self) -> int:
+        return zlib.crc32(self._source.read_bytes())
+
+
+class _Placed(caching.CompileResultCacheImpl):
+    _locator_classes = [_Place]  # noqa: RUF012
+
+
+class _CheckedFiles(caching.IndexDataCacheFile):
+    """Damaged machine code would crash, as would another key's, which two processes saving at once can leave."""
+
+    def save(self, key: Any, data: Any) -> None:
+        packed = self._dump((key, data))
+        super().save(key, (zlib.crc32(packed), packed))
+
+    def load(self, key: Any) -> Any:
+        if (found := super().load(key)) is None or found[0] != zlib.crc32(found[1]):
+            return None
+        saved_for, data = pickle.loads(found[1])  # numba's format, in the user's own folder
+        return data if saved_for == key else None
+
+
+class _HealingCache(caching.FunctionCache):
+    """A damaged file is compiled afresh, and a full or read-only disk only means compiling again next time."""
+
+    _impl_class = _Placed
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
@@ -38,20 +84,14 @@ class _HealingCache(FunctionCache):
             return None
 
     def save_overload(self, signature: Any, data: Any) -> None:
-        with suppress(OSError):
+        with suppress(Exception):  # it reads the index too, which may be damaged beyond our reach
             super().save_overload(signature, data)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls."""
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
-    # The folder is read as the cache is made. Putting it back leaves a host program's own kernels alone.
-    theirs, _config.CACHE_DIR = _config.CACHE_DIR, str(cache_folder())
-    try:
-        with suppress(RuntimeError):  # no folder is writable
-            compiled._cache = _HealingCache(function)
-    finally:
-        _config.CACHE_DIR = theirs
+    compiled._cache = _HealingCache(function)
     return compiled
 
 
@@ -69,4 +109,10 @@ def per_family(write: Callable[[Any], Callable[..., Any]]) -> Callable[[Any], An
         function.__qualname__ = f"{write.__name__}_{family.NAME}"  # its own cache files and symbols
         return kernel(function)
 
-    return kernel_for
+    lock = threading.Lock()
+
+    def shared(family: Any) -> Any:
+        with lock:  # or two threads would each make one, and compile it
+            return kernel_for(family)
+
+    return shared
