@@ -3,6 +3,7 @@
 import argparse
 import logging
 import multiprocessing
+import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -26,6 +27,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if given.self_test:
         from artmap_studio.gui.selftest import self_test
 
+        if sys.platform == "linux" and not os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
+            os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
         Application()
         return self_test()
     _start_log()

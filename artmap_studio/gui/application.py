@@ -40,7 +40,12 @@ class Application(QApplication):
         self.file_opened.connect(window.open_file)
         signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
         window.show()
-        QTimer.singleShot(20, window, lambda: window.launch(file))  # after the first paint
+
+        def launch() -> None:
+            logging.getLogger(__name__).info("The window shows")
+            window.launch(file)
+
+        QTimer.singleShot(20, window, launch)  # after the first paint
         status = self.exec()
         window.shut_down()
         return status

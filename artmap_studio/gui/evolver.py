@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from dataclasses import dataclass, field, replace
 from time import sleep
 from typing import TYPE_CHECKING, Literal
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from artmap_studio.model.run import Run
 
 State = Literal["idle", "running", "paused", "stopping"]
+_log = logging.getLogger(__name__)
 
 
 @dataclass(eq=False)
@@ -80,13 +82,13 @@ class Evolver(QObject):
         self.doing: tuple[str, float | None] = ("", None)  # the worker's last report
         self.task.progress.connect(self._on_progress)
         self.task.ended.connect(self._on_end)
-        self._seen = 0
+        self._seen, self._shown = 0, False
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._look)
 
     def start(self, sources: Sources, plan: Plan, settings: Settings) -> None:
         live = self.live = Live(sources, plan, settings)
-        self._seen = 0
+        self._seen, self._shown = 0, False
         self._compiling.start(live.compile)
         self.task.start(live.run, lambda run: self.finished.emit(run, live), doing="Preparing the engine")
         self._timer.start()
@@ -110,8 +112,11 @@ class Evolver(QObject):
 
     def _look(self) -> None:
         if self.live and (seen := len(self.live.history) + self.live.compiled) != self._seen:
-            self._seen = seen
+            self._seen, first = seen, bool(self.live.history) and not self._shown
             self.advanced.emit()
+            if first:
+                self._shown = True
+                _log.info("The first generation shows")
 
     def _on_progress(self, doing: str, fraction: float | None) -> None:
         self.doing = (doing, fraction)
@@ -123,5 +128,6 @@ class Evolver(QObject):
         self._become("idle")
 
     def _become(self, state: State) -> None:
+        _log.info("Training is %s", state)
         self.state = state
         self.changed.emit()

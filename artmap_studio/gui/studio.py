@@ -5,6 +5,7 @@ A page is built when it is first shown, so it starts by drawing what is there al
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -294,6 +295,7 @@ class Studio(QObject):
             if path := result[0].table.path:
                 self.note_recent(path)
             self.go(page)
+            logging.getLogger(__name__).info("A table is open")
 
         def failed(error: UserError) -> None:
             self._set_unread(
