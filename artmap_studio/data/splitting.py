@@ -92,8 +92,8 @@ def split_rows(sources: Sources, plan: Plan, seed: int = 0) -> Split:
     """The split that `prepare` uses, without encoding anything. Raises the UserError that would stop training."""
     table = sources.table
     rows = labelled_rows(table, plan.target)
-    y = class_codes(table, plan, rows)
     check_inputs(table, plan)
+    y = class_codes(table, plan, rows)
     copies = find_copies(table, plan, rows, y)
     together = bool(copies.count) and not copies.natural and sources.validation is None
     if sources.validation is None:
@@ -122,6 +122,8 @@ def split_rows(sources: Sources, plan: Plan, seed: int = 0) -> Split:
 
 
 def check_inputs(table: Table, plan: Plan) -> None:
+    if len(table.columns) == 1:
+        raise UserError(f"{table.name} has only one column. If it should have more, check its separator (--separator).")
     if not plan.inputs:
         aside = [
             f"{quoted(item.name)} {item.reason}" for item in plan.columns if item.reason and item.name != plan.target

@@ -17,7 +17,7 @@ TARGET_WORDS = frozenset({
 # fmt: on
 INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060"
 PADDING = " \0\t\r\n\x0b\x0c\xa0\u2007\u2009\u202f\u3000" + INVISIBLE
-_DECIMAL_NUMBER = re.compile(r"(-?[0-9]+)[.,]([0-9]*?)0*")
+_DECIMAL_NUMBER = re.compile(r"(-?[0-9]+)[.,]([0-9]*)")
 
 
 def tidy(text: str) -> str:
@@ -28,7 +28,7 @@ def tidy(text: str) -> str:
 def label_key(text: str) -> str:
     """What is left of a tidy label when case and the spelling of decimals are put aside. 1.0 is 1, but 01 is not."""
     if number := _DECIMAL_NUMBER.fullmatch(text):
-        return f"{number[1]}.{number[2]}" if number[2] else number[1]
+        return f"{number[1]}.{number[2].rstrip('0')}".removesuffix(".")
     return " ".join(text.lower().split())
 
 

@@ -93,9 +93,17 @@ FORMS = {
     "wordy title": "Sales of all our shops, by town, in the year 2024\n" + text("\t"),
     "details": "Exported by,Kim\nRows,12\nDate,2024-01-31\n\n" + text(),
     "comments": "# one, two, three, four, five\n# six\n" + text(),
+    "many comments": '# a "remark, or two\n#\n' * 200 + text(),
     "group names": "Measures,,Facts,\n" + text(),
     "units": inserted("cm,EUR,,", 1),
     "no units": inserted("-,-,,", 1),
+    "each line in one cell": "".join(f'"{line}"\n' for line in text().splitlines()),
+    "types and roles": inserted("c,c,d,d\n,,,target", 1),
+    "aligned, then a tab": text("   ")
+    .replace("   K", "\tK")
+    .replace("   P", "\tP")
+    .replace("   O", "\tO")
+    .replace("   t", "\tt"),
     "blank rows": "\n" + inserted("", 3, inserted(",,,", 5, inserted("  ", 7))) + ",,,\n\n",
     "blank columns": "".join(f",{line.replace(',', ',,', 1)},,\n" for line in text().splitlines()),
     "trailing separators": text(end=",\n"),
@@ -154,6 +162,8 @@ def test_no_header(read, separator, above):
         ("x,y,z,w,kind\n1,,,,\n" + "1,2,3,4,a\n2,3,4,5,b\n" * 3, ("x", "y", "z", "w", "kind"), 7),
         ("1,,,,a\n" + "1,2,3,4,a\n2,3,4,5,b\n" * 3, tuple(f"column {n}" for n in range(1, 6)), 7),
         ("x,rating\n" + "1,good\n2,bad\n" * 3 + "3,average\n", ("x", "rating"), 7),
+        ("x,id\nabc,k0\n" + "".join(f"{n}.5,k{n}\n" for n in range(1, 20)), ("x", "id"), 20),
+        ("@relation r\n@attribute a real\n@attribute b string\n@data\n1 'x y'\n2 z\n", ("a", "b"), 2),
         ("id,x,y\nA,1,2\nB,3,4\nC,,\n", ("id", "x", "y"), 3),
     ],
 )

@@ -14,7 +14,7 @@ from artmap_studio.data.words import quoted
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)")
-_CELL = re.compile(rf"\s*({_QUOTED}|[^,\t]*?) *(?:,|\t+|$)")
+_CELL = re.compile(rf"\s*+({_QUOTED}|[^,\t]*+) *+(?:,|\t+|$)")
 _SPARSE_CELL = re.compile(rf"(\d{{1,9}})\s+({_QUOTED}|[^,\s}}]+)")
 _UNCOMMENTED = re.compile(rf"(?:{_QUOTED}|[^%])*")
 _WEIGHT = re.compile(r",\s*\{[-+.\deE\s]*\}$")
@@ -44,7 +44,7 @@ def read_arff(name: str, data: bytes, job: Job) -> tuple[Grid, list[Attribute]]:
     ]
     if not attributes:
         raise UserError(f"{name} is an ARFF file without @attribute lines.")
-    if any(data.find(letter, marker.end()) >= 0 for letter in b"'\"{%\t"):
+    if any(data.find(letter, marker.end()) >= 0 for letter in b"'\"{%\t") or data.find(b",", marker.end()) < 0:
         grid = join(name, batches(name, _records(name, data[marker.end() :].decode(), len(header), attributes, job)))
     else:
         grid = split(name, data, ",", job, marker.end(), len(header))
@@ -74,13 +74,15 @@ def _records(name: str, body: str, first_line: int, attributes: list[Attribute],
                     raise UserError(f"Line {first_line + place:,} of {name} names attribute {index}, which it lacks.")
                 cells[int(index)] = _unquoted(cell)
             yield first_line + place, cells
+        elif text and "," not in text and "\t" not in text and len(attributes) > 1:  # Weka takes spaces too
+            yield first_line + place, [_unquoted(cell) for cell in re.findall(rf"{_QUOTED}|\S+", text)]
         elif text:
             yield first_line + place, _cells(text)
 
 
 def _cells(text: str) -> list[str]:
     cells = _CELL.findall(text)  # and one empty match at the very end
-    return [_unquoted(cell) for cell in (cells if text.endswith(",") or not text else cells[:-1])]
+    return [_unquoted(cell.strip()) for cell in (cells if text.endswith(",") or not text else cells[:-1])]
 
 
 def _unquoted(cell: str) -> str:

@@ -21,12 +21,14 @@ from artmap_studio.data.options import SEPARATORS
 
 _PIECE = 1 << 23  # bytes between two progress reports
 _QUOTE, _NEWLINE, _RETURN = b'"\n\r'
+# More comments than the search for a header looks through. The last one stays, as it may be the header.
+_PREAMBLE = re.compile(rb"(?:#(?:[ #].*)?\r?\n){20,}(?=#)")
 _SEP_LINE = re.compile(rb'"?sep=([,;|\t ])"?[,;\t]*\r?\n', re.IGNORECASE)
 
 
 def read_delimited(name: str, data: bytes, separator: str | None, job: Job) -> tuple[Grid, str]:
     """The cells of UTF-8 text, and the name of the separator that was used."""
-    start = 0
+    start, given = 0, separator
     if hint := _SEP_LINE.match(data):
         start, separator = hint.end(), separator or _named(hint[1].decode())
     separator = separator or choose_separator(
@@ -34,7 +36,17 @@ def read_delimited(name: str, data: bytes, separator: str | None, job: Job) -> t
     )
     if separator == "space":
         data, start = _single_spaced(data[start:], job), 0
-    return split(name, data, SEPARATORS[separator], job, start, 2 if hint else 1), separator
+    line = 2 if hint else 1
+    if preamble := _PREAMBLE.match(data, start):
+        start, line = preamble.end(), line + preamble[0].count(b"\n")
+    grid = split(name, data, SEPARATORS[separator], job, start, line)
+    if grid.cells.width == 1 and data.startswith(b'"'):
+        # A spreadsheet that opened the file with the wrong separator saves each whole line as one quoted cell.
+        lines = grid.cells.to_series().fill_null("")
+        inner = given or choose_separator("\n".join(lines.head(100)))
+        if inner != "space" and SEPARATORS[inner] in lines[0] and not re.fullmatch(r"[-\d.,]+", lines[0]):
+            return split(name, lines.str.join("\n").item().encode(), SEPARATORS[inner], job), inner
+    return grid, separator
 
 
 def split(name: str, data: bytes, separator: str, job: Job, start: int = 0, line: int = 1) -> Grid:

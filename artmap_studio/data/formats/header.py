@@ -15,7 +15,7 @@ from artmap_studio.data.options import AmbiguousFile
 from artmap_studio.data.words import MISSING_WORDS, TARGET_WORDS, name_key, quoted, tidy
 
 _ROWS, _COLUMNS = 200, 60  # looked at; of a wider grid, the first and last columns
-_RULE = re.compile(r"[-=:+ ]*(?:---|===)[-=:+ ]*|[-–]|\[-\]")  # a line drawn under the header, or "no unit"
+_RULE = re.compile(r"[:+ ]*(?:---|===)[-=:+ ]*|[-–]|\[-\]")  # a line drawn under the header, or "no unit"
 _AUTOMATIC = re.compile(r"column \d+")
 
 
@@ -76,12 +76,18 @@ class Head:
         echoes = self.echoes(row) if self.figures(row) or self.words(row) < 2 else []
         return self.figures(row) > self.words(row) or (sum(echoes) > 0 and 2 * sum(echoes) >= len(echoes))
 
-    def is_under_header(self, row: int) -> bool:
-        """Units, descriptions or a drawn line."""
+    def is_under_header(self, row: int, follows_one: bool) -> bool:
+        """Units, descriptions or a drawn line. After one such row, less is needed to tell the next."""
         filled = [cell for cell in self.cells[row] if cell]
         if filled and all(map(_RULE.fullmatch, filled)):
             return True
-        return self.words(row) > 0 and not self.figures(row) and not any(self.echoes(row))
+        if self.words(row) == 1 and not self.echoes(row) and (self.is_word[row] & ~self.numeric).any():
+            return False  # an ID and a stray word
+        return (
+            (self.words(row) > 0 or (follows_one and self.is_sparse(row)))
+            and not self.figures(row)
+            and not any(self.echoes(row))
+        )
 
 
 def find_heading(name: str, grid: Grid, header_row: int | None, expected: Sequence[str]) -> Heading:
@@ -103,7 +109,7 @@ def find_heading(name: str, grid: Grid, header_row: int | None, expected: Sequen
 
 def _with_header(head: Head, header: int) -> Heading:
     body = header + 1
-    while body < min(header + 4, len(head.cells) - 1) and head.is_under_header(body):
+    while body < min(header + 4, len(head.cells) - 1) and head.is_under_header(body, body > header + 1):
         body += 1
     return Heading(header, body)
 
@@ -147,16 +153,11 @@ def _by_contents(name: str, head: Head, headless_before: bool) -> int | None:
         return row if named and (adjoins or head.widths[row] >= head.usual_width) else None
     # Group names above and units below repeat themselves or leave gaps. A blank line ends a block of details.
     gaps = np.cumsum(np.diff(head.lines, prepend=0) > 1)
-    later_wins = head.usual_fill <= 2 and not _in_brackets(head.cells[above[-1]])
 
     def merit(row: int) -> tuple[int, ...]:
-        return len(set(head.cells[row]) - {""}), -head.figures(row), gaps[row], row if later_wins else -row
+        return len(set(head.cells[row]) - {""}), -head.figures(row), gaps[row], -row
 
     return max(above, key=merit)
-
-
-def _in_brackets(cells: list[str]) -> bool:
-    return any(cell.startswith(("(", "[")) for cell in cells)
 
 
 def _has_numbers_for_names(name: str, head: Head, row: int) -> bool:

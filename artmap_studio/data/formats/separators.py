@@ -9,7 +9,7 @@ from collections import Counter
 from artmap_studio.data.options import SEPARATORS
 
 _QUOTED = re.compile(r'(?<![^,;\t| \n])"(?:[^"]|"")*"(?![^,;\t| \r\n])')
-_NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|\.\d+|\d{1,3}(?:[.,]\d{3})+[.,]?\d*)(?:[eE][-+]?\d+)?%?")
+_NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+|\d{1,3}(?:[.,]\d{3}){1,5}(?:[.,]\d*)?)(?:[eE][-+]?\d+)?%?")
 _LINES, _CELLS = 60, 40  # looked at
 
 
@@ -32,7 +32,7 @@ def _score(lines: list[str], mark: str) -> float:
     if width == 1:
         return 0.0
     even = [row for row in rows if len(row) == width]
-    cells = [cell.strip() for row in even for cell in row[:_CELLS]]
+    cells = [cell.strip()[:200] for row in even for cell in row[:_CELLS]]
     # If the first row of this width is data, something above it, such as the header, was split differently.
     from_top = even[0] is rows[0] or not any(_NUMBER.fullmatch(cell.strip()) for cell in even[0])
     from_top = from_top and (even[0] is rows[0] or any(map(_NUMBER.fullmatch, cells)))
@@ -46,6 +46,6 @@ def _plausibility(cell: str) -> float:
         return 0.05
     if ";" in cell or "|" in cell or (" " in cell and all(map(_NUMBER.fullmatch, cell.split()))):
         return 0.3
-    if "," in cell:
+    if "," in cell or re.match(r"[-\d.]+  ", cell):
         return 0.5
     return 0.7 if re.match(r"\d+ ", cell) else 0.95
