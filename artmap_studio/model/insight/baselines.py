@@ -90,7 +90,8 @@ def compare_with_baselines(
     job, classifier, network = job or Job(), held.classifier, held.classifier.network
     if not len(held.part.y):
         raise UserError(f"No {held.name} row has a class that training had, so there is nothing to compare on.")
-    chosen = sample(held.part.y, min(max(_CELLS // network.features, 2000), 20_000), seed)
+    row_cost = network.features + 4 * len(classifier.classes)  # for the SVM, the slowest to answer
+    chosen = sample(held.part.y, min(max(_CELLS // row_cost, 2000), 20_000), seed)
     x, y = held.part.x[chosen], held.part.y[chosen]
     parts = tuple(getattr(dataset, name) for name in fitted_parts(classifier))
     contest, known = _Contest(dataset, parts, x, balanced, seed, job), len(held.part.y) / held.part.total
@@ -122,7 +123,7 @@ def _majority(contest: _Contest) -> _Fitted:
 
 def _tree(contest: _Contest) -> _Fitted:
     dataset, job = contest.dataset, contest.job
-    most = min(_CELLS / contest.x.shape[1] / contest.class_cost, 50_000)
+    most = min(max(_CELLS / contest.x.shape[1] / contest.class_cost, 1000), 50_000)
     learn, (x, y) = contest.rows(most, dataset.train), contest.rows(most, dataset.validation)
     trees = _unless_cancelled(_import, job).tree
     tree = trees.DecisionTreeClassifier(max_depth=_DEPTH, max_leaf_nodes=len(learn[1]) + 1, **contest.options)
