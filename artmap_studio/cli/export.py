@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.files import check_output
-from artmap_studio.base.job import Job
 from artmap_studio.cli.console import Progress, ctrl_c_cancels
 from artmap_studio.data.words import listed, quoted
-from artmap_studio.export.formats import FORMATS, export_model, format_for
+from artmap_studio.export.formats import FORMATS, export_model, export_run, format_for
 
 if TYPE_CHECKING:
-    from artmap_studio.model.classifier import Classifier
     from artmap_studio.project import Project, SavedRun
 
 SUMMARY = "Save a model as Python, C, ONNX or a table of rules."
@@ -58,9 +56,10 @@ def run(arguments: argparse.Namespace) -> None:
             from artmap_studio.export.report import save_report
 
             save_report(saved.run, saved.sources, output, saved.name, job)
+        elif saved:
+            export_run(saved.run, saved.sources, name, output, arguments.all_rows, job)
         else:
-            classifier = _classifier(saved, arguments.all_rows, job) if saved else read_model(source)
-            export_model(classifier, name, output, job)
+            export_model(read_model(source), name, output, job)
     print(f"Saved {output}")
 
 
@@ -82,11 +81,3 @@ def _chosen(project: Project, name: str | None, path: Path) -> SavedRun:
         names = listed([quoted(saved.name) for saved in project.runs], 20)
         raise UserError(f"{path.name} has no run {quoted(name)}. It has {names}.")
     return known[name]
-
-
-def _classifier(saved: SavedRun, all_rows: bool, job: Job) -> Classifier:
-    if not all_rows:
-        return saved.run.classifier
-    from artmap_studio.model.training import dataset_for, learn_from_all_rows
-
-    return learn_from_all_rows(saved.run, dataset_for(saved.sources, saved.run.plan, saved.run.settings, job), job)

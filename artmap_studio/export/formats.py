@@ -11,7 +11,11 @@ from artmap_studio.base.files import atomic_write
 from artmap_studio.base.job import Job
 
 if TYPE_CHECKING:
+    import numpy as np
+
+    from artmap_studio.data.dataset import Sources
     from artmap_studio.model.classifier import Classifier
+    from artmap_studio.model.run import Run
 
 
 @dataclass(frozen=True)
@@ -43,8 +47,13 @@ def format_for(path: Path) -> Format | None:
     return next((item for item in FORMATS.values() if path.suffix.lower() in item.suffixes), None)
 
 
-def export_model(classifier: Classifier, name: str, path: Path, job: Job | None = None) -> None:
-    """Write the classifier, with its encoding, in one of FORMATS. The file is replaced whole or not at all."""
+def export_model(
+    classifier: Classifier, name: str, path: Path, job: Job | None = None, seen: np.ndarray | None = None
+) -> None:
+    """Write the classifier, with its encoding, in one of FORMATS. The file is replaced whole or not at all.
+
+    Rules are worded from `seen`, the encoded training rows, where those are at hand.
+    """
     job = job or Job()
     job.report("Exporting")
     # Plain imports, so that bundlers find these modules.
@@ -55,7 +64,7 @@ def export_model(classifier: Classifier, name: str, path: Path, job: Job | None 
     if name == "rules":
         from artmap_studio.export.rules import save_rules
 
-        return save_rules(classifier, path, job)
+        return save_rules(classifier, path, job, seen)
     if name == "python":
         from artmap_studio.export.python import python_module
 
@@ -74,3 +83,17 @@ def export_model(classifier: Classifier, name: str, path: Path, job: Job | None 
     with atomic_write(path) as file:
         file.write(content)
     return None
+
+
+def export_run(run: Run, sources: Sources, name: str, path: Path, all_rows: bool, job: Job) -> None:
+    """As `export_model`, with the run's rows to word the rules and, if asked, to learn from first."""
+    classifier, seen = run.classifier, None
+    if all_rows or name == "rules":
+        from artmap_studio.model.training import dataset_for, learn_from_all_rows
+
+        dataset = dataset_for(sources, run.plan, run.settings, job)
+        seen = dataset.train.x
+        if all_rows:
+            job.report("Learning from all rows")
+            classifier = learn_from_all_rows(run, dataset, job)
+    export_model(classifier, name, path, job, seen)

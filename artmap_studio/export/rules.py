@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from pathlib import Path
 
+import numpy as np
+
 from artmap_studio.base.files import write_text
 from artmap_studio.base.job import Job
 from artmap_studio.data.options import WORKBOOK_SUFFIXES
@@ -21,8 +23,8 @@ from artmap_studio.model.insight.rules import Rule, caveat, describe_categories
 _HEADINGS = ("Category", "Class", "What sets it apart")
 
 
-def save_rules(classifier: Classifier, path: Path, job: Job) -> None:
-    rules, suffix = describe_categories(classifier, job=job), path.suffix.lower()
+def save_rules(classifier: Classifier, path: Path, job: Job, seen: np.ndarray | None = None) -> None:
+    rules, suffix = describe_categories(classifier, job=job, seen=seen), path.suffix.lower()
     if suffix in (".csv", ".tsv", *WORKBOOK_SUFFIXES):
         write_table(table_from_columns(path.name, _columns(classifier, rules, job)), path, job, labels=())
     elif suffix in (".html", ".htm"):
@@ -33,14 +35,15 @@ def save_rules(classifier: Classifier, path: Path, job: Job) -> None:
 
 
 def _columns(classifier: Classifier, rules: Sequence[Rule], job: Job) -> dict[str, Sequence[object]]:
-    """A sheet has room for where each category lies along every column, too."""
+    """A sheet has room for where each category's shape lies along every column, too."""
     wording, rows = Wording(classifier), []
     for rule in rules:
         job.report("Describing every column", rule.category / len(rules))
         phrases = (condition.phrase for condition in wording.conditions(rule.category))
         rows.append((rule.number, rule.label, rule.text, *phrases, "" if rule.category else caveat(classifier)))
-    # No other heading ends in "is", so a user's column cannot take the place of one.
-    headings = (*_HEADINGS, *(f"{column} is" for column in classifier.encoder.columns), "How to read this table")
+    # No other heading has a colon, so a user's column cannot take the place of one.
+    places = (f"{column}: {classifier.network.family.EXTENT}" for column in classifier.encoder.columns)
+    headings = (*_HEADINGS, *places, "How to read this table")
     return dict(zip(headings, zip(*rows, strict=True), strict=True))
 
 

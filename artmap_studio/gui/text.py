@@ -23,6 +23,11 @@ def percent(share: float) -> str:
     return f"{min(share, 0.999) if share < 1 else share:.1%}"
 
 
+def percent_tick(share: float) -> str:
+    """For an axis of accuracies, which may reach a little past 100%."""
+    return f"{100 * share:.6g}%" if share < 1.0001 else ""
+
+
 def categories(count: int) -> str:
     return f"{count:,} {'category' if count == 1 else 'categories'}"
 

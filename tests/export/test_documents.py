@@ -100,7 +100,7 @@ def test_the_command_writes_each_format_by_flag_or_by_name(folder, name):
     assert main(["export", "m.json", "--format", name, "--output", named.name]) == 0
     first = named.read_bytes()
     assert main(["export", "p.artmap", "--output", named.name]) == 0
-    assert named.read_bytes() == first != b""
+    assert first and (named.read_bytes() == first) == (name != "rules")  # a project words its rules from real rows
 
 
 def test_a_projects_run_can_learn_from_all_rows_first(folder):

@@ -238,6 +238,7 @@ def test_every_format_exports_but_never_over_an_input(trained, studio, script, f
     for name in ("json", "python", "c", "onnx", "rules", "report"):
         path = tmp_path / f"out-{name}.csv"
         assert export(trained, name, path) is None and path.stat().st_size > 100
+    assert show(trained, "rules").grid.items[0].text in (tmp_path / "out-rules.csv").read_text(encoding="utf-8")
     accuracy, before = studio.current.run.test.accuracy, flowers.read_bytes()
     export(trained, "json", tmp_path / "all.json", all_rows=True)
     made = json.loads((tmp_path / "all.json").read_text(encoding="utf-8"))["provenance"]

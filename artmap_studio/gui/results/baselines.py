@@ -12,7 +12,7 @@ from artmap_studio.data.words import listed
 from artmap_studio.gui import theme
 from artmap_studio.gui.results.grid import Field, Grid
 from artmap_studio.gui.results.view import Subject, View, above
-from artmap_studio.gui.text import percent
+from artmap_studio.gui.text import percent, percent_tick
 from artmap_studio.gui.widgets.basics import BusyBar, Card, EmptyState, Label
 from artmap_studio.gui.widgets.plot import Plot
 from artmap_studio.model.insight.baselines import NETWORK, Baseline, compare_with_baselines
@@ -28,7 +28,7 @@ class TradePlot(Plot):
     def __init__(self, part: str) -> None:
         super().__init__("Higher is more accurate; further left is smaller", "Numbers stored", f"On {part} rows")
         self._found: Sequence[Baseline] = ()
-        self.up.written = lambda value: f"{100 * value:.6g}%" if value < 1.0001 else ""
+        self.up.written = percent_tick
         self.across.whole, self.across.written = True, lambda power: f"{10**power:,.0f}"
 
     def show_found(self, found: Sequence[Baseline]) -> None:

@@ -121,7 +121,7 @@ class ClassesView(View):
             share("Found", scores.recall, "Recall: the share of this class's rows that were predicted as it."),
             share("Trusted", scores.precision, "Precision: the share of predictions of this class that were right."),
             Field(
-                "ROC area", lambda label: f"{areas[label]:.3f}" if label in areas else "–",
+                "ROC area", lambda label: _area_text(areas[label]) if label in areas else "–",
                 "The area under the class's ROC curve (AUC): 1 is perfect and 0.5 is guessing.", numeric=True,
                 key=lambda label: areas.get(label, 0),
             ),
@@ -135,6 +135,11 @@ class ClassesView(View):
             curves = sorted(curves, key=lambda curve: curve.area)[:_MOST_CURVES]
             title = f"The {_MOST_CURVES} weakest {title}"
         self.roc.show_curves(curves, title)
+
+
+def _area_text(area: float) -> str:
+    """Only a perfect curve reads 1."""
+    return f"{min(area, 0.999) if area < 1 - 1e-12 else area:.3f}"
 
 
 def _curves(subject: Subject, job: Job) -> tuple[Roc, ...]:

@@ -6,8 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QGridLayout,
 
 from artmap_studio.base.files import check_output
 from artmap_studio.base.job import Job
-from artmap_studio.data.dataset import Dataset
-from artmap_studio.export.formats import FORMATS, Format, export_model
+from artmap_studio.export.formats import FORMATS, Format, export_run
 from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.session import KeptRun
 from artmap_studio.gui.studio import Studio
@@ -15,10 +14,10 @@ from artmap_studio.gui.tasks import Task
 from artmap_studio.gui.text import categories, one_line, percent
 from artmap_studio.gui.widgets.basics import BusyBar, Label
 from artmap_studio.model.insight.judging import judged_part, judged_scores
-from artmap_studio.model.training import dataset_for, learn_from_all_rows
 
 REPORT = Format("report", "Report", (".html",), "One web page with the data, settings, plots, scores and rules.")
 CHOICES = {**FORMATS, REPORT.name: REPORT}
+_MODELS = set(FORMATS) - {"rules"}
 
 
 class ExportDialog(QDialog):
@@ -26,7 +25,7 @@ class ExportDialog(QDialog):
 
     def __init__(self, studio: Studio, kept: KeptRun, parent: QWidget) -> None:
         super().__init__(parent)
-        self._studio, self._kept, self._dataset, self._task = studio, kept, studio.dataset, Task(self)
+        self._studio, self._kept, self._task = studio, kept, Task(self)
         self.setWindowTitle("Export")
         self.choices = {name: QRadioButton(item.title) for name, item in CHOICES.items()}
         self.all_rows, self.note = QCheckBox("Learn from all rows first"), Label("", "muted", scale=0.9, wrap=True)
@@ -72,14 +71,14 @@ class ExportDialog(QDialog):
         )
 
     def _save(self) -> None:
-        kept, chosen, dataset, inputs = self._kept, self.format, self._dataset, self._inputs()
+        kept, chosen, inputs = self._kept, self.format, self._inputs()
         relearn = self.all_rows.isChecked() and chosen is not REPORT
         name = f"{Path(kept.sources.table.name).stem}-{'model' if chosen.name in _MODELS else chosen.name}"
         name = name.replace("-", "_").replace(" ", "_") if chosen.name == "python" else name  # so that it imports
         kinds = {f"{chosen.title}, {suffix[1:].upper()}": (suffix,) for suffix in chosen.suffixes}
         if path := dialogs.save_file(self, "Export", name + chosen.suffix, kinds):
             self._task.start(
-                lambda job: _export(kept, dataset, chosen, relearn, path, inputs, job),
+                lambda job: _export(kept, chosen, relearn, path, inputs, job),
                 lambda _: self._saved(path),
                 doing="Exporting",
             )
@@ -95,27 +94,11 @@ class ExportDialog(QDialog):
         return [self._studio.session.path, *(table.path for table in tables)]
 
 
-_MODELS = set(FORMATS) - {"rules"}
-
-
-def _export(
-    kept: KeptRun,
-    dataset: Dataset | None,
-    chosen: Format,
-    relearn: bool,
-    path: Path,
-    inputs: list[Path | None],
-    job: Job,
-) -> None:
+def _export(kept: KeptRun, chosen: Format, relearn: bool, path: Path, inputs: list[Path | None], job: Job) -> None:
     check_output(path, inputs)
-    run, classifier = kept.run, kept.run.classifier
     if chosen is REPORT:
         from artmap_studio.export.report import save_report
 
-        save_report(run, kept.sources, path, kept.name, job)
-        return
-    if relearn:
-        dataset = dataset or dataset_for(kept.sources, run.plan, run.settings, job)
-        job.report("Learning from all rows")
-        classifier = learn_from_all_rows(run, dataset, job)
-    export_model(classifier, chosen.name, path, job)
+        save_report(kept.run, kept.sources, path, kept.name, job)
+    else:
+        export_run(kept.run, kept.sources, chosen.name, path, relearn, job)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPalette
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from artmap_studio.gui import theme
@@ -80,7 +80,11 @@ class _Header(QHeaderView):
     def __init__(self, model: _Model) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self._model = model
-        self.viewport().setBackgroundRole(QPalette.ColorRole.Base)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self.viewport()) as painter:  # the style would paint past the last column in its own colour
+            painter.fillRect(self.rect().adjusted(self.length() - self.offset(), 0, 0, 0), theme.colours().surface)
 
     def sectionSizeFromContents(self, section: int) -> QSize:
         title = self._model.headerData(section, self.orientation()) or ""

@@ -16,7 +16,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from artmap_studio.base.job import Job
 from artmap_studio.data.words import listed, quoted
 from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.results.baselines import BaselinesView
@@ -33,11 +32,9 @@ from artmap_studio.gui.results.view import Subject, View
 from artmap_studio.gui.session import KeptRun
 from artmap_studio.gui.studio import Studio
 from artmap_studio.gui.tasks import Task
-from artmap_studio.gui.text import categories, one_line, tip
-from artmap_studio.gui.widgets.basics import BusyBar, EmptyState, Label, PrimaryButton, heading
+from artmap_studio.gui.text import one_line, tip
+from artmap_studio.gui.widgets.basics import EmptyState, Label, PrimaryButton, heading
 from artmap_studio.model.command import train_command, unsaved
-from artmap_studio.model.run import Run
-from artmap_studio.model.training import choose_from_front
 
 TABS: dict[str, tuple[str, str, type[View] | None]] = {
     "overview": ("Overview", "The accuracy-size front and the confusion matrix", Overview),
@@ -56,7 +53,7 @@ class ResultsPage(QWidget):
         super().__init__()
         self._studio, self._views = studio, dict[str, QWidget]()
         self._subject: Subject | None = None
-        self._picking, self._copying = Task(self), Task(self)
+        self._copying = Task(self)
         self.export_dialog: ExportDialog | None = None
         self.empty = EmptyState("No results yet", "", "Next", self._lead_on)
         self.run_picker, self.about = QComboBox(), Label("", "muted", elide=True)
@@ -75,7 +72,8 @@ class ResultsPage(QWidget):
         self.command_button.clicked.connect(self.copy_command)
         self.run_picker.activated.connect(self._choose_run)
         self.tabs.currentChanged.connect(self._on_tab)
-        self._picking.busy_changed.connect(self.export_button.setDisabled)
+        studio.picking.busy_changed.connect(self.export_button.setDisabled)
+        self.export_button.setDisabled(studio.picking.busy)
         studio.current_changed.connect(self._on_current)
         studio.runs_changed.connect(self._catch_up)
         studio.sources_changed.connect(self._catch_up)
@@ -106,7 +104,7 @@ class ResultsPage(QWidget):
         top.addWidget(heading("Results"))
         top.addWidget(self.run_picker)
         top.addWidget(self.about, 1)
-        for widget in (BusyBar(self._picking), self.command_button, self.export_button):
+        for widget in (self.command_button, self.export_button):
             top.addWidget(widget)
         layout = QVBoxLayout(self._content)
         layout.setContentsMargins(theme.MARGIN, theme.GAP, theme.MARGIN, theme.GAP // 2)
@@ -167,24 +165,12 @@ class ResultsPage(QWidget):
                 self._views[name] = RunsView(self._studio)
             elif self._subject:
                 self._views[name] = view = kind(self._subject)
-                view.picked.connect(self._pick)
+                view.picked.connect(self._studio.pick_from_front)
                 view.why_wanted.connect(self._explain)
             else:
                 return self._waiting
             self._stack.addWidget(self._views[name])
         return self._views[name]
-
-    def _pick(self, place: int) -> None:
-        kept, subject = self._studio.current, self._subject
-        self._picking.cancel()
-        if kept is None or subject is None or place == kept.run.chosen:
-            return
-
-        def finish(job: Job) -> Run:
-            return choose_from_front(subject.run, place, subject.dataset, job)
-
-        size = categories(kept.run.outcome.front[place].network.size)
-        self._picking.start(finish, lambda run: self._studio.replace_run(kept.number, run), doing=f"Finishing {size}")
 
     def _explain(self, part: str, row: int) -> None:
         self.view("why").go_to(part, row)

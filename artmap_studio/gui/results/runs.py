@@ -17,7 +17,7 @@ from artmap_studio.gui.results.grid import Field, Grid
 from artmap_studio.gui.results.view import above, beside
 from artmap_studio.gui.session import KeptRun
 from artmap_studio.gui.studio import Studio
-from artmap_studio.gui.text import percent
+from artmap_studio.gui.text import percent, percent_tick
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.gui.widgets.front_plot import FrontPlot
 from artmap_studio.gui.widgets.plot import Plot
@@ -31,7 +31,7 @@ class CurvesPlot(Plot):
     def __init__(self) -> None:
         super().__init__("Progress", "Generation or check", "Validation accuracy")
         self.across.whole = True
-        self.up.written = lambda value: f"{100 * value:.6g}%" if value < 1.0001 else ""
+        self.up.written = percent_tick
         self.lines: list[pg.PlotDataItem] = []
 
     def show_runs(self, runs: Sequence[KeptRun]) -> None:

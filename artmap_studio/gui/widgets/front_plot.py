@@ -11,7 +11,7 @@ from PySide6.QtGui import QKeyEvent
 
 from artmap_studio.evolution.records import Candidate
 from artmap_studio.gui import theme
-from artmap_studio.gui.text import categories, percent
+from artmap_studio.gui.text import categories, percent, percent_tick
 from artmap_studio.gui.widgets.plot import NO_RUN, Plot
 
 Front = Sequence[Candidate]
@@ -33,7 +33,7 @@ class FrontPlot(Plot):
         self.points = pg.ScatterPlotItem(hoverable=True, hoverSize=14, tip=self._tip)
         self.item.addItem(self._line)
         self.item.addItem(self.points)
-        self.up.written = lambda value: f"{100 * value:.6g}%" if value < 1.0001 else ""
+        self.up.written = percent_tick
         if pickable:
             self.points.sigClicked.connect(self._on_click)
             self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)

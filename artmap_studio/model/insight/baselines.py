@@ -177,7 +177,7 @@ def _svm(contest: _Contest) -> _Fitted:
     _unless_cancelled(lambda: svm.set_params(**best).fit(x * scale, y), contest.job)
     blocks = np.array_split(contest.x * scale, len(contest.x) // 1000 + 1)
     predicted = np.concatenate([_unless_cancelled(svm.predict, contest.job, block) for block in blocks])
-    settings = f"RBF kernel, tuned on validation rows: C = {best['C']}, gamma = {best['gamma']:.2g}"
+    settings = f"Tuned RBF kernel: C = {best['C']}, gamma = {best['gamma']:.2g}"
     numbers = svm.support_vectors_.size + svm.dual_coef_.size + svm.intercept_.size
     return _Fitted(predicted, settings, counted(len(svm.support_), "support vector"), numbers, len(y))
 
