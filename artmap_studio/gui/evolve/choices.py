@@ -123,6 +123,7 @@ class Choices(QScrollArea):
 
     def _refresh(self) -> None:
         if not self.isVisible():
+            self._surveyed = ()  # so as not to hold a table that was closed
             return
         sources, plan, settings = self._studio.sources, self._studio.plan, self._studio.settings
         if (subject := (sources, plan, settings.seed)) != self._surveyed:

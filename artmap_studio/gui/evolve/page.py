@@ -86,6 +86,8 @@ class EvolvePage(QWidget):
 
     def _refresh(self) -> None:
         if not self.isVisible():
+            if self.theatre.scene.dataset and self.theatre.scene.dataset is not self._studio.dataset:
+                self.theatre.set_scene(Scene(self._studio.settings))  # so as not to hold another run's rows
             return
         studio, live, shown = self._studio, self._studio.evolver.live, self.theatre.scene
         self._faces.setCurrentIndex(int(studio.sources is not None))
