@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from time import sleep
 from typing import TYPE_CHECKING, Literal
 
@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from artmap_studio.base.job import Job
 from artmap_studio.evolution.settings import Settings
+from artmap_studio.gui.preload import compiling
 from artmap_studio.gui.tasks import Task
 
 if TYPE_CHECKING:
@@ -43,11 +44,8 @@ class Live:
     def compile(self, job: Job) -> None:
         """On a thread of its own, as compiling cannot be interrupted and Stop must not wait for it."""
         try:
-            from artmap_studio.model.warmup import warm_up
-
-            for family in self.settings.families:
-                warm_up(replace(self.settings, family=family), job)
-                self.compiled += 1
+            for done in compiling(self.settings, job):
+                self.compiled = done
         finally:
             self.compiled = len(self.settings.families)
 
@@ -111,7 +109,7 @@ class Evolver(QObject):
         self.task.cancel()
 
     def _look(self) -> None:
-        if self.live and (seen := len(self.live.history) + self.live.compiled) != self._seen:
+        if self.live and (seen := (len(self.live.history), self.live.compiled)) != self._seen:
             self._seen, first = seen, bool(self.live.history) and not self._shown
             self.advanced.emit()
             if first:

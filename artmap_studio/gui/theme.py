@@ -92,6 +92,11 @@ def set_appearance(name: str) -> None:
     hints.setColorScheme(scheme)
     stand_in = scheme != Qt.ColorScheme.Unknown and hints.colorScheme() != scheme
     QApplication.setPalette(_palette(name == "dark") if stand_in else QPalette())
+    if name == "dark" and QApplication.style().name() == "fusion":
+        ticks = QApplication.palette()  # Fusion outlines a check box in a darker window colour, which would not show
+        ticks.setColor(QPalette.ColorRole.Window, QColor("#a8adb5"))
+        for kind in ("QCheckBox", "QRadioButton"):
+            QApplication.setPalette(ticks, kind)
 
 
 def _palette(dark: bool) -> QPalette:

@@ -1,7 +1,6 @@
 """The main window: a rail of steps, their pages and a status bar. It sends each file to whoever opens its kind."""
 
 from collections.abc import Mapping
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +35,7 @@ class MainWindow(QMainWindow):
         self.rail, self._stack, self.status = Rail(), QStackedWidget(), QStatusBar(sizeGripEnabled=False)
         self.page_name = ""
         self._built: dict[str, QWidget] = {}
+        self._parts: dict[str, list[QWidget]] = {}
         self._waiting = EmptyState("", "One moment…")
         self._stack.addWidget(self._waiting)
         self._importing, self.preloading = Task(self), Task(self)
@@ -95,8 +95,9 @@ class MainWindow(QMainWindow):
     def page(self, name: str) -> Any:
         """The page's widget, built now if need be."""
         if name not in self._built:
-            page = _PAGES[name]
-            self._built[name] = getattr(import_module(page.module), page.widget)(self.studio)
+            while self._make_part(name):
+                pass
+            self._built[name] = _PAGES[name].load()(self.studio, *self._parts.pop(name))
             self._stack.addWidget(self._built[name])
         return self._built[name]
 
@@ -109,12 +110,22 @@ class MainWindow(QMainWindow):
             self._stack.setCurrentWidget(self.page(name))
         else:
             self._stack.setCurrentWidget(self._waiting)
-            self._importing.start(lambda _: import_module(_PAGES[name].module), lambda _: self._build(name))
+            self._importing.start(lambda _: _PAGES[name].load(), lambda _: self._build(name))
 
     def _build(self, name: str) -> None:
-        """Building a page and first showing it each take a while, so the window gets to answer in between."""
-        self.page(name)
-        QTimer.singleShot(1, self, lambda: self.show_page(self.page_name))
+        """One step, and then the window gets to answer: a part of the page, or the page, which is then shown."""
+        if name in self._built:
+            self.show_page(name)
+            return
+        if not self._make_part(name):
+            self.page(name)
+        self._importing.start(lambda _: None, lambda _: self._build(name))  # turning to another page ends this
+
+    def _make_part(self, name: str) -> bool:
+        made = self._parts.setdefault(name, [])
+        if left := getattr(_PAGES[name].load(), "PARTS", ())[len(made) :]:
+            made.append(left[0]())
+        return bool(left)
 
     def choose_file(self, kinds: Mapping[str, tuple[str, ...]] = _ANY) -> None:
         if path := dialogs.open_file(self, "Open", kinds):

@@ -110,7 +110,7 @@ class HistoryPlot(Plot):
             x, y = [x[0], x[0] + 0.1], [y[0], y[0]]
         # Qt is slow to stroke a long, thick, smooth line in one piece.
         self.curves[self._used].setSegmentedLineMode("on" if len(x) > 50 else "off")
-        look = {"pen": pg.mkPen(colour, width=1.6)} | look
+        look = {"pen": self.pen(colour)} | look
         self.curves[self._used].setData(np.array(x, float), np.array(y, float), **look)
         self._used += 1
 

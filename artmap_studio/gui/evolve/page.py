@@ -1,6 +1,7 @@
 """The Evolve page."""
 
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
@@ -22,7 +23,9 @@ _COMPILING = "The first run on a computer compiles the engine. Later runs start 
 class EvolvePage(QWidget):
     """It shows the run that is under way, or else the current run, or else what Start would train."""
 
-    def __init__(self, studio: Studio) -> None:
+    PARTS = Theatre.PLOTS
+
+    def __init__(self, studio: Studio, *plots: Any) -> None:
         super().__init__()
         self._studio, evolver = studio, studio.evolver
         self.headline, self.detail = heading(""), Label("", "muted", wrap=True)
@@ -37,7 +40,7 @@ class EvolvePage(QWidget):
         policy = self.progress.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self.progress.setSizePolicy(policy)
-        self.choices, self.theatre = Choices(studio), Theatre()
+        self.choices, self.theatre = Choices(studio), Theatre(*plots)
 
         top, words, middle, work = QHBoxLayout(), QVBoxLayout(), QHBoxLayout(), QWidget()
         words.setSpacing(2)

@@ -13,7 +13,7 @@ from artmap_studio.evolution.records import Generation
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui import theme
 from artmap_studio.gui.evolve import wording
-from artmap_studio.gui.evolve.curves import FitnessPlot, SamplePlot, SizePlot, Story, TimePlot
+from artmap_studio.gui.evolve.curves import FitnessPlot, HistoryPlot, SamplePlot, SizePlot, Story, TimePlot
 from artmap_studio.gui.widgets.basics import Label
 from artmap_studio.gui.widgets.category_map import CategoryMap
 from artmap_studio.gui.widgets.front_plot import FrontPlot
@@ -36,15 +36,21 @@ class Scene:
 
 
 class Theatre(QWidget):
-    def __init__(self) -> None:
+    PLOTS = (CategoryMap, partial(FrontPlot, pickable=True), FitnessPlot, SizePlot, TimePlot, SamplePlot)
+
+    def __init__(self, category_map: CategoryMap, front: FrontPlot, *curves: HistoryPlot) -> None:
         super().__init__()
         self.scene = Scene(Settings())
-        self.map, self.front = CategoryMap(), FrontPlot(pickable=True)
-        self.fitness, self.sizes, self.times, self.samples = FitnessPlot(), SizePlot(), TimePlot(), SamplePlot()
-        self._curves = (self.fitness, self.sizes, self.times, self.samples)
+        self.map, self.front = category_map, front
+        self.fitness, self.sizes, self.times, self.samples = curves
         self._drawers: dict[Plot, Callable[[], None]] = {self.map: self._draw_map, self.front: self._draw_front}
-        self._drawers |= {plot: partial(self._draw_curve, plot) for plot in self._curves}
+        self._drawers |= {plot: partial(self._draw_curve, plot) for plot in curves}
         self._stale: list[Plot] = []
+        for plot in self._drawers:  # each appears in its turn, as a first painting is slow
+            policy = plot.view.sizePolicy()
+            policy.setRetainSizeWhenHidden(True)
+            plot.view.setSizePolicy(policy)
+            plot.view.hide()
         self._painter = QTimer(self, singleShot=True)
         self._painter.timeout.connect(self._draw_next)
 
@@ -105,6 +111,7 @@ class Theatre(QWidget):
             self._stale.clear()
             for draw in self._drawers.values():
                 draw()
+            self._queue(*(plot for plot in self._drawers if plot.view.isHidden()))
 
     def _queue(self, *plots: Plot) -> None:
         self._stale += [plot for plot in plots if plot not in self._stale and not plot.isHidden()]
@@ -115,6 +122,7 @@ class Theatre(QWidget):
         if self._stale:
             plot, start = self._stale.pop(0), thread_time()
             self._drawers[plot]()
+            plot.view.show()
             plot.view.viewport().repaint()  # now, so as to know its cost
             rest = max(thread_time() - start, 0.003) / _DUTY if self.scene.live else 0
             self._painter.start(round(1000 * min(rest, 0.6)))
@@ -136,7 +144,7 @@ class Theatre(QWidget):
         else:
             self.front.set_front(())
 
-    def _draw_curve(self, plot: FitnessPlot | SizePlot | TimePlot | SamplePlot) -> None:
+    def _draw_curve(self, plot: HistoryPlot) -> None:
         scene = self.scene
         if not (plot.story and plot.story.history is scene.history):
             kept = scene.run.outcome.kept if scene.run else None

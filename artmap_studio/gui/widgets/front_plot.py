@@ -58,15 +58,15 @@ class FrontPlot(Plot):
             if place is not None and (name == "Recommended" or place != self._recommended):
                 fills[place], widths[place] = colour, 13 if place == self._chosen else 10
                 legend.append((name, colour))
-        self._line.setData(sizes, accuracies, pen=pg.mkPen(colours.accent, width=1.5))
-        pens = [pg.mkPen(colours.accent if fill is colours.surface else fill, width=1.5) for fill in fills]
+        self._line.setData(sizes, accuracies, pen=self.pen(colours.accent))
+        pens = [self.pen(colours.accent if fill is colours.surface else fill) for fill in fills]
         self.points.setData(sizes, accuracies, brush=fills, pen=pens, size=widths, data=list(range(len(sizes))))
         while self._overlays:
             self.item.removeItem(self._overlays.pop())
         for place, (name, front) in enumerate(self._others):
             colour = theme.class_colour(place + 1)
             dots = {"symbol": "o", "symbolSize": 6, "symbolBrush": colour, "symbolPen": None}
-            self._overlays.append(self.item.plot(*_points(front), pen=pg.mkPen(colour), **dots))
+            self._overlays.append(self.item.plot(*_points(front), pen=self.pen(colour, 1), **dots))
             self._overlays[-1].setZValue(-1)
             legend.append((name, colour))
         self.set_legend(legend)

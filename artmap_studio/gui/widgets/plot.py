@@ -7,7 +7,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QEvent, QPoint, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QResizeEvent
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsGridLayout, QMenu, QSizePolicy, QToolButton
 
@@ -185,6 +185,10 @@ class Plot(Card):
             if axis.style["showValues"] == bool(text):
                 axis.setStyle(showValues=not text)
                 axis.setGrid(False if text or axis is self.across else 90)
+
+    def pen(self, colour: QColor, width: float = 1.5) -> QPen:
+        """pyqtgraph's widths are in the screen's own pixels, which would halve them at 200%."""
+        return pg.mkPen(colour, width=width * self.devicePixelRatioF())
 
     def restyle(self) -> None:
         """Give the items their colours from `theme.colours()`."""
