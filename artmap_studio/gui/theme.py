@@ -96,7 +96,7 @@ def set_appearance(name: str) -> None:
         ticks = QApplication.palette()  # Fusion outlines a check box in a darker window colour, which would not show
         ticks.setColor(QPalette.ColorRole.Window, QColor("#a8adb5"))
         for kind in ("QCheckBox", "QRadioButton"):
-            QApplication.setPalette(ticks, kind)
+            QApplication.setPalette(ticks, kind)  # type: ignore[arg-type]
 
 
 def _palette(dark: bool) -> QPalette:
