@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
-from time import perf_counter, thread_time, time
+from time import perf_counter, process_time, thread_time, time
 
 from PySide6.QtCore import Qt, QTimer
 
@@ -92,13 +92,13 @@ def running(driver: Driver) -> None:
                 wait_until(lambda: not studio.evolver.live or studio.evolver.live.history)
                 deadline = perf_counter() + 2
                 wait_until(lambda end=deadline: not studio.evolver.live or perf_counter() > end)
-                start, was_running = perf_counter(), studio.evolver.live is not None
+                start, work, was_running = perf_counter(), process_time(), studio.evolver.live is not None
                 studio.evolver.stop()
                 wait_until(lambda: studio.evolver.state == "idle")
-                stopped = perf_counter() - start
+                stopped, work = perf_counter() - start, process_time() - work
                 settle()
             if was_running:
-                report("    Stop", 1000 * stopped, 250, "ms")
+                report("    Stop", 1000 * stopped, 250, "ms", f"(processor time: {1000 * work:.0f} ms)")
 
 
 def leaks(driver: Driver) -> None:

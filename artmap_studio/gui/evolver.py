@@ -80,13 +80,13 @@ class Evolver(QObject):
         self.doing: tuple[str, float | None] = ("", None)  # the worker's last report
         self.task.progress.connect(self._on_progress)
         self.task.ended.connect(self._on_end)
-        self._seen, self._shown = 0, False
+        self._seen, self._shown = (0, 0), False
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._look)
 
     def start(self, sources: Sources, plan: Plan, settings: Settings) -> None:
         live = self.live = Live(sources, plan, settings)
-        self._seen, self._shown = 0, False
+        self._seen, self._shown = (0, 0), False
         self._compiling.start(live.compile)
         self.task.start(live.run, lambda run: self.finished.emit(run, live), doing="Preparing the engine")
         self._timer.start()
