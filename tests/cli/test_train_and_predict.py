@@ -17,7 +17,7 @@ from artmap_studio.data.reading import read_table
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.command import train_arguments, train_command
 from artmap_studio.model.modelfile import classifier_to_json
-from artmap_studio.model.training import train
+from artmap_studio.model.training import choose_from_front, dataset_for, train
 
 QUICK = "--family fam --method paper --generations 5"
 
@@ -158,3 +158,17 @@ def test_predict_one_row(predict):
 def test_predict_refuses_a_file_that_does_not_fit(predict, tmp_path, text, message):
     assert message in predict(text, status=1)[1].err
     assert not (tmp_path / "out.csv").exists()
+
+
+def test_the_copied_command_repeats_a_choice_from_the_front(artmap, tmp_path):
+    points = np.random.default_rng(0).random((600, 2))
+    lines = [f"{x:.4f},{y:.4f},{(int(3 * x) + int(2 * y)) % 2}" for x, y in points]
+    (tmp_path / "board.csv").write_text("\n".join(["x,y,class", *lines]))
+    sources, settings = Sources(read_table("board.csv")), Settings(family="fam", effort="quick")
+    plan = suggest_plan(sources.table)
+    run = choose_from_front(train(sources, plan, settings), 0, dataset_for(sources, plan, settings))
+    assert "--pick" in train_arguments(sources, run)
+    artmap(train_arguments(sources, run))
+    saved = json.loads((tmp_path / "model.json").read_bytes())
+    assert saved == json.loads(json.dumps(classifier_to_json(run.classifier)))
+    assert "only of" in artmap("train board.csv --family fam --effort quick --pick 9999", 1).err
