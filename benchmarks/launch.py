@@ -1,4 +1,4 @@
-"""How quickly a Linux download starts: `xvfb-run -a python -m benchmarks.launch [DOWNLOAD.tar.gz]`.
+"""How quickly a Linux download starts: `xvfb-run -a python -m benchmarks.launch [DOWNLOAD.tar.xz]`.
 
 It unpacks the download and launches it for a new user, with only HOME and the display set. xdotool opens the first
 example from the menu and presses Start, as a quick user would. The app's log says when each thing showed.
@@ -60,7 +60,7 @@ def launch(program: Path, home: Path) -> tuple[float, float]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("download", nargs="?", type=Path, default=max(Path("dist").glob("*.tar.gz"), default=None))
+    parser.add_argument("download", nargs="?", type=Path, default=max(Path("dist").glob("*.tar.xz"), default=None))
     download = parser.parse_args().download or parser.error("build a download first: python packaging/build.py")
     with tempfile.TemporaryDirectory() as name:
         home = Path(name)

@@ -21,7 +21,7 @@ found = Analysis(
     [str(HERE / "start_window.py"), str(HERE / "start_command.py")],
     pathex=[str(ROOT)],
     datas=[(str(ROOT / folder), f"artmap_studio/{folder}") for folder in ("resources", "docs")],
-    hiddenimports=contents.own_modules(),
+    hiddenimports=[*contents.own_modules(), *contents.HIDDEN_MODULES],
     excludes=contents.excluded_modules(),
     # The kernel cache and the experiments' journal are named after the engine's source.
     module_collection_mode={"artmap_studio": "pyz+py"},

@@ -14,8 +14,8 @@ def linux(folder: Path, work: Path, dist: Path) -> list[Path]:
     shutil.copytree(HERE / "linux", folder, dirs_exist_ok=True)
     shutil.copy(ROOT / "resources" / "icon.svg", folder / f"{APP}.svg")
     shutil.copy(work / APP / "icon.png", folder / f"{APP}.png")
-    path = dist / f"{DOWNLOAD}.tar.gz"
-    with tarfile.open(path, "w:gz", compresslevel=6) as archive:
+    path = dist / f"{DOWNLOAD}.tar.xz"
+    with tarfile.open(path, "w:xz", preset=1) as archive:  # the default saves a tenth, in four times as long
         archive.add(folder, APP, filter=_for_anyone)
     return [path]
 
