@@ -2,7 +2,7 @@
 
 A class's logit is a soft maximum of its categories' scores: log(sum(exp(4 * sharpness * score))) / 4. A row's loss is
 -log(p + DOUBT), where p is its class's share of the softmax over those logits. Adam moves the categories, each
-feature's relevance, the choice parameter and the sharpness together.
+feature's relevance, the choice parameter and the sharpness together. A weak spring holds each category near its rows.
 """
 
 from collections.abc import Callable
@@ -30,7 +30,10 @@ from artmap_studio.art.lanes import (
     total,
     where,
 )
-from artmap_studio.art.network import Network
+from artmap_studio.art.network import Network, split_parts
+from artmap_studio.art.scoring import assign
+from artmap_studio.art.threads import Crew
+from artmap_studio.art.tiles import Tiles
 from artmap_studio.base.job import Job
 
 DOUBT = 0.02  # bounds a row's loss, so that a hopeless or mislabelled row stops pulling
@@ -38,7 +41,10 @@ BATCH_TILES = 4
 LEAST_RELEVANCE = 1e-4  # a feature that gets here is dropped for good
 RELEVANCE_RATE = 0.5  # these two are relative to the rate of positions
 SHAPE_RATE = 0.6
+TETHER = 0.04  # how strongly categories are tied to their rows, with 2,000 rows; fewer rows need more
 _NOISE_OFFSETS = 1021
+_TETHER_TILES = 32
+_GRADIENT, _MOVE, _MEAN, _SQUARE, _RATE, _PULL, _DRIFT = range(7)  # what Adam keeps for each parameter
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,12 +110,15 @@ def _blame(
 
 @inline
 def _adam(state: Any, rate: float) -> None:
-    """The rows of `state` are the gradient, the move to work out, two running moments and each parameter's own rate."""
-    gradient, move, mean, square = lanes_at(state, 0), lanes_at(state, 1), lanes_at(state, 2), lanes_at(state, 3)
+    """Work out every parameter's move from its gradient and from its tether."""
+    move, drift = lanes_at(state, _MOVE), lanes_at(state, _DRIFT)
+    mean, square = lanes_at(state, _MEAN), lanes_at(state, _SQUARE)
     for i in range(state.shape[1] // WIDTH):
-        mean[i] = 0.9 * mean[i] + 0.1 * gradient[i] + 1e-25
-        square[i] = 0.99 * square[i] + 0.01 * gradient[i] * gradient[i] + 1e-20
-        move[i] = lanes_at(state, 4)[i] * -rate * mean[i] / sqrt(square[i])
+        gradient = lanes_at(state, _GRADIENT)[i] + lanes_at(state, _PULL)[i] * drift[i]
+        mean[i] = 0.9 * mean[i] + 0.1 * gradient + 1e-25
+        square[i] = 0.99 * square[i] + 0.01 * gradient * gradient + 1e-20
+        move[i] = lanes_at(state, _RATE)[i] * -rate * mean[i] / sqrt(square[i])
+        drift[i] += move[i]
 
 
 @inline
@@ -127,7 +136,7 @@ def _descend(family: Family) -> Callable[..., float]:
     ) -> float:  # fmt: skip
         m, size, width, steps = tiles.shape[1], weights.shape[0], weights.shape[1], rates.shape[0]
         relevance, stretch, unit = numbers_at(features, 0), numbers_at(features, 1), numbers_at(features, 2)
-        c, gradient, move = numbers_at(constants, 0), numbers_at(adam, 0), numbers_at(adam, 1)
+        c, gradient, move = numbers_at(constants, 0), numbers_at(adam, _GRADIENT), numbers_at(adam, _MOVE)
         # The parameters in order: every category's moves, each feature's relevance, the constant, the sharpness.
         by_relevance, last = shifted(gradient, size * width), size * width + m
         count = batch.shape[0]  # BATCH_TILES; as a constant it would unroll every loop and slow the compiler
@@ -174,6 +183,29 @@ def _descend(family: Family) -> Callable[..., float]:
     return descend
 
 
+def _tether(network: Network, lessons: Lessons, pull: np.ndarray, drift: np.ndarray) -> None:
+    """Tie each category loosely to the rows that it rightly wins.
+
+    Only the borders between categories matter to the loss, so they would drift off and make misleading rules.
+    """
+    tiles, y = lessons.x[:_TETHER_TILES], lessons.y[:_TETHER_TILES].ravel()
+    winners = assign(network, Tiles(tiles, len(y)), crew=Crew(1))[0]
+    rows = np.flatnonzero((network.labels[winners] == y) & (lessons.weights[:_TETHER_TILES].ravel() > 0))
+    rows = rows[winners[rows].argsort(kind="stable")]
+    counts = np.bincount(winners[rows], minlength=network.size)
+    won = np.flatnonzero(counts)
+    if not len(won):
+        return
+    x, members = tiles[rows // WIDTH, :, rows % WIDTH] * network.relevance, counts[won, None]
+    mean, square = (np.add.reduceat(values, (counts.cumsum() - counts)[won]) / members for values in (x, x * x))
+    sd, unit = np.sqrt(np.maximum(square - mean**2, 0)), lessons.sd * network.relevance
+    scarcity = np.clip(np.sqrt(2000 / lessons.y.size), 0.2, 3)
+    strength = TETHER * scarcity / np.sqrt(network.features) * BATCH_TILES * WIDTH * members / len(rows)
+    pulls, drifts = (split_parts(network.family, array, network.features) for array in (pull, drift))
+    for name, (misfit, its_unit) in network.family.misfit(network.subset(won).parts, mean, sd, unit).items():
+        pulls[name][won], drifts[name][won] = strength / its_unit, misfit / its_unit
+
+
 def descend(
     network: Network, sharpness: float, lessons: Lessons, steps: int, rate: float, blur: float,
     rng: np.random.Generator, job: Job, suppleness: float = 1.0,
@@ -198,8 +230,9 @@ def take_steps(
     """A step for each rate, on the tiles and noise offsets in `picks`. Also gives the last batch's gradient."""
     (size, width), m = network.weights.shape, network.features
     weights, constants, features = network.weights.copy(), network.constants.copy(), np.tile(network.relevance, (3, 1))
-    adam = aligned_zeros(5, blocks(size * width + m + 2) * WIDTH)
-    own_rates = adam[4]
+    adam = aligned_zeros(7, blocks(size * width + m + 2) * WIDTH)
+    _tether(network, lessons, *(row[: size * width].reshape(size, width) for row in adam[_PULL:]))
+    own_rates = adam[_RATE]
     own_rates[:] = 1
     own_rates[: size * width].reshape(size, width)[:, m:] = suppleness * SHAPE_RATE
     own_rates[size * width :][:m] = suppleness * RELEVANCE_RATE * (network.relevance > 1.5 * LEAST_RELEVANCE)
@@ -214,4 +247,4 @@ def take_steps(
     job.check()
     moved = replace(network, weights=weights, constants=constants, relevance=features[0].copy())
     measured_rows = len(rates) / 8 * BATCH_TILES * WIDTH
-    return Descent(moved, sharpness, worth.sum(axis=1) / measured_rows), adam[0, : size * width + m + 2]
+    return Descent(moved, sharpness, worth.sum(axis=1) / measured_rows), adam[_GRADIENT, : size * width + m + 2]

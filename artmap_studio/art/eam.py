@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from artmap_studio.art.family import ArtParameters, Parts
+from artmap_studio.art.family import ArtParameters, Misfits, Parts
 from artmap_studio.art.jit import inline
 from artmap_studio.art.lanes import Lanes, Pointer, highest, maximum, shifted, spread, sqrt, total, where
 from artmap_studio.art.shapes import ellipses
@@ -22,7 +22,7 @@ EXTENT = "how far the ellipsoid reaches"
 VECTORS = ("centre", "direction")
 SCALARS = ("radius", "ratio")
 CONSTANTS = ("choice_parameter", "span", "initial_ratio")
-VIGILANCES = (0.1, 0.9)
+VIGILANCES = (0.74, 0.89)
 
 _RADIUS, _FLATNESS, _STRETCH, _BETA, _SLOPE, _PER_SPAN = range(6)  # a prepared category's numbers after its vectors
 _LEAST_RATIO = 0.05
@@ -203,6 +203,11 @@ def around(centre: np.ndarray, sd: np.ndarray, share: np.ndarray, relevance: np.
 
 def placed(parts: Parts, centre: np.ndarray, scale: np.ndarray) -> Parts:
     return {**parts, "centre": centre, "radius": parts["radius"] * np.minimum(scale.mean(axis=-1, keepdims=True), 1)}
+
+
+def misfit(parts: Parts, mean: np.ndarray, sd: np.ndarray, unit: np.ndarray) -> Misfits:
+    radius = 0.5 * np.linalg.norm(sd, axis=-1, keepdims=True)
+    return {"centre": (parts["centre"] - mean, unit), "radius": (parts["radius"] - radius, unit.mean())}
 
 
 def extent(parts: Parts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

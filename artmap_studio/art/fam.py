@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from artmap_studio.art.family import ArtParameters, Parts
+from artmap_studio.art.family import ArtParameters, Misfits, Parts
 from artmap_studio.art.jit import inline
 from artmap_studio.art.lanes import Lanes, Pointer, maximum, span, spread, total, where
 
@@ -19,7 +19,7 @@ EXTENT = "the sides of the box"
 VECTORS = ("low", "high")
 SCALARS = ()
 CONSTANTS = ("choice_parameter",)
-VIGILANCES = (0.1, 0.9)
+VIGILANCES = (0.4, 0.9)
 
 _SIZE, _BETA, _SLOPE, _PER_FEATURE = range(4)  # a prepared category's numbers after its corners
 
@@ -144,6 +144,11 @@ def around(centre: np.ndarray, sd: np.ndarray, share: np.ndarray, relevance: np.
 def placed(parts: Parts, centre: np.ndarray, scale: np.ndarray) -> Parts:
     reach = (parts["high"] - parts["low"]) / 2 * scale
     return {"low": np.clip(centre - reach, 0, 1), "high": np.clip(centre + reach, 0, 1)}
+
+
+def misfit(parts: Parts, mean: np.ndarray, sd: np.ndarray, unit: np.ndarray) -> Misfits:
+    low, high = parts["low"], parts["high"]
+    return {"low": ((low + high) / 2 - mean, unit), "high": ((high - low) / 2 - sd, unit)}
 
 
 def extent(parts: Parts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

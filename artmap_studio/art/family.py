@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 SPARE = 4  # a prepared category has this many numbers more than its weights
 Parts = Mapping[str, Any]  # by name: (categories, m) for a vector part, (categories, 1) for a scalar part
+Misfits = Mapping[str, tuple[Any, Any]]  # by the part in whose place a move is: how far it is off, and the move's unit
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,9 @@ class Family(Protocol):
 
     def placed(self, parts: Parts, centre: np.ndarray, scale: np.ndarray) -> Parts:
         """Copies of the categories at new centres, with their reach along each feature multiplied by `scale`."""
+
+    def misfit(self, parts: Parts, mean: np.ndarray, sd: np.ndarray, unit: np.ndarray) -> Misfits:
+        """How far each category is from depicting rows with this mean and spread, along the moves that can mend it."""
 
     def extent(self, parts: Parts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Where each category starts, is centred and ends along each feature."""

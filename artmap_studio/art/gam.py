@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from artmap_studio.art.family import ArtParameters, Parts
+from artmap_studio.art.family import ArtParameters, Misfits, Parts
 from artmap_studio.art.jit import inline
 from artmap_studio.art.lanes import Lanes, Pointer, exp, spread, total
 from artmap_studio.art.shapes import ellipses
@@ -146,6 +146,10 @@ def around(centre: np.ndarray, sd: np.ndarray, share: np.ndarray, relevance: np.
 
 def placed(parts: Parts, centre: np.ndarray, scale: np.ndarray) -> Parts:
     return {**parts, "mean": centre, "sigma": np.clip(parts["sigma"] * scale, _LEAST_SIGMA, _MOST_SIGMA)}
+
+
+def misfit(parts: Parts, mean: np.ndarray, sd: np.ndarray, unit: np.ndarray) -> Misfits:
+    return {"mean": (parts["mean"] - mean, unit)}
 
 
 def extent(parts: Parts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -109,7 +109,7 @@ class Settings(Declared):
         0.8, "Axis ratio", "The ratio of a new ellipsoid's short axes to its long one (mu, EAM).", low=0.05, high=1.0,
         advanced=True, only=_ART)
     initial_spread: float = setting(
-        0.3, "Initial spread", "The standard deviation of a new Gaussian (gamma, GAM).", low=0.001, high=10.0,
+        0.11, "Initial spread", "The standard deviation of a new Gaussian (gamma, GAM).", low=0.001, high=10.0,
         advanced=True, only=_ART)
     # fmt: on
 

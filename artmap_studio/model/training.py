@@ -22,7 +22,7 @@ from artmap_studio.model.classifier import Classifier, Provenance
 from artmap_studio.model.run import Run
 from artmap_studio.model.scores import Scores
 
-_USUAL_ROWS = 20_000  # training rows that set how far from every category a usual row can be
+_USUAL_ROWS = 10_000  # of each part, to set how far from every category a usual row can be
 
 
 def scaling_for(settings: Settings) -> Scaling:
@@ -127,13 +127,18 @@ def _calibrated(candidate: Candidate, dataset: Dataset, settings: Settings, crew
     scores = Scores.of(rows.y, predicted, probabilities(peaks, predicted, sharpness), len(rows.unknown_rows))
     counts = {"read": account.read, "train": dataset.train.total, "validation": rows.total, "test": dataset.test.total}
     provenance = Provenance(settings.method, settings.seed, "training", counts, scores.accuracy)
-    least = _least_score(network, dataset.train, crew)
+    least = _least_score(network, (dataset.train, rows), crew)
     return Classifier(dataset.target, dataset.classes, dataset.encoder, network, sharpness, least, provenance), scores
 
 
-def _least_score(network: Network, part: Part, crew: Crew) -> float:
-    """A little under the lowest winning score of the training rows, as new rows stray a little further."""
-    scores = assign(network, part.x[:: len(part.x) // _USUAL_ROWS + 1], crew=crew)[1]
+def _least_score(network: Network, parts: tuple[Part, ...], crew: Crew) -> float:
+    """A little under the lowest winning score of the rows seen, as new rows stray a little further.
+
+    Training rows alone would not do: ART training leaves each of them inside a category.
+    """
+    scores = assign(network, np.concatenate([part.x[:: len(part.x) // _USUAL_ROWS + 1] for part in parts]), crew=crew)[
+        1
+    ]
     lowest, typical = float(scores.min()), float(np.median(scores))
     return lowest - 0.25 * (typical - lowest) - 1e-4 * abs(lowest)
 
@@ -155,7 +160,7 @@ def _refitted(
     with Crew(settings.threads, job) as crew:
         rows = [(part.x, part.y) for part in parts]
         fit = last_fit(source, before, rows, len(classifier.classes), settings, crew)
-        least = _least_score(fit.network, parts[0], crew)
+        least = _least_score(fit.network, parts, crew)
     sharpness = classifier.sharpness * fit.sharpness / before
     return replace(classifier, network=fit.network, sharpness=sharpness, least_score=least)
 
