@@ -1,8 +1,9 @@
 """The categories as rules, on the map, and with their rows."""
 
 import heapq
-from functools import partial
 
+import numpy as np
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout
 
 from artmap_studio.base.job import Job
@@ -12,7 +13,6 @@ from artmap_studio.gui.results.decision import opening_plane, turn_to
 from artmap_studio.gui.results.grid import Field, Grid
 from artmap_studio.gui.results.rows import RowsCard, answer, part_picker
 from artmap_studio.gui.results.view import Subject, View, above, beside
-from artmap_studio.gui.tasks import Task
 from artmap_studio.gui.text import percent, tip
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.gui.widgets.category_map import CategoryMap
@@ -22,6 +22,7 @@ from artmap_studio.model.insight.judging import PART_TITLES
 from artmap_studio.model.insight.rules import Rule, caveat, describe_categories
 
 _FEW = 4  # rules, which leave the whole width to their rows
+_MOST_DRAWN = 30
 _MOST_CONDITIONS = 40  # in a tooltip
 
 
@@ -29,7 +30,9 @@ class RulesView(View):
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
         classifier = subject.run.classifier
-        self.grid, self.map, self.rows = Grid("Rules"), CategoryMap("Categories"), RowsCard()
+        title = f"The {_MOST_DRAWN} busiest categories" if classifier.network.size > _MOST_DRAWN else "Categories"
+        self.grid, self.map, self.rows = Grid("Rules"), CategoryMap(title), RowsCard()
+        self._drawn: list[int] = []  # the categories on the map
         self.part = part_picker(subject, scored=True)
         self._found: tuple[Answered, Wording] | None = None
         self._category: int | None = None
@@ -41,8 +44,6 @@ class RulesView(View):
         card.body.addLayout(top)
         card.body.addWidget(self.grid, 1)
         card.body.addWidget(Label(caveat(classifier), "muted", scale=0.9, wrap=True))
-        self.map.set_dataset(subject.dataset)
-        self.map.set_network(classifier.network)
         if classifier.network.size > _FEW:
             self.fill(beside((card, 6), (above((self.map, 8), (self.rows, 5)), 5)))
         else:
@@ -50,16 +51,32 @@ class RulesView(View):
         self.part.currentIndexChanged.connect(self._load)
         self.grid.horizontalHeader().sectionResized.connect(self._make_room)
         self.grid.chosen.connect(self._show_chosen)
-        self.map.category_clicked.connect(self.choose)
+        self.map.category_clicked.connect(self._choose_drawn)
         self.rows.why_wanted.connect(self._ask_why)
-        self._turning = Task(self)
-        self._turning.start(partial(opening_plane, subject), partial(turn_to, self.map))
-        self._load()
+        self.part.setEnabled(False)
+        self.compute(opening_plane, self._open_map)
 
     def choose(self, category: int) -> None:
         for rule in self.grid.items:
             if rule.category == category:
                 self.grid.choose(rule)
+
+    def _choose_drawn(self, place: int) -> None:
+        self.choose(self._drawn[place])
+
+    def _open_map(self, plane: tuple[int, int] | None) -> None:
+        self.map.set_dataset(self.subject.dataset)
+        turn_to(self.map, plane)
+        self.part.setEnabled(True)
+        self._load()
+
+    def _draw_shapes(self) -> None:
+        """The busiest, and the selected one. Hundreds would hide each other and the rows."""
+        selected = [rule.category for rule in self.grid.selected]
+        busiest = heapq.nlargest(_MOST_DRAWN, self.grid.items, key=lambda rule: rule.rows)
+        self._drawn = sorted({*selected, *(rule.category for rule in busiest)})
+        self.map.set_network(self.subject.run.classifier.network.subset(np.array(self._drawn)) if busiest else None)
+        self.map.set_highlight(self._drawn.index(selected[0]) if selected else None)
 
     def _load(self) -> None:
         part, self._found = self.part.currentData(), None
@@ -88,18 +105,22 @@ class RulesView(View):
         self._longest = heapq.nlargest(8, (rule.text for rule in rules), key=len)
         self.grid.show_items(rules, fields)
         self._make_room()
-        self.choose(rules[0].category if self._category is None else self._category)
+        self._category = rules[0].category if self._category is None else self._category
+        QTimer.singleShot(5, self, self._choose_again)  # after the rules are painted, so that neither step is long
+
+    def _choose_again(self) -> None:
+        if self._category is not None:
+            self.choose(self._category)
 
     def _make_room(self) -> None:
         self.grid.make_room(self._longest, 1)
 
     def _show_chosen(self) -> None:
+        self._draw_shapes()
         if not (self._found and self.grid.selected):
-            self.map.set_highlight(None)
             return
         (answered, wording), rule = self._found, self.grid.selected[0]
         self._category, part = rule.category, PART_TITLES[self.part.currentData()]
-        self.map.set_highlight(rule.category)
         title = f"Category {rule.number} wins {counted(rule.rows, f'{part} row')}"
         self.rows.show_rows(answered, answered.won_by(rule.category), title)
         columns = range(min(len(answered.classifier.encoder.inputs), _MOST_CONDITIONS))

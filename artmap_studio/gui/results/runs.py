@@ -47,6 +47,8 @@ class CurvesPlot(Plot):
             across, up = zip(*points, strict=True)
             self.lines.append(self.item.plot(across, up, pen=pg.mkPen(colour), connect="finite", **dots))
         self.set_legend(legend)
+        if accuracies := [record.best.accuracy for kept in runs for record in kept.run.history]:
+            self.item.setYRange(min(accuracies) - 0.005, max(accuracies) + 0.005)
 
 
 class RunsView(QWidget):

@@ -67,6 +67,8 @@ def explain(classifier: Classifier, row: np.ndarray, cells: list[str] | None = N
         item = encoder.inputs[column]
         value = cells[column] if cells else value_phrase(item, row[encoder.spans[column]])
         phrases = [wording.condition(category, column).phrase for category in pair]
+        if phrases[0] == phrases[1] and abs(pushes[column]) > 0.1 * np.abs(pushes).max():  # words alone hide the gap
+            phrases[int(pushes[column] < 0)] += " (nearer)"
         reasons.append(Reason(item.column, value, phrases[0], phrases[1], float(pushes[column])))
     odds = classifier.sharpness * float(scores[pair[0]] - scores[pair[1]])
     others = float(pushes.sum()) - sum(reason.push for reason in reasons)
