@@ -111,9 +111,9 @@ def leaks(driver: Driver) -> None:
         gc.collect()
         return psutil.Process().memory_info().rss, psutil.Process().num_threads()
 
-    generated(driver, rows=20_000, dimensions=10)
+    generated(driver, rows=50_000, dimensions=20)  # a run that kept its rows would add 4 MB
     (memory, threads), (later_memory, later_threads) = runs(10), runs(50)
-    report("Memory gained over fifty runs", (later_memory - memory) / 1e6, 20, "MB")
+    report("Memory gained over fifty runs", (later_memory - memory) / 1e6, 40, "MB")
     report("Threads gained over fifty runs", later_threads - threads, 0, "")
 
 

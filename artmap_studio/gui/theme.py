@@ -54,6 +54,11 @@ def _derived(*values: int) -> Colours:
 
 def class_colour(index: int, opacity: float = 1.0) -> QColor:
     """`index` is the class's place in `Dataset.classes`, which are in `words.natural_order`."""
+    return QColor(_class_colour(index, opacity))
+
+
+@cache
+def _class_colour(index: int, opacity: float) -> QColor:
     return faded(QColor(shared.class_colour(index)), opacity)
 
 

@@ -91,7 +91,7 @@ class Theatre(QWidget):
         return history[place] if place < len(history) else None
 
     def set_scene(self, scene: Scene) -> None:
-        """What was drawn of another run goes at once. Anything else is drawn a plot at a time."""
+        """What was drawn of another run is hidden at once. The new scene is drawn a plot at a time."""
         before, self.scene = self.scene, scene
         same = bool(before.history and scene.history) and before.history[0] is scene.history[0]
         following = not same or self.slider.value() == self.slider.maximum()
@@ -104,18 +104,20 @@ class Theatre(QWidget):
         self.front.setVisible(scene.settings.method == "refined")
         self.samples.setVisible(scene.settings.evolves)
         self._show_caption()
-        if same or (scene.history and not before.history):
-            self._queue(*self._drawers)
-        else:
+        if before.history and not same:
             self._stop_replay()
-            self._stale.clear()
-            for draw in self._drawers.values():
-                draw()
-            self._queue(*(plot for plot in self._drawers if plot.view.isHidden()))
+            for plot in self._drawers:
+                plot.view.hide()
+        self._queue()
 
-    def _queue(self, *plots: Plot) -> None:
-        self._stale += [plot for plot in plots if plot not in self._stale and not plot.isHidden()]
-        if not self._painter.isActive() or not self.scene.live:
+    @property
+    def _sparing(self) -> bool:
+        """Whether drawing would take time from a search."""
+        return self.scene.live and bool(self.scene.history)
+
+    def _queue(self) -> None:
+        self._stale += [plot for plot in self._drawers if plot not in self._stale and not plot.isHidden()]
+        if not self._painter.isActive() or not self._sparing:
             self._painter.start(0)
 
     def _draw_next(self) -> None:
@@ -124,7 +126,7 @@ class Theatre(QWidget):
             self._drawers[plot]()
             plot.view.show()
             plot.view.viewport().repaint()  # now, so as to know its cost
-            rest = max(thread_time() - start, 0.003) / _DUTY if self.scene.live else 0
+            rest = max(thread_time() - start, 0.003) / _DUTY if self._sparing else 0
             self._painter.start(round(1000 * min(rest, 0.6)))
 
     def _draw_map(self) -> None:
@@ -161,7 +163,7 @@ class Theatre(QWidget):
 
     def _on_slide(self) -> None:
         self._show_caption()
-        self._queue(*self._drawers)
+        self._queue()
 
     def _toggle_replay(self) -> None:
         if self._player.isActive():
