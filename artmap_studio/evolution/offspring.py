@@ -14,7 +14,7 @@ from artmap_studio.evolution.judging import Member
 from artmap_studio.evolution.structure import cross, grow, merge, prune
 
 # How often each change is tried, relative to the others.
-CHANGES = {"grow": 3.0, "prune": 2.0, "merge": 1.0, "move": 2.0, "cross": 1.0, "refound": 1.0, "reblur": 1.5}
+CHANGES = {"grow": 1.5, "prune": 1.5, "merge": 0.5, "move": 3.0, "cross": 1.0, "refound": 1.0, "reblur": 1.5}
 # The first generation: categories for each class, and blur as a multiple of the usual.
 FOUNDERS = ((1, 2.0), (1, 0.25), (2, 1.0), (2, 2.0), (4, 1.0))
 
@@ -56,16 +56,17 @@ def founders(family: str, class_rows: np.ndarray, survey: Survey, limit: int, rn
 
 
 def children_of(ranked: Sequence[Member], count: int, limit: int, rng: np.random.Generator) -> list[Child]:
-    """The best member always tries to grow, and more often while it is the largest. Other parents are drawn by rank."""
+    """The best member tries to grow and, once larger ones have lost, to shrink. Other parents are drawn by rank."""
 
     def drawn(members: Sequence[Member]) -> Member:
         return members[min(rng.geometric(0.45), len(members)) - 1]
 
     chances = np.array(list(CHANGES.values()))
     children: list[Child] = []
-    growing = max(count // 3, 1) if ranked[0].size == max(member.size for member in ranked) else 1
-    for change in ["grow"] * growing + list(rng.choice(list(CHANGES), count - growing, p=chances / chances.sum())):
-        parent = ranked[0] if len(children) < growing else drawn(ranked)
+    largest = ranked[0].size == max(member.size for member in ranked)
+    sure = ["grow"] * max(count // 3, 1) if largest else ["grow", "prune", "merge"][: count // 2]
+    for change in sure + list(rng.choice(list(CHANGES), count - len(sure), p=chances / chances.sum())):
+        parent = ranked[0] if len(children) < len(sure) else drawn(ranked)
         mate = drawn([member for member in ranked if member is not parent] or ranked)
         amount, blur = max(1, round(parent.size * rng.uniform(0.1, 0.35))), parent.candidate.blur
         if change == "reblur" or rng.random() < 0.3:
