@@ -26,6 +26,7 @@ _UNUSED_FILES = re.compile(
     | PySide6/.*plugins/imageformats/(lib)?q(gif|icns|pdf|tga|tiff|wbmp|webp)
     | PySide6/.*(Qt6?(EglFS|Network|Pdf|Qml|Quick|VirtualKeyboard)|virtualkeyboard|opengl32sw)
     | sklearn/(.*/tests/|datasets/(descr|images)/|.*\.(pxd|pxi|pyx|tp|build|c|cpp|h)$)
+    | api-ms-win- | ucrtbase  # parts of Windows since version 10
     | artmap_studio/docs/.*\.pyc?$
     """,
     re.VERBOSE | re.IGNORECASE,

@@ -41,9 +41,9 @@ def _kernels(home: Path) -> dict[Path, int]:
 
 
 def _run(home: Path, *command: str | Path) -> str:
-    if SYSTEM == "windows":  # there the user's folders do not follow a variable
-        bare = {name: os.environ[name] for name in ("SYSTEMROOT", "TEMP", "USERPROFILE")}
-        bare["ARTMAP_STUDIO_HOME"] = str(home)
+    if SYSTEM == "windows":  # it sets variables that programs rely on, and the user's folders do not follow HOME
+        bare = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "QT_", "WINEPATH"))}
+        bare |= {"PATH": str(Path(os.environ["SYSTEMROOT"], "System32")), "ARTMAP_STUDIO_HOME": str(home)}
     else:
         bare = {"HOME": str(home)}
     done = subprocess.run(command, cwd=home, env=bare, input=b"", capture_output=True, timeout=_PATIENCE, check=False)

@@ -51,6 +51,8 @@ prepare() {
     cp "$work"/icu/Library/bin/icu{uc,dt}78.dll "$system32"
     x86_64-w64-mingw32-objdump -p "$work/python/Lib/site-packages/PySide6/Qt6Core.dll" |
         grep -oE '\b(ucnv|UCNV)_\w+' | sort -u | sed 's/.*/&=icuuc78.&_78/' | link_dll icuuc.dll
+    # Rust, and so polars, takes its random numbers from a newer library.
+    echo ProcessPrng=advapi32.SystemFunction036 | link_dll bcryptprimitives.dll
     # Qt asks for the screen's colour profile, and is content with none.
     printf '%s\n' '.globl nothing' 'nothing: xor %eax, %eax' ret | x86_64-w64-mingw32-as -o "$work/nothing.o"
     printf '%s=nothing\n' OpenColorProfileW CloseColorProfile GetColorProfileFromHandle WcsCreateIccProfile |
