@@ -22,7 +22,7 @@ EXTENT = "how far the ellipsoid reaches"
 VECTORS = ("centre", "direction")
 SCALARS = ("radius", "ratio")
 CONSTANTS = ("choice_parameter", "span", "initial_ratio")
-VIGILANCES = (0.8, 0.91)
+VIGILANCES = (0.8, 0.9)
 
 _RADIUS, _FLATNESS, _STRETCH, _BETA, _SLOPE, _PER_SPAN = range(6)  # a prepared category's numbers after its vectors
 _LEAST_RATIO = 0.05

@@ -1,0 +1,79 @@
+"""What each part of the refined method is worth: the method with that one part taken out, and at each effort.
+
+python -m benchmarks.parts [FOLDER ...]
+
+Each folder holds train.csv, validation.csv and test.csv. Without any, built-in data is used. Prints a Markdown table.
+"""
+
+import sys
+from contextlib import ExitStack
+from itertools import product
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import numpy as np
+
+from artmap_studio.art import descent
+from artmap_studio.art.families import FAMILY_TITLES
+from artmap_studio.base.job import Job
+from artmap_studio.data.examples import EXAMPLES
+from artmap_studio.evolution import founders, offspring, refinement
+from artmap_studio.evolution.settings import Settings
+from artmap_studio.experiments.datasets import from_example, from_path
+from artmap_studio.model import training
+from artmap_studio.model.warmup import warm_up
+
+SEEDS = 2
+
+
+def unblurred(network: Any, sharpness: float, lessons: Any, steps: int, rate: float, blur: float, *rest: Any) -> Any:
+    return descent.descend(network, sharpness, lessons, steps, rate, 0.0, *rest)
+
+
+def unchanged(change: str, amount: int, parent: Any, mate: Any, limit: int, seed: int, shop: Any, rng: Any) -> Any:
+    return parent.descents[shop.fold].network, parent.descents[shop.fold].sharpness
+
+
+# For each row of the table: settings, and what is patched in the engine.
+VARIANTS: dict[str, tuple[dict[str, Any], list[Any]]] = {
+    "The whole method (Standard)": ({}, []),
+    "Without gradient steps": ({}, [mock.patch.object(refinement, "RATE", 0.0)]),
+    "Without changes of structure": ({}, [mock.patch.object(offspring, "_changed", unchanged)]),
+    "Without the last fit": ({"last_fit": False}, []),
+    "Without relevance": (
+        {},
+        [mock.patch.object(descent, "RELEVANCE_RATE", 0.0), mock.patch.object(founders, "TELLING_Z", -np.inf)],
+    ),
+    "Without rank scaling": ({}, [mock.patch.object(training, "scaling_for", lambda settings: "minmax")]),
+    "Without blur": ({}, [mock.patch.object(refinement, "descend", unblurred)]),
+    "Without the tether": ({}, [mock.patch.object(descent, "TETHER", 0.0)]),
+    "Quick": ({"effort": "quick"}, []),
+    "Thorough": ({"effort": "thorough"}, []),
+}
+
+
+def main() -> int:
+    sets = [data for folder in sys.argv[1:] for data in from_path(Path(folder))] or list(map(from_example, EXAMPLES))
+    loaded = [data.load(Job()) for data in sets]
+    warm_up(Settings())
+    print("| Variant | Test accuracy | Change | Categories | Seconds a run |\n|---|--:|--:|--:|--:|")
+    whole = None
+    for title, (values, patches) in VARIANTS.items():
+        with ExitStack() as stack:
+            for patch in patches:
+                stack.enter_context(patch)
+            cases = product(loaded, FAMILY_TITLES, range(SEEDS))
+            runs = (training.train(*data, Settings(family, seed=seed, **values)) for data, family, seed in cases)
+            figures = [(100 * run.test.accuracy, run.classifier.network.size, run.seconds.total) for run in runs]
+        accuracy, size, seconds = np.mean(figures, axis=0)
+        whole = whole or accuracy
+        print(
+            f"| {title} | {accuracy:.2f}% | {accuracy - whole:+.2f} | {size * len(sets):.0f} | {seconds:.2f} |",
+            flush=True,
+        )
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
