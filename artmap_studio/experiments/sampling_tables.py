@@ -109,7 +109,7 @@ def sampling_accuracy(
             accuracy,
             Numbers("New size", [group.best.size for group in new], 0, grid.published(TABLE_III, 3)),
             Numbers("New mean %", [group.accuracy for group in new]),
-            Numbers("New SD", [group.spread for group in new]),
+            Numbers("New mean size", [group.size for group in new], 0),
         )
         note = "The best run is the one with the highest accuracy on validation rows."
         return grid.report(title, columns, "Accuracy on test rows, with sampling (%)", accuracy, note)
