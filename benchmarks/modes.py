@@ -30,7 +30,7 @@ from artmap_studio.experiments.design import failures
 from artmap_studio.experiments.recipes import RECIPES
 from artmap_studio.experiments.runner import run_experiment
 from artmap_studio.model.training import dataset_for
-from benchmarks.prediction import seconds
+from benchmarks.measure import at_least, at_most, exit_status, figure, seconds
 
 TIMES_FASTER, TABLE_SECONDS = 5, 300
 ROWS, CLASSES, HIGH_OVERLAP = 15_000, 3, 0.22  # as in Table 1's last rows
@@ -62,12 +62,7 @@ def one_epoch(problem: Problem, family: str, vigilance: float) -> int:
     return network.size
 
 
-def verdict(title: str, ratio: float) -> bool:
-    print(f"{title:<72}{ratio:>6.1f}x, target {TIMES_FASTER}x {'ok' if ratio >= TIMES_FASTER else 'MISS'}", flush=True)
-    return ratio >= TIMES_FASTER
-
-
-def against_artlib(family: str, dimensions: int) -> bool:
+def against_artlib(family: str, dimensions: int) -> None:
     """Its GAM has other equations, so our vigilance is the lowest that makes at least as many categories as it does."""
     problem = gaussians(dimensions, 0.1)
     order = learner(problem, Settings(family))[1]
@@ -85,7 +80,7 @@ def against_artlib(family: str, dimensions: int) -> bool:
         low, high = (low, middle) if one_epoch(problem, family, middle) >= theirs else (middle, high)
     ours = partial(one_epoch, problem, family, high)
     title = f"One {family.upper()} epoch against artlib, {dimensions}-D ({ours():,} and {theirs:,} categories)"
-    return verdict(title, seconds(fit, 2) / (seconds(lambda: [ours() for _ in range(5)], 3) / 5))
+    at_least(title, seconds(fit, 2) / (seconds(lambda: [ours() for _ in range(5)]) / 5), TIMES_FASTER, "x")
 
 
 def rescoring_in_full(problem: Problem, settings: Settings) -> float:
@@ -98,7 +93,7 @@ def rescoring_in_full(problem: Problem, settings: Settings) -> float:
     return best
 
 
-def against_full_rescoring() -> bool:
+def against_full_rescoring() -> None:
     """The gain is at most the network's size over the categories that change between checks, so it varies."""
     in_full = in_part = 0.0
     for family, dimensions in product(FAMILY_TITLES, (2, 5, 10)):
@@ -107,26 +102,29 @@ def against_full_rescoring() -> bool:
         assert ours().accuracy == full(), "the results differ"
         theirs, mine = seconds(full, 2), seconds(ours, 3)
         in_full, in_part = in_full + theirs, in_part + mine
-        title = f"  {family.upper()}, {dimensions}-D ({one_epoch(problem, family, 0):,} categories)"
-        print(f"{title:<72}{theirs / mine:>6.1f}x", flush=True)
-    return verdict("Mode 3 against full rescoring, those nine together", in_full / in_part)
+        size = one_epoch(problem, family, 0)
+        title = f"Mode 3 against full rescoring, {family.upper()}, {dimensions}-D ({size:,} categories)"
+        figure(title, theirs / mine, "x")
+    at_least("Mode 3 against full rescoring, those nine together", in_full / in_part, TIMES_FASTER, "x")
 
 
-def table_1() -> bool:
+def table_1() -> None:
     experiment, start = RECIPES["modes"].build(), time.perf_counter()
     with tempfile.TemporaryDirectory() as folder:
         results = list(run_experiment(experiment, journal=Path(folder, "journal")))
     spent = time.perf_counter() - start
-    met = spent <= TABLE_SECONDS and not failures(results)
-    print("", experiment.report(results).markdown(), *failures(results), "", sep="\n")
-    print(f"{len(results) // 3} cases of Table 1 in {spent:.0f} s, target {TABLE_SECONDS} s {'ok' if met else 'MISS'}")
-    return met
+    assert not failures(results), failures(results)
+    print("", experiment.report(results).markdown(), "", sep="\n")
+    at_most(f"All {len(results) // 3} cases of Table 1", spent, TABLE_SECONDS, "s")
 
 
 def main() -> int:
-    met = [against_artlib(family, dimensions) for family in ("fam", "gam") for dimensions in (2, 10)]
-    met.append(against_full_rescoring())
-    return 0 if all([*met, "--no-table" in sys.argv or table_1()]) else 1
+    for family, dimensions in product(("fam", "gam"), (2, 10)):
+        against_artlib(family, dimensions)
+    against_full_rescoring()
+    if "--no-table" not in sys.argv:
+        table_1()
+    return exit_status()
 
 
 if __name__ == "__main__":
