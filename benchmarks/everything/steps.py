@@ -1,0 +1,53 @@
+"""What an interface offers for timing, and what comes of it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import cycle, product
+from pathlib import Path
+
+from artmap_studio.art.families import FAMILY_TITLES
+from artmap_studio.evolution.settings import METHODS
+
+
+@dataclass(frozen=True)
+class Step:
+    feature: str
+    action: Callable[[], object]
+    needed: bool = False  # by later steps, so it runs even if it is not to be timed
+
+
+@dataclass(frozen=True)
+class Timing:
+    feature: str
+    start: float  # as time.time()
+    seconds: float
+    processor_seconds: float
+    peak: int = 0  # bytes, of the whole process
+    stall: float | None = None  # this and the next two in milliseconds
+    own_stall: float | None = None
+    stop: float | None = None
+
+
+@dataclass(frozen=True)
+class Case:
+    """One input through one interface."""
+
+    data: Path
+    features: tuple[str, ...]  # words, one of which a feature's name must hold to be timed
+    turn: int | None  # which families the methods take turns with; None for all with all
+
+    def file(self, name: str) -> Path:
+        return self.data.with_name(name)
+
+    def wants(self, feature: str) -> bool:
+        return not self.features or any(word in feature for word in self.features)
+
+    def among(self, steps: Iterable[Step]) -> Iterator[Step]:
+        return (step for step in steps if step.needed or self.wants(step.feature))
+
+    def trainings(self) -> list[tuple[str, str]]:
+        """Methods and families. Over the three interfaces, the turns give every pair once."""
+        families = list(FAMILY_TITLES)
+        if self.turn is None:
+            return list(product(METHODS, families))
+        return list(zip(METHODS, cycle(families[self.turn :] + families[: self.turn])))

@@ -1,0 +1,147 @@
+"""The real window. A step lasts until all its background work has ended, the recovery copy included."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from time import perf_counter, process_time, time
+
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractScrollArea
+
+from artmap_studio.evolution.settings import METHODS, Settings
+from artmap_studio.gui.application import Application
+from artmap_studio.gui.driver import Driver, driving, pause, settle, wait_until
+from artmap_studio.gui.preload import compiling
+from artmap_studio.gui.tasks import Task
+from benchmarks.everything.steps import Case, Step, Timing
+from benchmarks.measure import watching_the_event_loop
+
+_STOP_AFTER = 1.0  # seconds from the first generation, unless the run is half done before
+
+
+@dataclass(frozen=True)
+class _Stopped:
+    milliseconds: float
+
+
+def scroll(view: QAbstractScrollArea) -> None:
+    for bar in (view.verticalScrollBar(), view.horizontalScrollBar()):
+        for step in range(11):
+            bar.setValue(bar.maximum() * step // 10)
+            pause(0.01)
+
+
+def data_steps(driver: Driver, case: Case) -> Iterator[Step]:
+    def change_all() -> None:
+        page.switch.buttons[1].click()
+        page.columns.view.selectAll()
+        for label in ("Set aside", "Use"):
+            page.columns.buttons[label].click()
+            settle()
+
+    yield Step("open", partial(driver.open, case.data), True)
+    page, plan = driver.go("data"), driver.studio.plan
+    yield Step("view data, scrolling", lambda: scroll(page.preview))
+    yield Step("split", lambda: QTest.keyClick(page.split.bar.first, Qt.Key.Key_PageUp))
+    yield Step("view columns, changing all", change_all)
+    driver.studio.set_plan(plan)
+
+
+def training_steps(driver: Driver, case: Case) -> Iterator[Step]:
+    def stop(settings: Settings) -> _Stopped | None:
+        evolver = studio.evolver
+        studio.set_settings(settings)
+        studio.start()
+        wait_until(lambda: not evolver.live or evolver.live.history)
+        end = perf_counter() + _STOP_AFTER
+        wait_until(lambda: not evolver.live or evolver.live.history[-1].progress > 0.5 or perf_counter() > end)
+        if not evolver.live:
+            return None
+        start = perf_counter()
+        evolver.stop()
+        wait_until(lambda: evolver.state == "idle")
+        return _Stopped(1000 * (perf_counter() - start))
+
+    studio = driver.studio
+    for method, family in case.trainings():
+        yield Step(f"train {method} {family}", partial(driver.train, method=method, family=family))
+        yield Step(f"stop {method} {family}", partial(stop, Settings(family, method)))
+
+
+def result_steps(driver: Driver, case: Case) -> Iterator[Step]:
+    from artmap_studio.gui.results.export_dialog import CHOICES
+    from artmap_studio.gui.results.page import TABS
+
+    def export(name: str, suffix: str) -> None:
+        page = driver.go("results")
+        driver.script.answers.append(case.file("exported" + suffix))
+        page.export_button.click()
+        page.export_dialog.choices[name].click()
+        page.export_dialog.save_button.click()
+
+    def save_predictions() -> None:
+        driver.script.answers.append(case.file("predicted.csv"))
+        driver.go("predict").save_button.click()
+
+    def type_a_row() -> None:
+        page = driver.go("predict")
+        page.detail.vary.click()
+        settle()
+        QTest.keyClicks(page.form.view.indexWidget(page.form.view.currentIndex()), "1.25")
+
+    def save() -> None:
+        driver.script.answers.append(project)
+        driver.window.menus.actions["save"].trigger()
+
+    for tab in TABS:
+        yield Step(f"view {tab}", lambda tab=tab: driver.go("results").view(tab))
+    for name, item in CHOICES.items():
+        yield Step(f"export {name}", partial(export, name, item.suffix))
+    after = [
+        Step("predict, scrolling", lambda: scroll(driver.go("predict").file.rows)),
+        Step("predict, saving", save_predictions),
+        Step("predict a typed row", type_a_row),
+    ]
+    yield Step("predict", lambda: driver.go("predict").take_file(case.data), any(case.wants(s.feature) for s in after))
+    yield from after
+    project = case.file("work.artmap")
+    yield Step("save project", save, case.wants("reopen project"))
+    yield Step("reopen project", partial(driver.window.open_file, project))
+
+
+def steps(driver: Driver, case: Case) -> Iterator[Step]:
+    yield from data_steps(driver, case)
+    yield from training_steps(driver, case)
+    later = list(result_steps(driver, case))
+    needed = any(case.wants(step.feature) for step in later)
+    yield Step("train default", partial(driver.train, method="refined", family="auto"), needed)
+    yield from later
+    if case.wants("view"):  # a large network, as the training modes make
+        yield Step("train a large network", partial(driver.train, **_LARGE), True)
+        for step in result_steps(driver, case):
+            if not step.feature.startswith(("view baselines", "predict,")):
+                yield Step(f"{step.feature} (large network)", step.action, step.needed)
+
+
+_LARGE = {"method": "one-epoch", "family": "gam", "vigilance": 0.99, "max_categories": 500}
+
+
+def timings(case: Case) -> Iterator[Timing]:
+    Application()
+    with driving(case.data.parent) as driver:
+        driver.window.launch()
+        settle()
+        Task(driver.window).start(lambda job: [list(compiling(Settings(method=name), job)) for name in METHODS])
+        settle()
+        for step in case.among(steps(driver, case)):
+            with watching_the_event_loop() as stall:
+                when, start, work = time(), perf_counter(), process_time()
+                result = step.action()
+                settle()
+                spent, work = perf_counter() - start, process_time() - work
+            if faults := driver.script.bugs or driver.script.told:
+                raise RuntimeError(f"{step.feature} failed: {faults}")
+            if case.wants(step.feature):
+                stop = result.milliseconds if isinstance(result, _Stopped) else None
+                yield Timing(step.feature, when, spent, work, 0, stall.longest, stall.own, stop)
