@@ -139,8 +139,9 @@ class Network:
 
 
 def _decimals(values: np.ndarray) -> list[Any]:
-    """The shortest decimals that give these float32 values back."""
-    return values.astype(str).astype(float).tolist()
+    """The shortest decimals that give these float32 values back. Other threads get a turn between the pieces."""
+    pieces = np.array_split(values, values.size // 5000 + 1)
+    return [item for piece in pieces for item in piece.astype(str).astype(float).tolist()]
 
 
 def _floats(values: Any, shape: tuple[int, ...], name: str) -> np.ndarray:

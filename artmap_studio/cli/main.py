@@ -4,6 +4,8 @@ Those modules import anything heavy inside `run`, so that `--help` answers at on
 """
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -45,6 +47,9 @@ def build_parser() -> Parser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Returns the exit status: 1 for a mistake in the input, 2 for one in the flags, 130 after Ctrl-C."""
+    if argv is None:  # the process is ours, and most of its objects are modules, which are not worth collecting
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a label that the console cannot show is no reason to fail

@@ -72,9 +72,9 @@ class _Mode:
         self._seen = self._records = self._kept_number = self._weights_shown = 0
         self._kept = self._shown_check = _Check(0, -1.0, 0)
 
-    def conclude(self, crew: Crew) -> Outcome:
+    def conclude(self, crew: Crew, hurry: bool = False) -> Outcome:
         problem, network, accuracy = self._problem, self._keeper.network(), self._kept.accuracy
-        if self._rows_checked < len(problem.validation_y):
+        if self._rows_checked < len(problem.validation_y) and not hurry:
             accuracy = float(np.mean(predict(network, problem.validation_x, crew) == problem.validation_y))
         return Outcome.of(Candidate(network, accuracy), self._kept_number, self._reason)
 

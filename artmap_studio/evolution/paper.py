@@ -51,6 +51,7 @@ class PaperEvolution:
             if best < record - settings.tolerance:
                 record, stale, record_holder = best, 0, (leaders[0], number)
             self._finalists = [*((network, number) for network in leaders), record_holder]
+            self._leader = Candidate(leaders[0], 1 - error), number
             if stale >= settings.patience:
                 self._reason = f"No improvement for {settings.patience} generations."
             elif number == settings.generations:
@@ -59,7 +60,7 @@ class PaperEvolution:
                 1.0 if self._reason else max(number / settings.generations, number / (number + settings.patience))
             )
             yield Generation(
-                number, self._family, Candidate(leaders[0], 1 - error), best, float(fitnesses.mean()),
+                number, self._family, self._leader[0], best, float(fitnesses.mean()),
                 float(sizes.mean()), sample.rows, watch.seconds(), progress,
             )  # fmt: skip
             if self._reason:
@@ -76,8 +77,10 @@ class PaperEvolution:
             unscored = population.after(len(reused))
             watch.charge("algorithm")
 
-    def conclude(self, crew: Crew) -> Outcome:
+    def conclude(self, crew: Crew, hurry: bool = False) -> Outcome:
         """A lucky sample must not crown the winner, so the finalists are scored on every validation row."""
+        if hurry:
+            return Outcome.of(*self._leader, self._reason)
         finalists = dict(self._finalists)
         accuracies = np.array([self._validation.accuracy(network, crew) for network in finalists])
         winner = self._fitness(1 - accuracies, np.array([network.size for network in finalists])).argmin()

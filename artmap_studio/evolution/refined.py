@@ -99,11 +99,11 @@ class RefinedEvolution:
             )  # fmt: skip
             watch = Stopwatch()
 
-    def conclude(self, crew: Crew) -> Outcome:
+    def conclude(self, crew: Crew, hurry: bool = False) -> Outcome:
         """A lucky sample must not crown the winner, so the finalists are judged on every validation row."""
         price, started = self._effort.size_price, [each for each in self._populations if each.members]
         whole = [rows.whole for rows in self._validations]
-        if self._samples != whole:
+        if self._samples != whole and not hurry:
             front = front_among(self._everyone())
             for each in started:
                 finalists = [*front, each.members[0], recommend(each.members, price)]

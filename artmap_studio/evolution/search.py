@@ -17,8 +17,8 @@ class Search(Protocol):
     def generations(self) -> Iterator[Generation]:
         """Does the work as it is asked for each record. Raises Cancelled inside a step once the crew's job is."""
 
-    def conclude(self, crew: Crew) -> Outcome:
-        """The best so far, at any time after the first record. It is quick, as Stop waits for it."""
+    def conclude(self, crew: Crew, hurry: bool = False) -> Outcome:
+        """The best so far, at any time after the first record. In a `hurry` it scores no more rows to decide."""
 
 
 FamilySearch = Callable[[Problem, Settings, str, Crew], Search]
@@ -39,8 +39,8 @@ class EachFamily:
                 number += 1
                 yield replace(record, number=number, progress=(index + record.progress) / len(self._searches))
 
-    def conclude(self, crew: Crew) -> Outcome:
-        outcomes = {before: self._searches[index].conclude(crew) for index, before in self._started.items()}
+    def conclude(self, crew: Crew, hurry: bool = False) -> Outcome:
+        outcomes = {before: self._searches[index].conclude(crew, hurry) for index, before in self._started.items()}
         choices = tuple(outcome.best for outcome in outcomes.values())
         front = front_of(choices)
         before, winner = next(item for item in outcomes.items() if item[1].best is front[-1])

@@ -78,7 +78,7 @@ def read_model(path: Path) -> Classifier:
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror or error}.") from error
     try:
-        data = json.loads(content)
+        data = json.loads(content, object_hook=lambda entry: entry)  # at each call, other threads get a turn
     except (ValueError, RecursionError) as error:
         raise UserError(f"{path.name} is damaged or is not a model: it is not valid JSON ({error}).") from error
     return classifier_from_json(data, path.name)

@@ -184,4 +184,5 @@ def _compare(
         return None, wrong, None
     wrong[rows] = actual[rows] != predicted[rows]
     known = rows[actual[rows] >= 0]
-    return actual, wrong, Scores.of(actual[known], predicted[known], probabilities[known], len(rows) - len(known))
+    kept = probabilities if len(known) == len(actual) else probabilities[known]  # a copy may be hundreds of megabytes
+    return actual, wrong, Scores.of(actual[known], predicted[known], kept, len(rows) - len(known))

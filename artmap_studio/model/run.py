@@ -28,4 +28,7 @@ class Run:
 
     @property
     def reason(self) -> str:
-        return self.outcome.reason or "Stopped early; this is the best network so far."
+        sampled = self.validation.rows < self.classifier.provenance.rows.get("validation", 0)
+        sampled |= bool(self.test and self.test.rows < self.classifier.provenance.rows.get("test", 0))
+        scored = ", scored on a random sample of the rows" * sampled
+        return self.outcome.reason or f"Stopped early; this is the best network so far{scored}."

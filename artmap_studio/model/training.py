@@ -19,6 +19,7 @@ from artmap_studio.evolution.search import Search, start_search
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.calibration import fit_sharpness, probabilities
 from artmap_studio.model.classifier import Classifier, Provenance
+from artmap_studio.model.haste import quick_to_score, slow_to_conclude
 from artmap_studio.model.run import Run
 from artmap_studio.model.scores import Scores
 
@@ -69,20 +70,31 @@ class Training:
         """The best so far. Raises Cancelled if the run was stopped before it had any network."""
         if not self._history:
             raise Cancelled
-        start, settings, dataset = perf_counter(), self._settings, self.dataset
-        with Crew(settings.threads) as crew:
-            outcome = self._search.conclude(crew)
-            classifier, validation = _calibrated(outcome.best, dataset, settings, crew)
-            concluded = perf_counter()
-            try:
-                if outcome.reason:
-                    classifier = _last_fitted(classifier, outcome.best, dataset, settings, self._job)
-            except Cancelled:
-                outcome = replace(outcome, reason="")
-            fitted = perf_counter()
-            classifier, test = _tested(classifier, dataset, crew)
-        seconds = sum((record.seconds for record in self._history), Seconds(0, concluded - start, fitted - concluded))
+        start = perf_counter()
+        try:
+            self._job.check()
+            run = self._finished(self._job)
+        except Cancelled:
+            run = self._finished(Job(), stopped=True)
+        seconds = sum((record.seconds for record in self._history), run.seconds)
         seconds += Seconds(algorithm=self._busy + perf_counter() - start - seconds.total)
+        return replace(run, seconds=seconds)
+
+    def _finished(self, job: Job, stopped: bool = False) -> Run:
+        """Once `stopped` someone is waiting, so there is no last fit, and no more rows are scored than is quick."""
+        start, settings, dataset = perf_counter(), self._settings, self.dataset
+        hurry = stopped and slow_to_conclude(self._history, dataset)
+        with Crew(settings.threads, job) as crew:
+            outcome = self._search.conclude(crew, hurry)
+            scored = quick_to_score(dataset, outcome.best.network, settings.seed) if stopped else dataset
+            if stopped and (hurry or scored is not dataset or _has_last_fit(settings)):
+                outcome = replace(outcome, reason="")
+            classifier, validation = _calibrated(outcome.best, scored, settings, crew)
+            concluded = perf_counter()
+            if outcome.reason:
+                classifier = _last_fitted(classifier, outcome.best, dataset, settings, job)
+            seconds = Seconds(0, concluded - start, perf_counter() - concluded)
+            classifier, test = _tested(classifier, scored, crew)
         chosen = outcome.front.index(outcome.best)
         return Run(self._plan, settings, tuple(self._history), outcome, chosen, classifier, validation, test, seconds)
 
@@ -125,7 +137,7 @@ def _calibrated(candidate: Candidate, dataset: Dataset, settings: Settings, crew
     winners, peaks = assign(network, rows.x, len(dataset.classes), crew)
     predicted, sharpness = network.labels[winners], fit_sharpness(peaks, rows.y)
     scores = Scores.of(rows.y, predicted, probabilities(peaks, predicted, sharpness), len(rows.unknown_rows))
-    counts = {"read": account.read, "train": dataset.train.total, "validation": rows.total, "test": dataset.test.total}
+    counts = {"read": account.read, "train": account.train, "validation": account.validation, "test": account.test}
     provenance = Provenance(settings.method, settings.seed, "training", counts, scores.accuracy)
     least = _least_score(network, (dataset.train, rows), crew)
     return Classifier(dataset.target, dataset.classes, dataset.encoder, network, sharpness, least, provenance), scores
@@ -143,10 +155,14 @@ def _least_score(network: Network, parts: tuple[Part, ...], crew: Crew) -> float
     return lowest - 0.25 * (typical - lowest) - 1e-4 * abs(lowest)
 
 
+def _has_last_fit(settings: Settings) -> bool:
+    return settings.method == "refined" and settings.last_fit
+
+
 def _last_fitted(
     classifier: Classifier, source: Candidate, dataset: Dataset, settings: Settings, job: Job
 ) -> Classifier:
-    if settings.method != "refined" or not settings.last_fit:
+    if not _has_last_fit(settings):
         return classifier
     classifier = _refitted(classifier, source, (dataset.train, dataset.validation), settings, job)
     return replace(classifier, provenance=replace(classifier.provenance, fitted_on="training and validation"))

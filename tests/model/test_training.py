@@ -163,3 +163,27 @@ def test_stop_keeps_the_best_so_far(method):
     assert list(training.generations()) == []
     with pytest.raises(Cancelled):
         training.finish()
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_stop_on_many_rows_scores_a_sample_and_says_so(method, monkeypatch):
+    monkeypatch.setattr("artmap_studio.model.haste._MOMENT", 30_000)  # as if the rows were a thousand times as many
+    job = Job()
+    training = Training(*setup(blobs(20_000), method=method, family="gam", half_width=0.05), job)
+    for record in training.generations():
+        if record.number == 2:
+            job.cancel()
+    run, dataset = training.finish(), training.dataset
+    assert run.stopped and "sample" in run.reason
+    assert 100 <= run.test.rows < 500 and 100 <= run.validation.rows < 500
+    assert run.classifier.provenance.rows["test"] == dataset.test.total == 4000
+    assert run.test.accuracy == pytest.approx(run.classifier.score(dataset.test).accuracy, abs=0.1)
+
+
+def test_stop_on_few_rows_scores_them_all():
+    job = Job()
+    training = Training(*setup(blobs(2000), method="one-epoch", family="fam"), job)
+    next(training.generations())
+    job.cancel()
+    run = training.finish()
+    assert (run.test.rows, run.validation.rows) == (400, 400) and "sample" not in run.reason
