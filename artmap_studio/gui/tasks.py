@@ -1,6 +1,9 @@
 """Work in the background. Everything slow in the window goes through a `Task`."""
 
+import sys
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from time import monotonic
 from typing import Any
 
@@ -13,6 +16,13 @@ from artmap_studio.gui import dialogs
 
 _STACK = 16 << 20  # numba compiles recursively, and macOS gives a thread only half a megabyte
 _workers: set["_Worker"] = set()  # holds each thread until it has ended, whatever becomes of its Task
+_lasting = ThreadPoolExecutor(1, "artmap-lasting")  # once started, its thread lives as long as the process
+
+
+def _load_polars() -> None:
+    """On Windows, polars' allocator crashes in later threads if the thread that loaded it has ended, as workers do."""
+    if sys.platform == "win32" and "polars" not in sys.modules:
+        _lasting.submit(import_module, "polars").result()
 
 
 class _Worker(QThread):
@@ -31,6 +41,7 @@ class _Worker(QThread):
     def run(self) -> None:
         assert self.work
         try:
+            _load_polars()
             self.result = self.work(self.job)
         except BaseException as error:  # a panic in a compiled library is no Exception
             self.error = error

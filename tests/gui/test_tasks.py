@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -85,3 +87,21 @@ def test_a_thread_outlives_its_owner_safely(qtbot):
     tasks.end_all()
     settle()
     assert not seen
+
+
+def test_polars_outlives_the_worker_that_first_used_it():
+    """It needs a fresh process, as this one has loaded polars on its main thread."""
+    program = """
+from PySide6.QtCore import QCoreApplication
+from artmap_studio.gui.tasks import _Worker
+
+app, total = QCoreApplication(), 0
+for _ in range(40):
+    worker = _Worker(lambda job: len(__import__("polars").Series(["a", "b"])))
+    worker.start()
+    worker.wait()
+    total += worker.result
+print(total)
+"""
+    done = subprocess.run([sys.executable, "-c", program], input="", capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stdout.strip()) == (0, "80"), done.stderr
