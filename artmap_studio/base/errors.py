@@ -6,3 +6,9 @@ class UserError(ValueError):
 
     It is a ValueError because that is what Python callers, scikit-learn among them, expect of bad input.
     """
+
+
+def require(condition: object, fault: str) -> None:
+    """For checking what a file holds. Its reader turns the ValueError into a UserError that names the file."""
+    if not condition:
+        raise ValueError(fault)

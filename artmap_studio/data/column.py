@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from artmap_studio.data.words import MISSING_WORDS, PADDING, tidy
+from artmap_studio.data.words import PADDING, tidy
 
 if TYPE_CHECKING:
     import polars as pl
@@ -82,13 +82,6 @@ class Column:
         from artmap_studio.data.numerals import is_missing
 
         return rows[~is_missing(self.source.gather(rows)).to_numpy()]
-
-    @cached_property
-    def missing_count(self) -> int:
-        if self.kind == "number":
-            return int(np.isnan(self.numbers).sum()) - len(self.stray_rows)
-        labels = self.labels
-        return int(labels.counts[[value.lower() in MISSING_WORDS for value in labels.values]].sum())
 
     @cached_property
     def labels(self) -> Labels:

@@ -10,12 +10,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from artmap_studio.base.errors import UserError
+from artmap_studio.base.errors import UserError, require
 from artmap_studio.base.job import Job
 from artmap_studio.data.column import Column
 from artmap_studio.data.options import DECIMALS
 from artmap_studio.data.table import Table
-from artmap_studio.data.words import category_key, match, quoted
+from artmap_studio.data.words import category_key, is_text, match, quoted
 
 _BLOCK_CELLS = 1 << 18  # encoded at a time: few enough to stay in the processor's cache
 
@@ -215,11 +215,11 @@ class Encoder:
 
     @classmethod
     def from_json(cls, data: Any) -> Encoder:
-        """The inverse of `to_json`. Anything else gives a UserError that says what is wrong."""
+        """The inverse of `to_json`. Anything else gives a ValueError that says what is wrong."""
         inputs = tuple(_input_from_json(item) for item in _field(data, "inputs", list))
-        _require(bool(inputs), "it has no inputs")
-        _require(len({item.column for item in inputs}) == len(inputs), "a column is listed twice")
-        _require(_field(data, "decimal", str) in DECIMALS, "its decimal mark is unknown")
+        require(bool(inputs), "its encoding has no inputs")
+        require(len({item.column for item in inputs}) == len(inputs), "a column is listed twice")
+        require(_field(data, "decimal", str) in DECIMALS, "its decimal mark is unknown")
         return cls(inputs, data["decimal"])
 
 
@@ -228,32 +228,23 @@ def _input_from_json(data: Any) -> NumberEncoding | CategoryEncoding:
     name = quoted(column)
     if kind == "category":
         values = _field(data, "values", list)
-        valid = all(map(_is_text, values)) and 0 < len(values) == len(set(values))
-        _require(valid, f"the values of {name} are not distinct texts")
+        valid = all(map(is_text, values)) and 0 < len(values) == len(set(values))
+        require(valid, f"the values of {name} are not distinct texts")
         return CategoryEncoding(column, tuple(values), _field(data, "complete", bool))
-    _require(kind == "number", f"the type of {name} is unknown")
+    require(kind == "number", f"the type of {name} is unknown")
     knots, levels, fill = _field(data, "knots", list), _field(data, "levels", list), data.get("fill")
     finite = all(type(number) in (int, float) and abs(number) <= 1e300 for number in (*knots, *levels, fill))
-    _require(finite, f"{name} has an entry that is not a finite number")
+    require(finite, f"{name} has an entry that is not a finite number")
     knots, levels = tuple(map(float, knots)), tuple(map(float, levels))
     rising = all(b - a > 1e-300 for a, b in pairwise(knots)) and all(a < b for a, b in pairwise(levels))
-    _require(rising and 2 <= len(knots) == len(levels) <= 1_000, f"the knots and levels of {name} do not rise in pairs")
-    _require((levels[0], levels[-1]) == (0, 1), f"the levels of {name} do not run from 0 to 1")
+    require(rising and 2 <= len(knots) == len(levels) <= 1_000, f"the knots and levels of {name} do not rise in pairs")
+    require((levels[0], levels[-1]) == (0, 1), f"the levels of {name} do not run from 0 to 1")
     return NumberEncoding(
         column, knots, levels, float(fill), _field(data, "indicator", bool), data.get("whole") is True
     )
 
 
-def _is_text(value: object) -> bool:
-    return isinstance(value, str) and not any("\ud800" <= letter <= "\udfff" for letter in value)
-
-
 def _field(data: Any, name: str, kind: type) -> Any:
     value = data.get(name) if isinstance(data, dict) else None
-    _require(_is_text(value) if kind is str else isinstance(value, kind), f'"{name}" is missing or of the wrong type')
+    require(is_text(value) if kind is str else isinstance(value, kind), f'"{name}" is missing or not valid')
     return value
-
-
-def _require(condition: bool, fault: str) -> None:
-    if not condition:
-        raise UserError(f"The encoding is damaged: {fault}.")

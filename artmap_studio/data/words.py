@@ -25,6 +25,11 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip(PADDING).replace("\r\n", "\n").replace("\xa0", " "))
 
 
+def is_text(value: object) -> bool:
+    """Whether it is a string that can be saved. JSON can spell half of a surrogate pair, which UTF-8 cannot."""
+    return isinstance(value, str) and not any("\ud800" <= letter <= "\udfff" for letter in value)
+
+
 def label_key(text: str) -> str:
     """What is left of a tidy label when case and the spelling of decimals are put aside. 1.0 is 1, but 01 is not."""
     if number := _DECIMAL_NUMBER.fullmatch(text):

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from artmap_studio.art.network import Network
-from artmap_studio.base.errors import UserError
+from artmap_studio.base.errors import UserError, require
 from artmap_studio.base.files import write_text
 from artmap_studio.data.encoding import Encoder
+from artmap_studio.data.words import is_text
 from artmap_studio.model.classifier import Classifier, Provenance
 
 FORMAT = "artmap-studio-model"
@@ -41,11 +42,11 @@ def classifier_from_json(data: Any, name: str) -> Classifier:
             f"{FORMAT_VERSION}. Update ARTMAP Studio to open it."
         )
     try:
-        _require(type(version) is int and version == FORMAT_VERSION, "its format_version is unknown")
+        require(type(version) is int and version == FORMAT_VERSION, "its format_version is unknown")
         target, classes, sharpness, least = (data[key] for key in ("target", "classes", "sharpness", "least_score"))
-        _require(isinstance(classes, list) and all(map(_is_text, [target, *classes])), "its labels are not text")
-        _require(len(set(classes)) == len(classes) > 1, "it needs two or more different classes")
-        _require(_is_number(sharpness) and _is_number(least) and sharpness > 0, "its calibration is not valid")
+        require(isinstance(classes, list) and all(map(is_text, [target, *classes])), "its labels are not text")
+        require(len(set(classes)) == len(classes) > 1, "it needs two or more different classes")
+        require(_is_number(sharpness) and _is_number(least) and sharpness > 0, "its calibration is not valid")
         encoder = Encoder.from_json(data["encoding"])
         network = Network.from_json(data, len(encoder.features), len(classes))
         provenance = _provenance(data["provenance"])
@@ -87,21 +88,12 @@ def read_model(path: Path) -> Classifier:
 def _provenance(data: Any) -> Provenance:
     made = Provenance(**{item.name: data[item.name] for item in fields(Provenance)})
     accuracies = (made.validation_accuracy, made.test_accuracy)
-    valid = _is_text(made.method) and _is_text(made.fitted_on) and isinstance(made.rows, dict)
+    valid = is_text(made.method) and is_text(made.fitted_on) and isinstance(made.rows, dict)
     valid = valid and all(type(count) is int for count in (made.seed, *made.rows.values()))
     valid = valid and all(value is None or (_is_number(value) and 0 <= value <= 1) for value in accuracies)
-    _require(valid and all(map(_is_text, made.rows)), "its provenance is not valid")
+    require(valid and all(map(is_text, made.rows)), "its provenance is not valid")
     return made
-
-
-def _is_text(value: object) -> bool:
-    return isinstance(value, str) and not any("\ud800" <= letter <= "\udfff" for letter in value)
 
 
 def _is_number(value: Any) -> bool:
     return type(value) in (int, float) and abs(value) < 1e38
-
-
-def _require(condition: bool, fault: str) -> None:
-    if not condition:
-        raise ValueError(fault)

@@ -4,6 +4,7 @@ import math
 from functools import singledispatch
 
 from artmap_studio.art.network import Network
+from artmap_studio.base.errors import require
 from artmap_studio.data.dataset import Sources
 from artmap_studio.data.plan import Plan
 from artmap_studio.evolution.records import Candidate
@@ -11,11 +12,6 @@ from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.run import Run
 from artmap_studio.model.scores import Scores
 from artmap_studio.project.records import Project, SavedRun
-
-
-def require(condition: object, fault: str) -> None:
-    if not condition:
-        raise ValueError(fault)
 
 
 @singledispatch

@@ -15,6 +15,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
+from artmap_studio.base.errors import require
 from artmap_studio.base.job import Job
 from artmap_studio.base.settings import Declared
 from artmap_studio.data.dataset import Sources
@@ -22,7 +23,7 @@ from artmap_studio.data.encoding import Encoder
 from artmap_studio.data.plan import Plan
 from artmap_studio.data.table import Table
 from artmap_studio.model.run import Run
-from artmap_studio.project.checks import check, require
+from artmap_studio.project.checks import check
 
 _OWN_JSON = (Plan, Encoder)  # they have a checked `from_json`
 _ARRAY_TYPES = ("<f4", "<f8", "<i4", "<i8", "|b1")

@@ -210,7 +210,7 @@ def test_missing_words_and_strays(read):
     column = table.column("x")
     assert column.kind == "number"
     assert np.isnan(column.numbers[1:8]).all()
-    assert ([table.line(row) for row in column.stray_rows], column.missing_count) == ([8, 9], 5)
+    assert [table.line(row) for row in column.stray_rows] == [8, 9]
 
 
 @pytest.mark.parametrize("quote", ["", '"', ' "'])
