@@ -1,6 +1,5 @@
 """The estimators, and `load_model`."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
@@ -21,7 +20,7 @@ from artmap_studio.data.dataset import class_indices
 from artmap_studio.data.reading import table_from_columns
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import listed, name_key, quoted
-from artmap_studio.estimators.inputs import columns_of, dataset_of, numbered, plan_for, trial_sharpness
+from artmap_studio.estimators.inputs import as_trained, columns_of, dataset_of, numbered, plan_for, trial_sharpness
 from artmap_studio.estimators.parameters import settings_of, threads_for, with_parameters
 from artmap_studio.export.formats import export_model
 from artmap_studio.model.classifier import Answers, Classifier
@@ -54,7 +53,8 @@ class _Estimator(ClassifierMixin, BaseEstimator):
             sharpness = trial_sharpness(dataset, plan, settings) or classifier.sharpness
             classifier = replace(classifier, provenance=provenance, sharpness=sharpness)
         labels = tuple(number_text(label) if classes.dtype.kind == "f" else str(label) for label in classes)
-        self._adopt(replace(classifier, classes=labels), classes, names, len(columns))
+        provenance = replace(classifier.provenance, array_width=None if names else len(columns))
+        self._adopt(replace(classifier, classes=labels, provenance=provenance), classes, names, len(columns))
         self.history_, self.front_ = run.history, run.outcome.front
         return self
 
@@ -96,15 +96,13 @@ class _Estimator(ClassifierMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-    def _adopt(self, classifier: Classifier, classes: np.ndarray, names: list[str] | None, width: int | None) -> None:
-        self.classifier_, self.classes_ = classifier, classes
+    def _adopt(self, classifier: Classifier, classes: np.ndarray, names: list[str] | None, width: int) -> None:
+        self.classifier_, self.classes_, self.n_features_in_ = classifier, classes, width
         self.family_, self.n_categories_ = classifier.network.family_name, classifier.network.size
         self.validation_score_ = classifier.provenance.validation_accuracy
         self.__dict__.pop("feature_names_in_", None)
         if names is not None:
             self.feature_names_in_ = np.array(names, object)
-        if width is not None:
-            self.n_features_in_ = width
 
     def _answers(self, X: Any) -> Answers:
         x = self._encoded(X)
@@ -113,20 +111,24 @@ class _Estimator(ClassifierMixin, BaseEstimator):
 
     def _encoded(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return self.classifier_.encoder.encode(self._table(X))
+        encoder, table = self.classifier_.encoder, self._table(X)
+        encoder.check_numbers(table)
+        return encoder.encode(table)
 
     def _table(self, X: Any) -> Table:
         (names, columns), encoder = columns_of(X), self.classifier_.encoder
         known = list(getattr(self, "feature_names_in_", ()))
         if names is None or not (known or set(encoder.columns) <= set(names)):
-            if len(columns) != (width := getattr(self, "n_features_in_", len(columns))):
+            if len(columns) != (width := self.n_features_in_):
                 raise UserError(
                     f"X has {len(columns)} features, but {type(self).__name__} is expecting {width} features as input"
                     + (f": {listed(list(map(quoted, known)), 20)}." if known else ".")
                 )
             names = known or numbered(width)
-        given, wanted = dict(zip(names, columns, strict=True)), set(map(name_key, encoder.columns))
-        needed = {name: column for name, column in given.items() if name_key(name) in wanted}
+        given, wanted = dict(zip(names, columns, strict=True)), {name_key(item.column): item for item in encoder.inputs}
+        needed = {
+            name: as_trained(column, item) for name, column in given.items() if (item := wanted.get(name_key(name)))
+        }
         # Columns that are not needed are converted only to be named in the message about those that are lacking.
         return table_from_columns("X", needed if len(needed) >= len(wanted) else given, decimal=encoder.decimal)
 
@@ -154,11 +156,8 @@ def load_model(path: str | PathLike[str]) -> GeneticARTMAP | ARTMAP:
     kind = ARTMAP if method in (ARTMAP._declared["method"].choices or ()) else GeneticARTMAP
     estimator = kind(family=classifier.network.family_name, random_state=classifier.provenance.seed)
     estimator.set_params(method=method or estimator.get_params()["method"])
-    # A model from an array lacks the columns that never varied, so the array's width is not known.
-    unnamed = all(re.fullmatch("x[0-9]+", name) for name in names)
-    estimator._adopt(
-        classifier, np.array(classifier.classes, object), *((None, None) if unnamed else (names, len(names)))
-    )
+    width = classifier.provenance.array_width
+    estimator._adopt(classifier, np.array(classifier.classes, object), None if width else names, width or len(names))
     return estimator
 
 

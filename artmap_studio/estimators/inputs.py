@@ -4,6 +4,7 @@ import warnings
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,13 @@ from sklearn.utils import check_array
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.data.dataset import Dataset, Part, Sources, prepare, prepare_all
+from artmap_studio.data.encoding import CategoryEncoding, NumberEncoding
 from artmap_studio.data.limits import MIN_ROWS
 from artmap_studio.data.options import SplitSettings
 from artmap_studio.data.plan import ColumnPlan, Plan
 from artmap_studio.data.suggestions import suggest_columns
 from artmap_studio.data.table import Table
-from artmap_studio.data.words import listed, quoted
+from artmap_studio.data.words import category_key, listed, quoted
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.insight.held_out import sample
 from artmap_studio.model.training import scaling_for, train
@@ -40,6 +42,19 @@ def columns_of(data: Any) -> tuple[list[str] | None, list[Any]]:
     if repeated := [quoted(str(name)) for name, count in Counter(names).items() if count > 1]:
         raise UserError(f"X has more than one column called {listed(repeated)}.")
     return (names if all(isinstance(name, str) for name in names) else None), [column for _, column in pairs]
+
+
+def as_trained(column: Any, item: NumberEncoding | CategoryEncoding) -> Any:
+    """True is 1 and False is 0, whichever training had. A frame's booleans are learned as text, an array's as 1."""
+    kind = str(getattr(column, "dtype", "object")).lower()
+    if not np.iterable(column) or isinstance(column, str):
+        return column  # for the table to refuse
+    if isinstance(item, NumberEncoding):
+        if kind.startswith(("bool", "object")):
+            return [float(cell) if isinstance(cell, bool | np.bool_) else cell for cell in column]
+    elif {"true", "false"} >= set(map(category_key, item.values)) - {""} and not kind.startswith("bool"):
+        return [bool(cell) if isinstance(cell, Real) and cell in (0, 1) else cell for cell in column]
+    return column
 
 
 def numbered(count: int) -> list[str]:

@@ -33,6 +33,7 @@ class Provenance:
     rows: Mapping[str, int] = field(default_factory=dict)  # read, train, validation and test
     validation_accuracy: float | None = None  # from before any fit on validation rows
     test_accuracy: float | None = None  # an estimate, from before the fit, if it was fitted on all rows
+    array_width: int | None = None  # if it was fitted on columns without names: how many, used or not
 
 
 @dataclass(frozen=True, eq=False)

@@ -78,6 +78,8 @@ def read_model(path: Path) -> Classifier:
         content = path.read_bytes()
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror or error}.") from error
+    if content.startswith(b"PK"):
+        raise UserError(f"{path.name} is not a model file. If it is a project, export its model as JSON first.")
     try:
         data = json.loads(content, object_hook=lambda entry: entry)  # at each call, other threads get a turn
     except (ValueError, RecursionError) as error:
@@ -87,6 +89,8 @@ def read_model(path: Path) -> Classifier:
 
 def _provenance(data: Any) -> Provenance:
     made = Provenance(**{item.name: data[item.name] for item in fields(Provenance)})
+    width = made.array_width
+    require(width is None or (type(width) is int and width > 0), "its array_width is not valid")
     accuracies = (made.validation_accuracy, made.test_accuracy)
     valid = is_text(made.method) and is_text(made.fitted_on) and isinstance(made.rows, dict)
     valid = valid and all(type(count) is int for count in (made.seed, *made.rows.values()))

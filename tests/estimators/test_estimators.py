@@ -157,3 +157,29 @@ from artmap_studio import ARTMAP
 assert not {"PySide6", "onnx"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_true_is_one_however_it_is_given():
+    flags = pd.DataFrame(np.random.default_rng(0).random((40, 2)) < 0.5, columns=["a", "b"])
+    forms = [flags, flags.astype(int), flags.astype("boolean"), flags.to_numpy(), flags.to_numpy(float)]
+    forms += [flags.to_numpy(object), pl.from_dict(flags.to_dict("list"))]
+    for fitted_on in forms[:3]:
+        model = ARTMAP().fit(fitted_on, flags["a"])
+        assert [model.score(form, flags["a"]) for form in forms] == [1.0] * len(forms)
+
+
+def test_words_where_numbers_were_are_refused(people):
+    with pytest.raises(ValueError, match=r'"age" of X should hold numbers.*"old"'):
+        ARTMAP().fit(*people).predict(people[0].assign(age="old"))
+
+
+@pytest.mark.parametrize("names", [None, ["x1", "x2", "x3", "x4"], ["x3", "x2", "x1", "x0"]])
+def test_a_loaded_model_takes_arrays_laid_out_as_in_training(iris, tmp_path, names):
+    x, y = iris
+    x = x if names else np.column_stack([np.ones(len(x)), x])  # a column that the model leaves out
+    fitted = ARTMAP().fit(pd.DataFrame(x, columns=names), y)
+    fitted.save(tmp_path / "model.json")
+    loaded = load_model(tmp_path / "model.json")
+    assert loaded.predict(x).astype(int).tolist() == fitted.predict(x).tolist()
+    with pytest.raises(ValueError, match=f"expecting {x.shape[1]} features"):
+        loaded.predict(np.column_stack([x, y]))
