@@ -46,12 +46,12 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
 
 def write_text(path: Path, text: str) -> None:
     with atomic_write(path) as file:
-        file.write(text.encode())
+        file.write(text.encode(errors="replace"))  # it may quote a file name that is not valid Unicode
 
 
 def _target(path: Path) -> Path:
     """The file to replace: a link's destination, never the link, a folder or a device."""
-    target = path.resolve()
+    target = Path(os.path.realpath(path))  # unlike resolve(), it takes a loop of links
     if target.exists() and not target.is_file():
         raise UserError(f"Cannot write {path}: it is {'a folder' if target.is_dir() else 'not an ordinary file'}.")
     if not target.parent.is_dir():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -66,12 +67,12 @@ def run(arguments: argparse.Namespace) -> int:
     settings = Settings.from_values(values)
     split = SplitSettings.from_values({"split": "group"} | values if "group" in values else values)
     outputs = [path for path in (arguments.output, arguments.project, arguments.report) if path]
-    if len({path.resolve() for path in outputs}) < len(outputs):
+    if len(set(map(os.path.realpath, outputs))) < len(outputs):
         raise UserError("--output, --project and --report need different file names.")
     for path in outputs:
         check_output(path, [arguments.data, arguments.validation, arguments.test])
     with Progress(not arguments.quiet) as progress, ctrl_c_cancels(progress.job):
-        sources, plan = _load(arguments, split, progress.job)
+        sources, plan = _load(arguments, split, settings.seed, progress.job)
 
         from artmap_studio.model.modelfile import save_model
         from artmap_studio.model.training import Training
@@ -103,8 +104,8 @@ def run(arguments: argparse.Namespace) -> int:
     return INTERRUPTED if result.stopped else 0
 
 
-def _load(arguments: argparse.Namespace, split: SplitSettings, job: Job) -> tuple[Sources, Plan]:
-    from artmap_studio.data.dataset import Sources
+def _load(arguments: argparse.Namespace, split: SplitSettings, seed: int, job: Job) -> tuple[Sources, Plan]:
+    from artmap_studio.data.dataset import Sources, suggest_without_test_rows
     from artmap_studio.data.reading import read_table
 
     values = vars(arguments)
@@ -113,8 +114,7 @@ def _load(arguments: argparse.Namespace, split: SplitSettings, job: Job) -> tupl
     target = None if arguments.target is None else _named(table, arguments.target)
     plan = suggest_plan(table, target, job)
     plan = replace(plan, split=replace(split, group=split.group and _named(table, split.group)))
-    for flag, (changes, _) in _COLUMN_FLAGS.items():
-        plan = plan.with_columns([_named(table, name) for name in values[flag]], **changes)
+    plan = _as_asked(plan, table, values)
     others = {}
     for part in filter(values.get, _PARTS):
         own = {name: value for name in asdict(options) if (value := values[f"{part}.{name}"]) is not None}
@@ -123,7 +123,14 @@ def _load(arguments: argparse.Namespace, split: SplitSettings, job: Job) -> tupl
             others[part] = read_table(values[part], replace(options, **{"sheet": None} | own), job, expected=needed)
         except AmbiguousFile as error:
             raise AmbiguousFile(error.question, f"{part}_{error.option}", error.choices) from None
-    return Sources(table, **others), plan
+    sources = Sources(table, **others)
+    return sources, _as_asked(suggest_without_test_rows(sources, plan, seed, job), table, values)
+
+
+def _as_asked(plan: Plan, table: Table, values: dict[str, Any]) -> Plan:
+    for flag, (changes, _) in _COLUMN_FLAGS.items():
+        plan = plan.with_columns([_named(table, name) for name in values[flag]], **changes)
+    return plan
 
 
 def _named(table: Table, name: str) -> str:

@@ -6,7 +6,7 @@ array never loads polars unless its text is wanted.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
@@ -54,6 +54,13 @@ class Column:
         if isinstance(self.source, np.ndarray):
             return number_text(self.source[row])
         return self.source[int(row)] or ""
+
+    def take(self, rows: np.ndarray) -> Column:
+        """A column of just these rows."""
+        taken = replace(self, source=self.source[rows])
+        if "numbers" in vars(self):
+            vars(taken)["numbers"] = self.numbers[rows]
+        return taken
 
     @property
     def cells(self) -> pl.Series:

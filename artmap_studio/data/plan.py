@@ -75,14 +75,14 @@ class Plan:
         columns = tuple(replace(column, **changes) if column.name in chosen else column for column in self.columns)
         return replace(self, columns=columns)
 
-    def as_flags(self, suggested: Plan) -> list[str]:
-        """The `artmap train` words that turn `suggested`, the same table's `suggest_plan`, into this plan."""
+    def as_flags(self, *suggested: Plan) -> list[str]:
+        """The `artmap train` words that turn any of these plans for the same table into this one."""
         pairs = [("--target", self.target)]
         for column in self.columns:
-            before, role = suggested.column(column.name), self.role(column.name)
-            if role in ("input", "ignored") and column.used != before.used:
+            before, role = [plan.column(column.name) for plan in suggested], self.role(column.name)
+            if role in ("input", "ignored") and any(column.used != other.used for other in before):
                 pairs.append(("--use" if column.used else "--ignore", column.name))
-            if role == "input" and column.kind != before.kind:
+            if role == "input" and any(column.kind != other.kind for other in before):
                 pairs.append((f"--{column.kind}", column.name))
             if role != "ignored" and column.merge_case:
                 pairs.append(("--merge-case", column.name))

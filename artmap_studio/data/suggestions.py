@@ -21,13 +21,15 @@ _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?([^\d\s.,]\S{0,9})")
 MOST_CLASSES = 100  # with more different values than this, a column is not suggested as the target
 
 
-def suggest_columns(table: Table, job: Job | None = None) -> tuple[ColumnPlan, ...]:
+def suggest_columns(table: Table, job: Job | None = None, rows: np.ndarray | None = None) -> tuple[ColumnPlan, ...]:
+    """Going by these rows alone, which are rising, or else by all."""
     plans = []
     for place, column in enumerate(table.columns):
         if job:
             job.report("Looking at the columns", place / len(table.columns))
+        column = column if rows is None else column.take(rows)
         if column.kind == "number" and not _is_tick(column):
-            reason = _against_numbers(column, first=place == 0, named=table.options.header_row != 0)
+            reason = _against_numbers(column, table, rows, first=place == 0)
             plans.append(ColumnPlan(column.name, "number", not reason, reason))
         else:
             reason = {"empty": "is empty", "date": "holds dates or times"}.get(column.kind) or _against_text(column)
@@ -85,8 +87,9 @@ def _is_tick(column: Column) -> bool:
     return bool(np.isnan(column.numbers).any() and np.nanmin(column.numbers) == np.nanmax(column.numbers))
 
 
-def _against_numbers(column: Column, first: bool, named: bool) -> str:
-    numbers = column.numbers
+def _against_numbers(column: Column, table: Table, rows: np.ndarray | None, first: bool) -> str:
+    """`column` has these rows of the table, or else all."""
+    numbers, named = column.numbers, table.options.header_row != 0
     if np.nanmin(numbers) == np.nanmax(numbers):
         return "has one value only"
     sample = column.sample.numbers
@@ -97,13 +100,14 @@ def _against_numbers(column: Column, first: bool, named: bool) -> str:
         return "holds dates or times"
     if len(sample) < 8 or (sample != np.round(sample)).any():
         return ""
-    numbers = numbers[~np.isnan(numbers)]
+    filled, hidden = np.flatnonzero(~np.isnan(numbers)), table.row_count - len(numbers)
+    numbers, gaps = numbers[filled], np.diff(filled if rows is None else rows[filled])
     different = len(np.unique(sample))
     distinct = different / len(sample)
     words = _words(column.name) or [""]
     # Steps of one, if need be with gaps or starting again: what a measurement does only when sorted and all there.
-    counts_rows = np.mean(np.abs(np.diff(numbers)) == 1) >= 0.9 and distinct > 0.2 and different > 7
-    if counts_rows or (distinct == 1 and len(numbers) >= 30 and np.ptp(numbers) == len(numbers) - 1):
+    counts_rows = distinct > 0.2 and different > 7 and np.mean(_steps_evenly(numbers, gaps)) >= 0.9
+    if counts_rows or (distinct == 1 and len(numbers) >= 30 and np.ptp(numbers) < len(numbers) + hidden):
         return "numbers the rows"
     if words[-1] == "id" and (distinct > 0.5 or different > 20):
         return "looks like an ID"
@@ -115,6 +119,12 @@ def _against_numbers(column: Column, first: bool, named: bool) -> str:
     if first and not named and distinct > 0.9 and len(sample) >= 30 and sample.min() >= 1000:
         return "looks like an ID"
     return ""
+
+
+def _steps_evenly(numbers: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+    """Whether each step is one, or one for each row of its gap."""
+    steps = np.abs(np.diff(numbers))
+    return (steps == 1) | (steps == gaps)
 
 
 def _against_text(column: Column) -> str:
@@ -131,7 +141,7 @@ def _against_text(column: Column) -> str:
         return "holds free text"
     # The share of cells whose value occurs once is about the share of new rows that would bring an unseen one.
     once = int((sample.counts[filled] == 1).sum())
-    if different > 8 and (once > 0.3 * count or different > 0.4 * count):
+    if (different > 8 or once == count == 8) and (once > 0.3 * count or different > 0.4 * count):
         if unit := unit_of(column):
             return f"holds numbers with a unit, {quoted(unit)}; take it out of the cells to use them"
         if wordy:

@@ -22,3 +22,8 @@ def test_unwritable_paths_are_refused_by_cause(tmp_path):
     for path, cause in causes.items():
         with pytest.raises(UserError, match=cause):
             check_output(path, [None, data])
+
+
+def test_a_name_that_is_not_unicode_can_be_quoted(tmp_path):
+    write_text(tmp_path / "report", "from \udcff.csv")
+    assert (tmp_path / "report").read_bytes() == b"from ?.csv"

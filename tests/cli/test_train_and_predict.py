@@ -18,6 +18,7 @@ from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.command import train_arguments, train_command
 from artmap_studio.model.modelfile import classifier_to_json
 from artmap_studio.model.training import choose_from_front, dataset_for, train
+from artmap_studio.project import read_project
 
 QUICK = "--family fam --method paper --generations 5"
 
@@ -172,3 +173,39 @@ def test_the_copied_command_repeats_a_choice_from_the_front(artmap, tmp_path):
     saved = json.loads((tmp_path / "model.json").read_bytes())
     assert saved == json.loads(json.dumps(classifier_to_json(run.classifier)))
     assert "only of" in artmap("train board.csv --family fam --effort quick --pick 9999", 1).err
+
+
+@pytest.mark.parametrize("split", ["stratified", "order"])
+def test_test_rows_decide_no_type_or_role(artmap, tmp_path, split):
+    random = np.random.default_rng(0)
+    rows = [
+        [row, round(random.normal(row % 2), 3), random.integers(4), random.choice(["a", "b"]), "1" * (row % 3 == 0)]
+        for row in range(100)
+    ]
+
+    def trained():
+        lines = [",".join(map(str, [*cells, "pq"[row % 2]])) for row, cells in enumerate(rows)]
+        (tmp_path / "data.csv").write_text("\n".join(["n,size,rooms,town,tick,class", *lines]), encoding="utf-8")
+        artmap(f"train data.csv --output model.json --project run.artmap --split {split} --test-share 0.4 {QUICK}")
+        saved = read_project(tmp_path / "run.artmap").runs[0]
+        model = classifier_to_json(saved.run.classifier)
+        del model["provenance"]["test_accuracy"]
+        return model, dataset_for(saved.sources, saved.run.plan, saved.run.settings).test.rows.tolist()
+
+    before = trained()
+    assert [item["column"] for item in before[0]["encoding"]["inputs"]] == ["size", "rooms", "town", "tick"]
+    for row in before[1]:
+        rows[row] = [random.normal(), f"word{row}", "many", f"town{row}", row]
+    assert trained() == before
+
+    # The window's suggestions differ here, and its command has to say so.
+    sources = Sources(read_table(tmp_path / "data.csv"))
+    plan = suggest_plan(sources.table).with_split(split=split, test_share=0.4)
+    run = train(sources, plan, Settings(family="fam", method="one-epoch"))
+    artmap(train_arguments(sources, run))
+    assert json.loads((tmp_path / "model.json").read_text("utf-8")) == classifier_to_json(run.classifier)
+
+
+def test_a_project_is_no_model(artmap):
+    artmap(f"train data.csv --project run.artmap {QUICK}")
+    assert "export its model" in artmap("predict run.artmap data.csv --output out.csv", 1).err

@@ -214,5 +214,5 @@ def test_a_damaged_encoding_is_refused(place, name, value):
     data = json.loads(json.dumps(ENCODER.to_json()))
     assert Encoder.from_json(data) == ENCODER
     data["inputs"][place][name] = value
-    with pytest.raises(UserError, match="damaged"):
+    with pytest.raises(ValueError, match=r"not |twice|unknown"):
         Encoder.from_json(data)
