@@ -76,7 +76,7 @@ def reading_notices(table: Table) -> list[Notice]:
         found.append(Notice("ragged", text, rows=rows))
     if table.skipped:
         lines = [f"line {item.line:,} ({item.reason})" for item in table.skipped]
-        found.append(Notice("skipped", f"Not part of the table: {listed(lines)}."))
+        found.append(Notice("skipped", f"Skipped: {listed(lines)}."))
     if len(table.sheets) > 1 and table.given.sheet is None:
         others = listed([quoted(sheet) for sheet in table.sheets if sheet != table.options.sheet])
         found.append(Notice("skipped", f"The sheet {quoted(table.options.sheet or '')} was read, not {others}."))

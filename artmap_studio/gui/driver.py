@@ -54,6 +54,7 @@ class Driver:
         self.window = MainWindow()
         self.studio = self.window.studio
         if size:
+            self.window.setWindowState(Qt.WindowState.WindowNoState)
             self.window.resize(size)
         self.window.show()
 

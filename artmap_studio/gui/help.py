@@ -14,6 +14,10 @@ from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.app import log_file
 
 _PICTURE_WIDTH = 700
+_READING_ORDER = (
+    "tutorial", "data-files", "methods", "results", "predicting", "projects", "exports", "model-format", "experiments",
+    "reproduction", "command-line", "python",
+)  # fmt: skip
 _PAPERS = (
     "A. Kaylani, M. Georgiopoulos, M. Mollaghasemi and G. C. Anagnostopoulos, “Efficient Evolution of ART Neural "
     "Networks”.",
@@ -65,7 +69,7 @@ class Manual(QDialog):
         super().__init__(parent)
         self.setWindowTitle(f"{dialogs.APP_NAME} manual")
         self.resize(1000, 660)
-        self.pages = sorted(shipped("docs").glob("*.md"), key=lambda path: (path.stem != "tutorial", _title(path)))
+        self.pages = sorted(shipped("docs").glob("*.md"), key=_place)
         self.contents, self.reader = QListWidget(), _Reader()
         self.contents.setSpacing(3)
         self.contents.setWordWrap(True)
@@ -113,6 +117,11 @@ def show_about(window: QWidget) -> None:
 def show_log(window: QWidget) -> None:
     if not (log_file().exists() and QDesktopServices.openUrl(QUrl.fromLocalFile(str(log_file().parent)))):
         dialogs.tell(window, f"The log is kept in {log_file()}")
+
+
+def _place(page: Path) -> tuple[int, str]:
+    """The pages for developers come last."""
+    return (*_READING_ORDER, page.stem).index(page.stem), page.stem
 
 
 def _title(path: Path) -> str:

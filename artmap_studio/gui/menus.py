@@ -97,7 +97,7 @@ class Menus(QObject):
         self.recent.clear()
         paths = preferences.recent_files()
         for path in paths:
-            self.recent.addAction(button_text(path.name), partial(self._window.open_file, path))
+            self.recent.addAction(button_text(path.name), partial(self._window.studio.file_wanted.emit, path))
         self.recent.addSeparator()
         self.recent.addAction("Clear the list", self._window.studio.forget_recent).setEnabled(bool(paths))
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -34,6 +35,8 @@ if TYPE_CHECKING:
     from artmap_studio.model.run import Run
 
 DETECT = ReadOptions()
+Part = Literal["validation", "test"]  # those that can come from a file of their own
+PARTS: tuple[Part, ...] = ("validation", "test")
 
 
 class Studio(QObject):
@@ -64,6 +67,7 @@ class Studio(QObject):
         # Called with what is to replace the open work; it asks first if some is unsaved.
         self.guard: Callable[[Callable[[], object]], object] = lambda proceed: proceed()
         self._reader: Reader | None = None
+        self._parts_read: dict[Part, Table | None] = {}
         self.unread: Unread | None = None  # the Data page shows it, in front of whatever is still open
 
     @property
@@ -151,7 +155,7 @@ class Studio(QObject):
     def dismiss_unread(self) -> None:
         self._set_unread(None)
 
-    def set_part(self, part: Literal["validation", "test"], path: Path | None) -> None:
+    def set_part(self, part: Part, path: Path | None, options: ReadOptions = DETECT) -> None:
         """Take this part's rows from a separate file or, with None, from the main table again."""
         if not (self.sources and self.plan):
             return
@@ -159,14 +163,27 @@ class Studio(QObject):
 
         def done(table: Table | None) -> None:
             if self.sources and self.sources.table is main:
+                self._parts_read[part] = table
                 sources = replace(self.sources, validation=table) if part == "validation" else replace(
                     self.sources, test=table)  # fmt: skip
                 self.become(replace(self.session, sources=sources, dirty=self._matters))
 
+        def failed(name: str, error: UserError) -> None:
+            self._set_unread(Unread(name, options, error, partial(self.set_part, part, path)))
+
         if path:
-            read_asking(self.loading, file_reader(path, names), DETECT, done)
+            read_asking(self.loading, file_reader(path, names), options, done, partial(failed, path.name))
         else:
             done(None)
+
+    def can_reread_part(self, part: Part) -> bool:
+        """Not if it came in a project, as the file at its path may be another by now."""
+        table = self._parts_read.get(part)
+        return table is not None and table is getattr(self.sources, part, None)
+
+    def reread_part(self, part: Part, options: ReadOptions) -> None:
+        if self.can_reread_part(part):
+            self.set_part(part, getattr(self.sources, part).path, options)
 
     def set_plan(self, plan: Plan) -> None:
         if self.sources and plan != self.plan:
@@ -253,7 +270,7 @@ class Studio(QObject):
         self.loading.cancel()
         self.picking.cancel()
         self.evolver.abandon()
-        self._reader = reader
+        self._reader, self._parts_read = reader, {}
         self.become(session)
 
     def become(self, session: Session, dataset: Dataset | None = None) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QByteArray, Qt, QTimer
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QMainWindow, QStackedWidget, QStatusBar, QVBoxLayout, QWidget
 
@@ -23,6 +23,7 @@ from artmap_studio.gui.widgets.drop_zone import dropped_file
 from artmap_studio.project import SUFFIX
 
 _PAGES = {page.name: page for page in PAGES}
+_FRAME = QSize(16, 48)  # what a window manager adds, at the most
 _ANY = {"Tables, projects and models": (*SUFFIXES, SUFFIX, ".json")} | dialogs.PROJECTS | dialogs.TABLES
 
 
@@ -63,7 +64,7 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.setWindowIcon(theme.app_icon())
         if not self.restoreGeometry(preferences.recall("geometry", QByteArray())):
-            self.resize(self.screen().availableSize().boundedTo(theme.WINDOW))
+            self._fit_screen()
 
         self.rail.chosen.connect(self.show_page)
         studio.page_wanted.connect(self.show_page)
@@ -77,6 +78,13 @@ class MainWindow(QMainWindow):
         self.show_page("start")
         start.zone.button.setFocus()
         self._show_title()
+
+    def _fit_screen(self) -> None:
+        """On a screen with no room for the title bar as well, the status bar would hang over the edge."""
+        room = self.screen().availableSize() - _FRAME
+        self.resize(room.boundedTo(theme.WINDOW))
+        if self.size() != theme.WINDOW:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def launch(self, file: Path | None = None) -> None:
         """What can wait until the window shows."""
@@ -129,7 +137,7 @@ class MainWindow(QMainWindow):
 
     def choose_file(self, kinds: Mapping[str, tuple[str, ...]] = _ANY) -> None:
         if path := dialogs.open_file(self, "Open", kinds):
-            self.open_file(path)
+            self._take(path)
 
     def open_file(self, path: Path) -> None:
         if path.suffix.lower() == SUFFIX:

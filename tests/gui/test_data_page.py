@@ -259,3 +259,38 @@ def test_names_and_labels_stay_text(page):
     assert {label.textFormat() for label in page.findChildren(QLabel)} == {Qt.TextFormat.PlainText}
     assert "&lt;b&gt;R&amp;D" in page.columns.view.model().index(1, 0).data(Qt.ItemDataRole.ToolTipRole)
     assert page.window().minimumSizeHint().width() <= 1280
+
+
+def test_a_separate_file_is_shown_and_has_its_own_reading_options(driver, studio, script, flowers, tmp_path):
+    driver.open(flowers)
+    page, other = driver.go("data"), tmp_path / "other.csv"
+    other.write_text("LENGTH;width;soil;kind;note\n2,5;10;clay;aster;x\n8,5;15;sand;rose;y\n", encoding="utf-8")
+    view, button = page.parts["test"], page.switch.buttons[3]
+    assert not button.isVisible()
+    script.answers.append(other)
+    page.split.files["test"].click()
+    driver.settle()
+    assert view.isVisible() and view.rows.model().index(0, 0).data() == "2,5"
+    assert view.reading.choices["separator"].currentText() == "Auto: semicolon"
+    assert view.rows.cells.look.dimmed == {"note"}
+
+    view.reading.header_row.setValue(5000)
+    driver.settle()
+    assert page.unread.isVisible() and "other.csv" in page.unread.title.text() and not script.told
+    page.unread.bar.header_row.setValue(1)
+    driver.settle()
+    assert view.isVisible() and counts(page) == [144, 36, 2]
+    assert (studio.sources.test.given.header_row, studio.sources.table.given.header_row) == (1, None)
+
+    page.split.files["test"].click()
+    assert page.preview.isVisible() and not button.isVisible()
+
+
+def test_merged_values_are_counted_as_one(page, driver):
+    def values():
+        return page.columns.view.model().index(2, 4).data()
+
+    assert values().lower().count('"male"') == 2
+    press(notice(page, '"sex"'), "Merge them")
+    driver.settle()
+    assert values().lower().count('"male"') == 1 and values().count('"') == 4

@@ -204,3 +204,25 @@ def test_saving_keeps_text_as_text_and_spares_the_inputs(page, give, script, dri
     saved = read_table(tmp_path / "out.xlsx")
     assert [saved.column(name).text(0) for name in ("memo", "predicted")] == ["=2+2", LARGE]
     assert "'=2+2" in (tmp_path / "out.csv").read_text(encoding="utf-8")
+
+
+def test_a_labelled_file_is_scored_by_class(page, give):
+    give([SIZE, "土", "kind"], [1.5, "clay", SMALL], [8.5, "clay", SMALL], [8.5, "clay", LARGE])
+    page.file.switch.buttons[1].click()
+    grid = page.file.by_class
+    assert grid.isVisible()
+    assert {cells[0]: cells[1:] for cells in map(grid.cells, range(2))} == {
+        SMALL: ["2", "50.0%", "100.0%", f'1 "{LARGE}"'],
+        LARGE: ["1", "100.0%", "50.0%", ""],
+    }
+    give([SIZE, "土"], [1.5, "clay"])
+    assert page.file.rows.isVisible() and not page.file.switch.isVisible()
+
+
+def test_the_open_command_predicts_a_table_as_a_drop_does(trained, script, flowers):
+    page = trained.go("predict")
+    script.answers.append(flowers)
+    trained.window.menus.actions["open"].trigger()
+    trained.settle()
+    assert page.predictions.table.path == flowers
+    assert len(trained.studio.runs) == 1 and script.asked == ["Open"]

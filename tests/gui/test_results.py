@@ -297,3 +297,11 @@ def test_one_column_and_a_test_file_of_unknown_classes(driver, studio, tmp_path)
     assert "2 more rows of a class that training did not have" in views["overview"].rows.title.text()
     assert "nothing to compare on" in views["baselines"].verdict.text()
     assert views["map"].note.text().startswith("There are no other columns")
+
+
+def test_a_run_has_one_colour_in_the_list_and_the_plots(trained):
+    trained.train(seed=1)
+    view = show(trained, "runs")
+    curves = [line.opts["pen"].color() for line in view.curves.lines]
+    assert [view.colour(kept) for kept in trained.studio.runs] == curves and curves[0] != curves[1]
+    assert [view.grid.cells(row)[-1] for row in range(2)] == ["✓", ""]

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from artmap_studio.base.colours import class_colour
@@ -13,9 +13,11 @@ from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.driver import pause, settle
 from artmap_studio.gui.text import percent
 from artmap_studio.gui.widgets.basics import Label
-from artmap_studio.gui.widgets.category_map import telling_pair
+from artmap_studio.gui.widgets.category_map import _shake, telling_pair
 from artmap_studio.gui.widgets.form import SettingsForm
+from artmap_studio.gui.widgets.front_plot import _size_ticks
 from artmap_studio.gui.widgets.map_plot import MapPlot, thinned
+from artmap_studio.gui.widgets.plot import Plot
 
 HOSTILE = "<b>a&b</b>"
 
@@ -148,3 +150,28 @@ def test_real_boxes_are_plain_text_and_a_bug_offers_its_details(monkeypatch):
     next(button for button in bug.buttons() if button.text() == "Copy details").click()
     assert "KeyError: 'the cause'" in QApplication.clipboard().text()
     message.close()
+
+
+def test_even_a_small_plot_has_two_numbers_on_each_axis(shown):
+    plot, picture = shown(Plot("Title", "Across", "Up")), QImage(10, 10, QImage.Format.Format_RGB32)
+    plot.resize(250, 150)
+    plot.across.whole = True
+    plot.set_message("")
+    for last, top in ((81, 1.9), (2, 0.19), (49, 0.0099), (199, 4.4), (9, 0.35)):
+        plot.item.setXRange(1, last, padding=0.03)
+        plot.item.setYRange(0, top, padding=0.07)
+        pause(0.02)
+        with QPainter(picture) as painter:
+            across, up = ([text for *_, text in axis.generateDrawSpecs(painter)[2]] for axis in (plot.across, plot.up))
+        assert len(across) >= 2 and len(up) >= 2 and "0" in up
+
+
+def test_the_sizes_around_a_lone_network_are_marked():
+    assert _size_ticks(3.7, 6.4) == [4, 5, 6]
+    assert _size_ticks(0.8, 300) == [1, 3, 10, 30, 100, 300]
+
+
+def test_whole_numbers_are_scattered_by_the_gap_to_their_neighbours():
+    siblings = Feature("n", "n", "number", knots=(0, 1, 2, 40), levels=(0, 0.6, 0.62, 1), whole=True)
+    assert _shake(siblings, siblings.from_units([0, 1, 21])) == pytest.approx([0.05, 0.005, 0.0025])
+    assert not _shake(Feature("x", "x", "number"), np.array([0.0, 1.0])).any()

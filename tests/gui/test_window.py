@@ -108,3 +108,17 @@ def test_the_tutorials_links_and_pictures_exist():
     targets = re.findall(r"\]\((.+?)\)", (shipped("docs") / "tutorial.md").read_text(encoding="utf-8"))
     assert targets
     assert [target for target in targets if not (shipped("docs") / target).is_file()] == []
+
+
+def test_on_a_small_screen_the_window_fills_it_and_no_more(script):
+    driver = Driver(script, size=None)
+    window = driver.window
+    cramped = not window.screen().availableGeometry().contains(1300, 770)
+    maximised = window.isMaximized()
+    driver.close()
+    assert maximised == cramped
+
+
+def test_the_manual_lists_the_users_pages_first(window):
+    names = [page.stem for page in help.Manual(window).pages]
+    assert names[:2] == ["tutorial", "data-files"] and names.index("architecture") > names.index("python")

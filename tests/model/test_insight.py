@@ -245,3 +245,13 @@ def test_cancelling_does_not_wait_for_scikit_learn():
     (fitting,) = [thread for thread in threading.enumerate() if thread.name == "artmap-baseline"]
     release.set()
     fitting.join()
+
+
+def test_a_column_that_the_network_ignores_decides_nothing():
+    encoder = Encoder(tuple(NumberEncoding(name, (0, 1), (0, 1), 0.5) for name in ("used", "dropped")))
+    weights = np.array([[0.4, 5e-5, 0.2, 0.05, 1], [0.6, 5e-5, 0.2, 0.9, 1]], np.float32)  # means, sigmas, count
+    relevance = np.array([1, 1e-4], np.float32)
+    network = Network("gam", weights, np.array([0, 1], np.int32), np.array([0.1], np.float32), relevance)
+    why = explain(Classifier("y", ("a", "b"), encoder, network, 1.0, -99.0), np.array([0.1, 0.5], np.float32))
+    assert [reason.column for reason in why.deciding] == ["used"]
+    assert why.head_start == pytest.approx(np.log(0.9 / 0.05), abs=1e-3)

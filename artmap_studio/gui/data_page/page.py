@@ -12,10 +12,11 @@ from artmap_studio.gui.data_page.column_list import ColumnList
 from artmap_studio.gui.data_page.column_menu import with_target
 from artmap_studio.gui.data_page.facts import Facts
 from artmap_studio.gui.data_page.notice_list import NoticeList
+from artmap_studio.gui.data_page.part_view import PartView
 from artmap_studio.gui.data_page.preview import Preview
 from artmap_studio.gui.data_page.split_card import SplitCard
 from artmap_studio.gui.data_page.survey import Survey
-from artmap_studio.gui.studio import Studio
+from artmap_studio.gui.studio import PARTS, Studio
 from artmap_studio.gui.text import percent, tip
 from artmap_studio.gui.widgets.basics import BusyBar, Card, Label, PrimaryButton, heading
 from artmap_studio.gui.widgets.choice import Choice
@@ -39,7 +40,8 @@ class DataPage(QWidget):
         self.balance, self.notices = ClassBars("Class balance", 6), NoticeList()
         self.reading, self.preview, self.columns = ReadingBar(), Preview(), ColumnList()
         self.views = QStackedWidget()
-        self.switch = Switch(("Rows", "Columns"), self.views)
+        self.parts = {part: PartView(studio, part) for part in PARTS}
+        self.switch = Switch(("Rows", "Columns", "Validation file", "Test file"), self.views)
         self.split = SplitCard(studio)
         self._lay_out()
         self._connect()
@@ -61,8 +63,8 @@ class DataPage(QWidget):
         stack.setContentsMargins(0, 0, 0, 0)
         stack.addWidget(self.reading)
         stack.addWidget(self.preview)
-        self.views.addWidget(rows)
-        self.views.addWidget(self.columns)
+        for widget in (rows, self.columns, *self.parts.values()):
+            self.views.addWidget(widget)
         table.body.addWidget(self.views)
         target, notices = Card("Target: the column to predict"), Card("Worth knowing")
         for widget in (self.target, self.classes, self.balance):
@@ -123,6 +125,7 @@ class DataPage(QWidget):
         if not (sources and plan):
             self._survey.task.cancel()
             self.preview.show_table(None)
+            self._show_parts()
             return
         table, fresh = sources.table, sources.table is not self.preview.cells.table
         self._survey.look_at(sources, plan, studio.settings.seed)
@@ -139,11 +142,21 @@ class DataPage(QWidget):
         for bar in (self.reading,) if studio.unread else (self.reading, self.unread.bar):
             bar.show_table(table)
         self.notices.show_notices(self._survey.notices, plan)
+        self._show_parts()
         self.split.show_plan()
         self.split.show_account(self._survey.account)
         self._enable()
         if fresh and not self.reading.isAncestorOf(self.focusWidget() or self):
             self.start_button.setFocus()
+
+    def _show_parts(self) -> None:
+        """A separate file comes to the front once it is read, so that a misreading is seen."""
+        for (part, view), button in zip(self.parts.items(), self.switch.buttons[2:], strict=True):
+            button.setVisible(there := getattr(self._studio.sources, part, None) is not None)
+            if view.catch_up():
+                button.click()
+            elif button.isChecked() and not there:
+                self.switch.buttons[0].click()
 
     def _on_found(self, name: str) -> None:
         survey, sources, plan = self._survey, self._studio.sources, self._studio.plan
@@ -178,6 +191,7 @@ class DataPage(QWidget):
     def _on_loading(self, busy: bool) -> None:
         if not busy and (sources := self._studio.sources):
             self.reading.show_table(sources.table)  # a cancelled reading leaves its options unused
+            self._show_parts()
         self._enable()
 
     def _enable(self) -> None:

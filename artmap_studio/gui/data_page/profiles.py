@@ -11,7 +11,7 @@ from artmap_studio.data.fitting import tally
 from artmap_studio.data.limits import MAX_CLASSES
 from artmap_studio.data.plan import Kind, Plan
 from artmap_studio.data.table import Table
-from artmap_studio.data.words import counted, listed, natural_order, quoted
+from artmap_studio.data.words import counted, label_key, listed, natural_order, quoted
 from artmap_studio.gui.data_page.facts import shown_kind
 from artmap_studio.gui.text import short_number
 
@@ -27,6 +27,7 @@ class Profile:
     summary: str
     missing: int
     stray_rows: np.ndarray
+    merged: bool = False  # whether case twins count as one value
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,10 @@ def profile_columns(table: Table, plan: Plan, known: dict[str, Profile], job: Jo
     profiles = {}
     for choice in plan.columns:
         job.check()
-        kind = shown_kind(plan, choice.name)
-        if (profile := known.get(choice.name)) is None or profile.kind != kind:
-            profile = (_numbers if kind == "number" else _categories)(table.column(choice.name))
+        kind, column = shown_kind(plan, choice.name), table.column(choice.name)
+        merged = choice.merge_case and kind == "category"
+        if (profile := known.get(choice.name)) is None or (profile.kind, profile.merged) != (kind, merged):
+            profile = _numbers(column) if kind == "number" else _categories(column, merged)
         profiles[choice.name] = profile
     return profiles
 
@@ -74,15 +76,20 @@ def _numbers(column: Column) -> Profile:
     return Profile("number", tuple(counts.tolist()), summary, missing, strays)
 
 
-def _categories(column: Column) -> Profile:
+def _categories(column: Column, merged: bool) -> Profile:
     sample, filled = column.sample.labels, len(column) - column.cells.null_count()
-    order = np.argsort(-sample.counts, kind="stable")[:_BARS]
+    key, counts = label_key if merged else str, sample.counts
+    if merged:  # each value's rows go to its commonest spelling
+        counts, spellings = np.zeros_like(counts), dict[str, int]()
+        for code in np.argsort(-sample.counts, kind="stable").tolist():
+            counts[spellings.setdefault(key(sample.values[code]), code)] += sample.counts[code]
+    order = np.argsort(-counts, kind="stable")[: min(_BARS, np.count_nonzero(counts))]
     # Listing all values of a long ID column takes seconds, and tells no more than its sample does.
     if len(column.sample) < filled and len(sample.values) > len(column.sample) // 4:
         count = f"over {counted(len(sample.values), 'value')}"
     else:
-        count = counted(len(set(column.labels.values) - {""}), "value")
+        count = counted(len(set(map(key, column.labels.values)) - {""}), "value")
     commonest = [quoted(sample.values[code]) for code in order[:4]]
     summary = f"{count}: {', '.join(commonest)}…" if len(order) > 4 else listed(commonest) or "no values"
-    bars = tuple(sample.counts[order].tolist())
-    return Profile("category", bars, summary, len(column) - filled, np.empty(0, np.intp))
+    bars = tuple(counts[order].tolist())
+    return Profile("category", bars, summary, len(column) - filled, np.empty(0, np.intp), merged)

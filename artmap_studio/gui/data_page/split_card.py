@@ -1,7 +1,6 @@
 """How the rows are split, and the line that accounts for every one."""
 
 from functools import partial
-from typing import Literal
 
 from PySide6.QtWidgets import QHBoxLayout, QToolButton
 
@@ -10,13 +9,11 @@ from artmap_studio.data.dataset import Account
 from artmap_studio.data.options import SplitSettings
 from artmap_studio.gui import dialogs
 from artmap_studio.gui.data_page.split_bar import SplitBar
-from artmap_studio.gui.studio import Studio
+from artmap_studio.gui.studio import PARTS, Part, Studio
 from artmap_studio.gui.text import button_text, one_line, tip
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.gui.widgets.choice import Choice
 
-Part = Literal["validation", "test"]
-_PARTS: tuple[Part, ...] = ("validation", "test")
 _DECLARED = {declared.name: declared for declared in SplitSettings.declarations()}
 _FILE_HELP = {
     "validation": "Take the validation rows from a file of their own. All of this file is then for training.",
@@ -32,7 +29,7 @@ class SplitCard(Card):
         self.method.setToolTip(tip(_DECLARED["split"].help))
         self.group.setToolTip(tip(_DECLARED["group"].help))
         self.group.setPlaceholderText("Choose a column")
-        self.files = {part: QToolButton() for part in _PARTS}
+        self.files = {part: QToolButton() for part in PARTS}
         self.bar, self.account = SplitBar(), Label("", "muted", wrap=True)
         top = QHBoxLayout()
         for widget in (Label("Split the rows", bold=True), self.method, self.group):
@@ -60,7 +57,7 @@ class SplitCard(Card):
             title, table = part.capitalize(), getattr(sources, part)
             button.setText(button_text(f"{title}: {one_line(table.name, 22)}  ✕" if table else f"{title} file…"))
             button.setToolTip(tip(f"Stop using {table.name}" if table else _FILE_HELP[part]))
-        self.bar.show_split(plan.split, [part for part in _PARTS if getattr(sources, part)])
+        self.bar.show_split(plan.split, [part for part in PARTS if getattr(sources, part)])
 
     def show_account(self, account: Account | UserError | None) -> None:
         """None while the rows are being split."""

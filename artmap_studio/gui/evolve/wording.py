@@ -39,6 +39,8 @@ def result(run: Run) -> str:
 def ending(run: Run) -> str:
     """Why it ended, and which family won."""
     text, tried = f"{run.reason} It took {duration(run.seconds.total)}.", run.outcome.by_family
+    if run.outcome.front[run.chosen] is not run.outcome.best:
+        return f"This is your pick from the front. The run recommended {size(run.outcome.best.network)}. {text}"
     if len(tried) > 1:
         scores = "; ".join(
             f"{each.network.family_name.upper()} {percent(each.accuracy)} with {each.network.size:,}" for each in tried

@@ -12,12 +12,15 @@ from artmap_studio.data.words import counted, listed, quoted
 from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.predict.batch import Applied, Batch
 from artmap_studio.gui.predict.row_detail import chance
+from artmap_studio.gui.results.class_fields import class_fields
+from artmap_studio.gui.results.grid import Field, Grid
 from artmap_studio.gui.table_view import Extra, Look, Mark, TableView
-from artmap_studio.gui.text import one_line, percent, tip
+from artmap_studio.gui.text import one_line, percent
 from artmap_studio.gui.widgets.basics import BusyBar, Card, Label, small_button
 from artmap_studio.gui.widgets.choice import Choice
 from artmap_studio.gui.widgets.drop_zone import DropZone
 from artmap_studio.gui.widgets.reading_options import ReadingBar, UnreadPanel
+from artmap_studio.gui.widgets.switch import Switch
 from artmap_studio.model.scores import Scores
 
 _ALL = "All rows"
@@ -42,10 +45,14 @@ class FileView(QStackedWidget):
         self.scores, self.remarks = Label(wrap=True), Label("", "warning", wrap=True)
         self.which, self.reading, self.rows = Choice("Rows to show", 14), ReadingBar(), TableView()
         self.another, self.more = small_button("Open another…"), small_button("")
+        self.by_class, self._views = Grid("Scores by class", selectable=False), QStackedWidget()
+        self._views.addWidget(self.rows)
+        self._views.addWidget(self.by_class)
+        self.switch = Switch(("Rows", "Scores by class"), self._views)
         top = QHBoxLayout()
         top.addWidget(self.title)
         top.addWidget(self.summary, 1)
-        for widget in (BusyBar(batch.task), self.which, self.another):
+        for widget in (BusyBar(batch.task), self.switch, self.which, self.another):
             top.addWidget(widget)
         self.card.body.addLayout(top)
         remarks = QHBoxLayout()
@@ -53,7 +60,7 @@ class FileView(QStackedWidget):
         remarks.addWidget(self.more)
         self.card.body.addWidget(self.scores)
         self.card.body.addLayout(remarks)
-        self.card.body.addWidget(self.rows, 1)
+        self.card.body.addWidget(self._views, 1)
         self.card.body.addWidget(self.reading)
         for label in (self.empty.text, self.remarks):
             label.setMinimumWidth(1)
@@ -83,6 +90,16 @@ class FileView(QStackedWidget):
             self._shown = applied
             self.which.offer({title: title for title in (_ALL, *(applied.views if applied else ()))}, _ALL)
             self._show_rows(_ALL)
+            self._show_by_class(applied)
+
+    def _show_by_class(self, applied: Applied | None) -> None:
+        scores = applied.predictions.scores if applied else None
+        self.switch.setVisible(bool(scores))
+        if applied and scores:
+            classes = applied.predictions.classifier.classes
+            self.by_class.show_items(range(len(classes)), _by_class(scores, classes))
+        else:
+            self.by_class.show_items(())
 
     def _show_texts(self, applied: Applied | None) -> None:
         scores, remarks = (applied.predictions.scores, applied.remarks) if applied else (None, ())
@@ -97,7 +114,6 @@ class FileView(QStackedWidget):
                 + " The model learned from this file, so that flatters it."
                 * known
             )
-            self.scores.setToolTip(tip(_by_class(scores, applied.predictions.classifier.classes)))
         # The last one counts the unusual rows, which matters most.
         shown = [*remarks[:-1][: _MOST_REMARKS - 1], *remarks[-1:]]
         self.remarks.setText(" ".join(one_line(remark, 200) for remark in shown))
@@ -112,6 +128,7 @@ class FileView(QStackedWidget):
             dialogs.tell(self, "\n\n".join([*remarks[:20], *rest]))
 
     def _show_rows(self, title: str) -> None:
+        self.switch.buttons[0].click()
         if (applied := self._shown) is None:
             self.rows.show_table(None)
             return
@@ -128,12 +145,14 @@ def _tally(applied: Applied) -> str:
     return f"{counted(sum(counts), 'row')} predicted: {found}"
 
 
-def _by_class(scores: Scores, classes: tuple[str, ...]) -> str:
-    right, rows, predicted = scores.confusion.diagonal(), scores.confusion.sum(axis=1), scores.confusion.sum(axis=0)
-    return "\n".join(
-        f"{quoted(label)}: {right[place]:,} of {counted(rows[place], 'row')} found, in {predicted[place]:,} predicted"
-        for place, label in enumerate(classes[:30])
-    )
+def _by_class(scores: Scores, classes: tuple[str, ...]) -> list[Field]:
+    def mistakes(label: int) -> str:
+        counts = scores.confusion[label, : len(classes)]
+        others = [place for place in np.argsort(-counts, kind="stable") if counts[place] and place != label]
+        return listed([f"{counts[place]:,} {quoted(classes[place])}" for place in others], 4) if others else ""
+
+    help = "The classes that this class's rows were wrongly given."
+    return [*class_fields(scores, classes), Field("Taken for", mistakes, help, stretch=True)]
 
 
 def _extras(applied: Applied) -> list[Extra]:

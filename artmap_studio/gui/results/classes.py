@@ -1,6 +1,5 @@
 """Each class's precision, recall and ROC curve, and how far the probabilities can be trusted."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,9 +8,10 @@ from PySide6.QtCore import Qt
 
 from artmap_studio.base.job import Job
 from artmap_studio.gui import theme
+from artmap_studio.gui.results.class_fields import class_fields
 from artmap_studio.gui.results.grid import Field, Grid
 from artmap_studio.gui.results.view import Subject, View, above, beside
-from artmap_studio.gui.text import percent, tip
+from artmap_studio.gui.text import tip
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.gui.widgets.plot import Plot
 from artmap_studio.model.insight.held_out import held_out
@@ -106,20 +106,9 @@ class ClassesView(View):
 
     def _list(self) -> None:
         scores, classes = judged_scores(self.subject.run), self.subject.run.classifier.classes
-        rows, areas = scores.confusion.sum(axis=1), {label: curve.area for label, curve in self._curves.items()}
-
-        def share(title: str, values: np.ndarray, help: str) -> Field:
-            known = np.nan_to_num(values).tolist()
-            return Field(
-                title, lambda label: "–" if math.isnan(values[label]) else percent(values[label]), help, numeric=True,
-                key=known.__getitem__, bar=known.__getitem__,
-            )  # fmt: skip
-
+        areas = {label: curve.area for label, curve in self._curves.items()}
         fields = [
-            Field("Class", classes.__getitem__, stretch=True, colour=theme.class_colour, key=int),
-            Field("Rows", lambda label: f"{rows[label]:,}", numeric=True, key=rows.__getitem__),
-            share("Found", scores.recall, "Recall: the share of this class's rows that were predicted as it."),
-            share("Trusted", scores.precision, "Precision: the share of predictions of this class that were right."),
+            *class_fields(scores, classes),
             Field(
                 "ROC area", lambda label: _area_text(areas[label]) if label in areas else "–",
                 "The area under the class's ROC curve (AUC): 1 is perfect and 0.5 is guessing.", numeric=True,

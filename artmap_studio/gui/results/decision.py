@@ -25,6 +25,7 @@ from artmap_studio.model.insight.decision_map import (
 )
 
 _PROJECTION, _TYPICAL = -2, -1  # the other slices are at a class's typical row, and go by its index
+_TRIED_SLICES = 5
 _DOTS = "Dots are training rows in their actual class. Their other columns differ, so some lie on another colour."
 
 
@@ -58,10 +59,13 @@ class DecisionView(View):
         self.map.plane_changed.connect(self._load)
         self.slice.currentIndexChanged.connect(self._load)
         self.outlines.toggled.connect(self._load)
-        self.compute(opening_plane, self._open)
+        self.compute(_opening, self._open)
 
-    def _open(self, plane: tuple[int, int] | None) -> None:
+    def _open(self, opening: tuple[tuple[int, int] | None, int]) -> None:
+        plane, at = opening
         turn_to(self.map, plane)
+        with QSignalBlocker(self.slice):
+            self.slice.setCurrentIndex(self.slice.findData(at))
         self._load()
 
     def _load(self) -> None:
@@ -93,6 +97,24 @@ def opening_plane(subject: Subject, job: Job) -> tuple[int, int] | None:
     return deciding_pair(subject.run.classifier, subject.dataset.train.x, job)
 
 
+def _opening(subject: Subject, job: Job) -> tuple[tuple[int, int] | None, int]:
+    """The plane, and a slice of it that is not all one colour."""
+    classifier, plane = subject.run.classifier, opening_plane(subject, job)
+    if plane:
+        for at in (_TYPICAL, *range(min(len(classifier.classes), _TRIED_SLICES))):
+            found = feature_map(classifier, *plane, _held(subject, at), job, side=16)
+            if np.ptp(classifier.network.labels[found.winners]):
+                return plane, at
+    return plane, _TYPICAL
+
+
+def _held(subject: Subject, at: int) -> np.ndarray:
+    train = subject.dataset.train
+    return typical_row(
+        subject.run.classifier.encoder, train.x, None if at == _TYPICAL else np.flatnonzero(train.y == at)
+    )
+
+
 def turn_to(category_map: CategoryMap, plane: tuple[int, int] | None) -> None:
     if plane:
         for picker, feature in zip(category_map.pickers, plane, strict=True):
@@ -108,7 +130,7 @@ def _draw_slice(subject: Subject, at: int, plane: tuple[int, int], job: Job) -> 
         kept, projection = thinned(train.y, MOST_POINTS), project(classifier, train.x)
         found = projected_map(classifier, projection, train.x[kept], job)
         return _Drawing(*_paint(subject, found), [], (projection.place(train.x[kept]), train.y[kept]), projection.share)
-    held = typical_row(classifier.encoder, train.x, None if at == _TYPICAL else np.flatnonzero(train.y == at))
+    held = _held(subject, at)
     found = feature_map(classifier, *plane, held, job)
     return _Drawing(*_paint(subject, found), held_values(classifier.encoder, held, *plane))
 

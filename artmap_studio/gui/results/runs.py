@@ -6,7 +6,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QItemSelectionModel, QSignalBlocker, Qt
-from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
+from PySide6.QtGui import QColor, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from artmap_studio.art.families import FAMILY_TITLES
@@ -55,6 +55,7 @@ class RunsView(QWidget):
     def __init__(self, studio: Studio) -> None:
         super().__init__()
         self._studio, self._listed = studio, tuple[Any, ...]()
+        self._compared: list[int] = []
         self.grid, self.differences = Grid("Runs"), Grid("What differs", selectable=False)
         self.fronts, self.curves = FrontPlot(), CurvesPlot()
         self.note = Label("", "muted", scale=0.9, wrap=True)
@@ -115,8 +116,8 @@ class RunsView(QWidget):
 
         return [
             Field(
-                "Name", lambda kept: kept.name, "A mark shows which run is on show.", stretch=True,
-                colour=lambda kept: theme.faded(theme.colours().accent, kept is current), key=lambda kept: kept.number,
+                "Name", lambda kept: kept.name, "Its colour is that of its curves below.", stretch=True,
+                colour=self.colour, key=lambda kept: kept.number,
                 edited=lambda kept, name: self._studio.rename_run(kept.number, name),
             ),
             Field("Accuracy", lambda kept: percent(accuracy(kept)), numeric=True, key=accuracy),
@@ -126,7 +127,13 @@ class RunsView(QWidget):
             Field("Method", lambda kept: METHODS[kept.run.settings.method] + " (stopped)" * kept.run.stopped),
             Field("Target", lambda kept: kept.run.plan.target),
             Field("Time", lambda kept: f"{kept.run.seconds.total:,.2f} s", "", True, key=lambda k: k.run.seconds.total),
+            Field("On show", lambda kept: "✓" * (kept is current), "The run that the other tabs show."),
         ]  # fmt: skip
+
+    def colour(self, kept: KeptRun) -> QColor:
+        """A run that is not among those compared has none."""
+        compared = kept.number in self._compared
+        return theme.class_colour(self._compared.index(kept.number) + 1) if compared else QColor(0, 0, 0, 0)
 
     def _compare(self) -> None:
         selected = self.grid.selected
@@ -135,6 +142,8 @@ class RunsView(QWidget):
         self.delete_button.setEnabled(bool(selected))
         wanted = sorted(selected if len(selected) > 1 else self.grid.items, key=lambda kept: kept.number)
         runs = wanted[-_MOST_COMPARED:]
+        self._compared = [kept.number for kept in runs]
+        self.grid.viewport().update()
         self.fronts.set_overlays([(kept.name, kept.run.outcome.front) for kept in runs])
         self.curves.show_runs(runs)
         pairs = [(kept.run, kept.sources) for kept in runs]

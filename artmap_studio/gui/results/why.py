@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from artmap_studio.base.job import Job
-from artmap_studio.data.words import listed
+from artmap_studio.data.words import listed, quoted
 from artmap_studio.gui import theme
 from artmap_studio.gui.results.grid import Field, Grid
 from artmap_studio.gui.tasks import Task
@@ -104,8 +104,8 @@ def _story(why: Explanation) -> str:
     text = f"The winner is category {why.winner.category + 1}, the nearest. "
     if why.rival is None:
         return text + "This network has no category of another class."
-    label, chance = one_line(why.rival.label, 40), max(why.rival.probability, 0.001)
-    text += f"Its best rival is category {why.rival.category + 1}, for {label}, "
+    label, chance = quoted(why.rival.label), max(why.rival.probability, 0.001)
+    text += f"Its best rival is category {why.rival.category + 1}, for {label}, which is "
     text += f"{'under ' if why.rival.probability < chance else ''}{percent(chance)} likely. "
     if why.deciding and why.deciding[0].push >= why.head_start:
         return text + f"{listed([one_line(reason.column, 40) for reason in why.deciding])} decided it."

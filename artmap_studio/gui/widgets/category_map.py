@@ -11,6 +11,8 @@ from artmap_studio.gui.text import one_line
 from artmap_studio.gui.widgets.basics import Label
 from artmap_studio.gui.widgets.map_plot import MOST_OUTLINES, MOST_POINTS, MapPlot, thinned
 
+_MOST_SHAKE = 0.05
+
 
 class CategoryMap(MapPlot):
     """A MapPlot of training rows, with two lists to pick the features from. More controls can join `controls`."""
@@ -75,7 +77,7 @@ class CategoryMap(MapPlot):
             return
         features = [self._features[place] for place in self.plane]
         points = self._x[:, self.plane]
-        shake = np.array([_shake(each, column) for each, column in zip(features, points.T, strict=True)])
+        shake = np.array([_shake(each, column) for each, column in zip(features, points.T, strict=True)]).T
         self.set_plane(features[0], features[1])
         self.set_points(points + shake * np.random.default_rng(0).uniform(-1, 1, points.shape), self._y)
 
@@ -92,12 +94,18 @@ class CategoryMap(MapPlot):
         self.plane_changed.emit()
 
 
-def _shake(feature: Feature, values: np.ndarray) -> float:
-    """How far to scatter rows that have only a few values to show, and would all hide under the same points."""
-    levels = np.unique(values)
-    if feature.kind == "number" and not (feature.whole and len(levels) <= 12):
-        return 0
-    return min(0.05, 0.2 * float(np.diff(levels).min(initial=1)))
+def _shake(feature: Feature, values: np.ndarray) -> np.ndarray:
+    """How far to scatter each row of a column of whole numbers or of yes and no, lest they hide one another.
+
+    It goes by the gap to the next value, which on a bent scale is wide where rows are many.
+    """
+    if feature.kind != "number":
+        return np.full(len(values), _MOST_SHAKE)
+    if not feature.whole:
+        return np.zeros(len(values))
+    units = np.round(feature.to_units(values))
+    gaps = np.abs([feature.from_units(units + step) - feature.from_units(units) for step in (-1, 1)])
+    return np.minimum(0.25 * np.where(gaps > 0, gaps, 1).min(axis=0), _MOST_SHAKE)  # the ends have one neighbour
 
 
 def telling_pair(x: np.ndarray, y: np.ndarray, features: tuple[Feature, ...]) -> tuple[int, int]:

@@ -12,7 +12,7 @@ from PySide6.QtGui import QKeyEvent
 from artmap_studio.evolution.records import Candidate
 from artmap_studio.gui import theme
 from artmap_studio.gui.text import categories, percent, percent_tick
-from artmap_studio.gui.widgets.plot import NO_RUN, Plot
+from artmap_studio.gui.widgets.plot import NO_RUN, Plot, multiples, tick_step
 
 Front = Sequence[Candidate]
 
@@ -84,14 +84,12 @@ class FrontPlot(Plot):
         if not shown:
             return
         sizes, accuracies = _points(shown)
-        left, right = sizes.min() - 0.08, sizes.max() + 0.08
+        left = min(sizes.min() - 0.08, math.log10(max(10 ** sizes.min() - 1, 1)) - 0.03)
+        right = max(sizes.max() + 0.08, math.log10(10 ** sizes.max() + 1) + 0.03)
         margin = max(0.12 * np.ptp(accuracies), 0.005)
         top = min(accuracies.max() + margin, 1 + margin / 2)
         self.item.setRange(xRange=(left, right), yRange=(accuracies.min() - margin, top), padding=0)
-        factors = (1, 3) if right - left > 2 else (1, 2, 5) if right - left > 0.9 else (1, 1.5, 2, 3, 4, 6, 8)
-        ticks = {int(factor * 10**power) for power in range(7) for factor in factors}
-        ticks = {tick for tick in ticks if left <= math.log10(tick) <= right} or {shown[0].network.size}
-        self.across.setTicks([[(math.log10(tick), f"{tick:,}") for tick in sorted(ticks)]])
+        self.across.setTicks([[(math.log10(tick), f"{tick:,}") for tick in _size_ticks(10**left, 10**right)]])
 
     def _tip(self, x: float, y: float, data: int) -> str:
         network = self._front[data].network
@@ -99,6 +97,14 @@ class FrontPlot(Plot):
 
     def _on_click(self, _: object, points: Any) -> None:
         self.picked.emit(int(points[0].data()))
+
+
+def _size_ticks(low: float, high: float) -> list[int]:
+    if high < 4 * low:  # the scale is nearly straight
+        return [round(tick) for tick in multiples(low, high, tick_step(low, high, (high - low) / 5, whole=True))]
+    factors = (1, 3) if high > 100 * low else (1, 2, 5) if high > 8 * low else (1, 1.5, 2, 3, 4, 6, 8)
+    ticks = {int(factor * 10**power) for power in range(7) for factor in factors}
+    return sorted(tick for tick in ticks if low <= tick <= high)
 
 
 def _points(front: Front) -> tuple[np.ndarray, np.ndarray]:

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QToolTip
 from artmap_studio.data.encoding import Feature
 from artmap_studio.gui import theme
 from artmap_studio.gui.text import tip
-from artmap_studio.gui.widgets.plot import Axis, Plot, round_step
+from artmap_studio.gui.widgets.plot import Axis, Plot, multiples, round_step, tick_step
 
 MOST_POINTS = 1500
 MOST_OUTLINES = 250
@@ -33,9 +33,8 @@ class _UnitAxis(Axis):
             return [(1, [0.0, 1.0])]
         gap = self.tick_room() * (high - low) / max(size, 1)
         if len(feature.knots) == 2:
-            step = round_step(max(gap, 1e-3) * (feature.knots[1] - feature.knots[0]))
-            step = max(step, 1) if feature.whole else step
-            values = np.arange(np.ceil(feature.knots[0] / step), np.floor(feature.knots[1] / step) + 1) * step
+            first, last = feature.knots
+            values = multiples(first, last, tick_step(first, last, max(gap, 1e-3) * (last - first), feature.whole))
         else:  # a bent scale: the roundest number in each stretch
             edges = feature.to_units(np.linspace(0, 1, int(1 / max(gap, 0.02)) * 2 + 2))
             values = np.array([_roundest(*pair) for pair in zip(edges[:-1:2], edges[1::2], strict=True)])

@@ -16,6 +16,7 @@ _OVERHEAD = 300  # making a point's features costs about as much as this many ca
 _LEAST_SIDE, _MOST_SIDE = 48, 320
 _MARGIN = 0.04  # of the map's width, on each side
 _PROJECTED_ROWS = 2000
+_TRIED_COLUMNS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +65,15 @@ def deciding_pair(classifier: Classifier, x: np.ndarray, job: Job | None = None)
         return None
     lost = network.subset(others[differ]).costs(x[differ]) - network.subset(winners[differ]).costs(x[differ])
     work = (lost / np.maximum(np.abs(lost).sum(axis=1, keepdims=True), 1e-30)).mean(axis=0)
-    handicap = [1.0 if encoder.features[span.start].kind == "number" else 0.3 for span in encoder.spans]
-    columns = np.argsort(-by_column(classifier, work) * handicap, kind="stable")[:2]
+    handicap = np.array([1.0 if encoder.features[span.start].kind == "number" else 0.5 for span in encoder.spans])
+    # That is quick but rough, so the likeliest columns are tried: how many rows change class when one is shuffled?
+    likely = np.argsort(-by_column(classifier, work) * handicap, kind="stable")[:_TRIED_COLUMNS]
+    donors, changed = np.random.default_rng(0).permutation(x), []
+    for column in likely:
+        shuffled = x.copy()
+        shuffled[:, encoder.spans[column]] = donors[:, encoder.spans[column]]
+        changed.append(np.mean(network.labels[winners_of(network, shuffled, job)] != network.labels[winners]))
+    columns = likely[np.argsort(-handicap[likely] * changed, kind="stable")[:2]]
     pair = [encoder.spans[column].start + int(work[encoder.spans[column]].argmax()) for column in columns]
     across, up = sorted(pair, key=lambda feature: (encoder.features[feature].kind != "number", feature))
     return across, up
@@ -78,10 +86,15 @@ def held_values(encoder: Encoder, held: np.ndarray, across: int, up: int) -> lis
     return [f"{item.column} is {value_phrase(item, held[span])}" for item, span in pairs if item.column not in shown]
 
 
-def feature_map(classifier: Classifier, across: int, up: int, held: np.ndarray, job: Job | None = None) -> DecisionMap:
-    """Two features vary over their training ranges, and the others are as in the encoded row `held`."""
+def feature_map(
+    classifier: Classifier, across: int, up: int, held: np.ndarray, job: Job | None = None, side: int = 0
+) -> DecisionMap:
+    """Two features vary over their training ranges, and the others are as in the encoded row `held`.
+
+    `side` is the number of cells each way; by default, as many as can be worked out quickly.
+    """
     bounds = (-_MARGIN, 1 + _MARGIN, -_MARGIN, 1 + _MARGIN)
-    side, encoder = _side(classifier), classifier.encoder
+    side, encoder = side or _side(classifier), classifier.encoder
     points, x = np.clip(_grid(bounds, side), 0, 1), np.tile(held.astype(np.float32), (side * side, 1))
     for feature, values in zip((across, up), points.T, strict=True):
         if encoder.features[feature].kind == "category":

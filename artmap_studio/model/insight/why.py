@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from artmap_studio.art.network import Network
 from artmap_studio.data.encoding import NumberEncoding
 from artmap_studio.data.table import Table
 from artmap_studio.model.classifier import Classifier
@@ -60,8 +61,7 @@ def explain(classifier: Classifier, row: np.ndarray, cells: list[str] | None = N
         return Explanation(winner, None, (), 0.0, 0.0, far)
     rival = contender(int(rivals[scores[rivals].argmax()]))
     pair = np.array([winner.category, rival.category])
-    costs = network.subset(pair).costs(row.astype(float))
-    pushes = classifier.sharpness * by_column(classifier, costs[1] - costs[0])
+    pushes = classifier.sharpness * by_column(classifier, _gains(network.subset(pair), row))
     wording, reasons = Wording(classifier), []
     for column in np.argsort(-np.abs(pushes), kind="stable")[:most].tolist():
         item = encoder.inputs[column]
@@ -73,6 +73,17 @@ def explain(classifier: Classifier, row: np.ndarray, cells: list[str] | None = N
     odds = classifier.sharpness * float(scores[pair[0]] - scores[pair[1]])
     others = float(pushes.sum()) - sum(reason.push for reason in reasons)
     return Explanation(winner, rival, tuple(reasons), others, odds - float(pushes.sum()), far)
+
+
+def _gains(pair: Network, row: np.ndarray) -> np.ndarray:
+    """What each feature gives the first category over the second.
+
+    What it gives one side whatever its value belongs to the head start. Otherwise a column that the network ignores
+    would seem to decide, merely because one Gaussian is narrower along it.
+    """
+    tried = [row.astype(float), *(np.full(len(row), value) for value in np.linspace(0, 1, 9))]
+    gains = np.array([second - first for first, second in map(pair.costs, tried)])
+    return gains[0] - np.clip(0, gains.min(axis=0), gains.max(axis=0))
 
 
 def explain_row(classifier: Classifier, table: Table, row: int) -> Explanation:
