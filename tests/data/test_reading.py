@@ -266,7 +266,7 @@ def test_another_code_page_is_asked_about(read):
         ("a,b\n1,2\n", {"header_row": 9}, "Line 9"),
         ("a,b\n1,2\n", {"encoding": "klingon"}, "not a known encoding"),
         (b"a,b\n1,\xe9\n", {"encoding": "utf-8"}, "not utf-8 text on line 2"),
-        (b"%PDF-1.7", {}, "PDF"),
+        (b"%PDF-1.7\n%\xe2\xe3", {}, "application/pdf"),
         (b"\x1f\x8b\x08", {}, "unpack"),
         ('[{"a": 1}]', {}, "JSON"),
         (b"PK\x03\x04 and no more", {}, "damaged"),

@@ -20,10 +20,10 @@ from artmap_studio.data.limits import check_shape
 from artmap_studio.data.options import SEPARATORS
 
 _PIECE = 1 << 23  # bytes between two progress reports
-_QUOTE, _NEWLINE, _RETURN = b'"\n\r'
+_QUOTE, _NEWLINE = b'"\n'
 # More comments than the search for a header looks through. The last one stays, as it may be the header.
-_PREAMBLE = re.compile(rb"(?:#(?:[ #].*)?\r?\n){20,}(?=#)")
-_SEP_LINE = re.compile(rb'"?sep=([,;|\t ])"?[,;\t]*\r?\n', re.IGNORECASE)
+_PREAMBLE = re.compile(rb"(?:#(?:[ #].*)?\n){20,}(?=#)")
+_SEP_LINE = re.compile(rb'"?sep=([,;|\t ])"?[,;\t]*\n', re.IGNORECASE)
 
 
 def read_delimited(name: str, data: bytes, separator: str | None, job: Job) -> tuple[Grid, str]:
@@ -62,7 +62,7 @@ def _single_spaced(data: bytes, job: Job) -> bytes:
     while start < len(data):
         job.check()
         stop = data.find(b"\n", start + _PIECE // 8) + 1 or len(data)
-        piece = data[start:stop].replace(b"\t", b" ").replace(b"\r", b"")
+        piece = data[start:stop].replace(b"\t", b" ")
         while b"  " in piece:
             piece = piece.replace(b"  ", b" ")
         pieces.append(piece.replace(b" \n", b"\n").replace(b"\n ", b"\n").strip(b" "))
@@ -98,7 +98,7 @@ def _by_the_book(name: str, text: memoryview, separator: str, line: int) -> tupl
     if len(quotes := np.flatnonzero(letters == _QUOTE)):
         beside = np.concatenate([letters[quotes[::2] - 1], letters[quotes[1::2] + 1]])  # [-1] is a newline too
         last_lines = last_lines[np.searchsorted(quotes, newlines) % 2 == 0]
-        if not len(last_lines) or not np.isin(beside, [ord(separator), _QUOTE, _NEWLINE, _RETURN]).all():
+        if not len(last_lines) or not np.isin(beside, [ord(separator), _QUOTE, _NEWLINE]).all():
             return None
     ends = newlines[last_lines]
     marks_before = np.searchsorted(marks, ends)
@@ -132,7 +132,7 @@ def _records(name: str, data: bytes, separator: str, job: Job, start: int, line:
     try:
         for cells in csv.reader(source(), delimiter=separator, skipinitialspace=True):
             if len(taken) > 1:  # a line break in a cell, unless a stray quote has swallowed the rows below
-                padded = re.sub(rf'" +(?={re.escape(separator)}|\r?$)', '"', "".join(taken))
+                padded = re.sub(rf'" +(?={re.escape(separator)}|$)', '"', "".join(taken))
                 list(csv.reader([padded], delimiter=separator, skipinitialspace=True, strict=True))
             yield line, cells
             line += len(taken)

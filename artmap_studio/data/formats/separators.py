@@ -8,7 +8,7 @@ from collections import Counter
 
 from artmap_studio.data.options import SEPARATORS
 
-_QUOTED = re.compile(r'(?<![^,;\t| \n])"(?:[^"]|"")*"(?![^,;\t| \r\n])')
+_QUOTED = re.compile(r'(?<![^,;\t| \n])"(?:[^"]|"")*"(?![^,;\t| \n])')
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+|\d{1,3}(?:[.,]\d{3}){1,5}(?:[.,]\d*)?)(?:[eE][-+]?\d+)?%?")
 _LINES, _CELLS = 60, 40  # looked at
 
