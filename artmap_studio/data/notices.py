@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -12,34 +12,38 @@ from artmap_studio.data.column import Column
 from artmap_studio.data.copies import count_shared
 from artmap_studio.data.plan import ColumnPlan, Plan
 from artmap_studio.data.splitting import Sources, labelled_rows
-from artmap_studio.data.suggestions import looks_measured
+from artmap_studio.data.suggestions import AN_ID, looks_measured
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import MISSING_WORDS, counted, label_key, listed, match, quoted
 
 _ENOUGH = 4_000  # rows to tell whether a column gives the target away
 TINY_CLASS = 5
+Kind = Literal[  # the weightiest first
+    "measurement", "giveaway", "shared", "ragged", "twins", "repeats", "stray", "unknown", "label", "tiny", "skipped"
+]
+_FIX_LABELS = {
+    "merge-case": "Merge them", "ignore": "Set it aside", "category": "Use as categories", "group": "Split by it",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
 class Notice:
-    kind: Literal[
-        "skipped", "ragged", "stray", "twins", "giveaway", "measurement", "tiny", "label", "unknown", "shared"
-    ]
+    kind: Kind
     text: str  # whole sentences, in plain text
     column: str | None = None
     rows: tuple[int, ...] = ()  # the first rows of the main table that it is about
-    fix: Literal["merge-case", "ignore", "category"] | None = None  # also the flag that does it, given the column
+    fix: Literal["merge-case", "ignore", "category", "group"] | None = None  # also the flag, given the column
 
     @property
     def fix_label(self) -> str:
         """For a button."""
-        return {"merge-case": "Merge them", "ignore": "Set it aside", "category": "Use as categories", None: ""}[
-            self.fix
-        ]
+        return _FIX_LABELS[self.fix] if self.fix else ""
 
     def fixed(self, plan: Plan) -> Plan:
         """The plan with the one-click fix applied."""
         assert self.fix and self.column is not None
+        if self.fix == "group":
+            return plan.with_split(split="group", group=self.column)
         changes = {"merge-case": {"merge_case": True}, "ignore": {"used": False}, "category": {"kind": "category"}}
         return plan.with_columns([self.column], **changes[self.fix])  # type: ignore[arg-type]
 
@@ -56,14 +60,15 @@ def find_notices(sources: Sources, plan: Plan, job: Job | None = None) -> tuple[
         column = table.column(choice.name)
         found.append(_giveaway(column, choice, target, sample))
         found += [strays(table, column), _percents(column)] if choice.kind == "number" else [_twins(column, choice)]
+    if plan.group is None and sources.validation is None:
+        found.append(_repeats(table, plan, job))
     found += reading_notices(table)
     for other in filter(None, (sources.validation, sources.test)):
         elsewhere = [*reading_notices(other), _unknown_labels(other, target), _shared(table, other, plan)]
         numeric = other.find_all([choice.name for choice in plan.inputs if choice.kind == "number"])
         elsewhere += [strays(other, column) for column in numeric if column is not None]
         found += [Notice(item.kind, f"{other.name}: {item.text}") for item in elsewhere if item]
-    weights = ["measurement", "giveaway", "shared", "ragged", "twins", "stray", "unknown", "label", "tiny", "skipped"]
-    return tuple(sorted(filter(None, found), key=lambda notice: weights.index(notice.kind)))
+    return tuple(sorted(filter(None, found), key=lambda notice: get_args(Kind).index(notice.kind)))
 
 
 def reading_notices(table: Table) -> list[Notice]:
@@ -173,6 +178,24 @@ def _giveaway(column: Column, choice: ColumnPlan, target: Column, rows: np.ndarr
         "known when you predict, set it aside."
     )
     return Notice("giveaway", text, column.name, fix="ignore")
+
+
+def _repeats(table: Table, plan: Plan, job: Job | None) -> Notice | None:
+    """The first column that looks like the name of something with a few rows each, such as a patient."""
+    for choice in plan.columns:
+        if job:
+            job.check()
+        column, role = table.column(choice.name), plan.role(choice.name)
+        if (role == "input" and choice.kind == "category") or (role == "ignored" and choice.reason == AN_ID):
+            different = len(np.unique(column.numbers)) if column.kind == "number" else column.cells.n_unique()
+            filled = len(column) if column.kind == "number" else len(column) - column.cells.null_count()
+            if different > 30 and 2 <= filled / different <= 30:
+                text = (
+                    f"{quoted(column.name)} has {different:,} values, with about {filled / different:.0f} rows each. "
+                    "If it names a person or a thing, split by it, so that the test is on new ones."
+                )
+                return Notice("repeats", text, column.name, fix="group")
+    return None
 
 
 def _shared(table: Table, other: Table, plan: Plan) -> Notice | None:

@@ -18,6 +18,7 @@ _LIKELY_WORDS = {"y", "result", "survived", "churn", "churned", "response", "dec
 _DATE_WORDS = {"date", "datum", "fecha", "datetime", "timestamp", "dob", "when", "created"}
 _DATE_RANGES = ((10_000, 80_000), (19_000_101, 21_001_231), (1e8, 5e12))  # a spreadsheet's days, 20240131, Unix time
 _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?([^\d\s.,]\S{0,9})")
+AN_ID = "looks like an ID"
 MOST_CLASSES = 100  # with more different values than this, a column is not suggested as the target
 
 
@@ -110,14 +111,14 @@ def _against_numbers(column: Column, table: Table, rows: np.ndarray | None, firs
     if counts_rows or (distinct == 1 and len(numbers) >= 30 and np.ptp(numbers) < len(numbers) + hidden):
         return "numbers the rows"
     if words[-1] == "id" and (distinct > 0.5 or different > 20):
-        return "looks like an ID"
+        return AN_ID
     called_id = words in (["id"], *([word] for word in _ID_WORDS)) or words[-1] in _NUMBER_WORDS or words[0] == "id"
     if called_id and distinct > 0.9:
-        return "looks like an ID"
+        return AN_ID
     if first and named and column.name in ("column 1", "row names") and distinct == 1:
         return "numbers the rows"  # as pandas and R write them, with no heading
     if first and not named and distinct > 0.9 and len(sample) >= 30 and sample.min() >= 1000:
-        return "looks like an ID"
+        return AN_ID
     return ""
 
 
@@ -146,5 +147,5 @@ def _against_text(column: Column) -> str:
             return f"holds numbers with a unit, {quoted(unit)}; take it out of the cells to use them"
         if wordy:
             return "holds free text"
-        return "looks like an ID" if different > 0.9 * count else "has too many different values"
-    return "looks like an ID" if different > 20 and _words(column.name)[-1:] == ["id"] else ""
+        return AN_ID if different > 0.9 * count else "has too many different values"
+    return AN_ID if different > 20 and _words(column.name)[-1:] == ["id"] else ""

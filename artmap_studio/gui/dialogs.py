@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, Q
 from artmap_studio.base.version import VERSION
 from artmap_studio.data.options import SUFFIXES
 from artmap_studio.gui import preferences
-from artmap_studio.gui.text import button_text
+from artmap_studio.gui.text import button_text, without_flags
 from artmap_studio.project import SUFFIX
 
 Answer = TypeVar("Answer")
@@ -57,6 +57,7 @@ def scripted() -> Iterator[Script]:
 
 def tell(parent: QWidget | None, message: str) -> None:
     """Show a UserError's message. It returns at once."""
+    message = without_flags(message)
     _log.info("Told the user: %s", message)
     if _scripts:
         _scripts[-1].told.append(message)

@@ -1,6 +1,7 @@
 """Keeping people's text as text. Qt reads labels and tooltips as HTML, and "&" in a button as a shortcut."""
 
 import html
+import re
 
 
 def tip(text: str) -> str:
@@ -13,14 +14,19 @@ def one_line(text: str, most: int = 60) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
+def without_flags(message: object) -> str:
+    """A UserError names the command line's flag in brackets, which means nothing in the window."""
+    return re.sub(r" \(--[a-z][a-z-]*\)", "", str(message))
+
+
 def button_text(text: str) -> str:
     """For a button, check box, tab or menu entry."""
     return one_line(text).replace("&", "&&")
 
 
 def percent(share: float) -> str:
-    """Only a perfect score reads 100%."""
-    return f"{min(share, 0.999) if share < 1 else share:.1%}"
+    """Only a perfect score reads 100%, though a sum in float32 may leave that just short of 1."""
+    return f"{min(share, 0.999) if share < 1 - 4e-7 else share:.1%}"
 
 
 def percent_tick(share: float) -> str:

@@ -16,6 +16,7 @@ from artmap_studio.base.folders import shipped
 WINDOW = QSize(1280, 720)  # at first
 MARGIN = 16  # around a page
 GAP = 10  # between its cards
+PAGE_MARGINS = (MARGIN, GAP, MARGIN, 0)  # the status bar is the margin below
 RADIUS = 8
 APPEARANCES = {"system": "As the system", "light": "Light", "dark": "Dark"}
 

@@ -129,3 +129,13 @@ def test_records_and_numeric_arrays_need_no_polars():
         "assert 'polars' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("name", ["patient", "patient id"])
+def test_a_few_rows_for_each_patient_suggest_a_split_by_group(name):
+    table = table_with(**{name: [f"P{row // 3}" for row in range(N)]})
+    (notice,) = notices(table, "repeats")
+    plan = notice.fixed(suggest_plan(table, "class"))
+    assert plan.group == name and "40 values, with about 3 rows each" in notice.text
+    assert not [item for item in find_notices(Sources(table), plan) if item.kind == "repeats"]
+    assert not notices(table_with(ward=RANDOM.choice(list("abc"), N), id=[f"P{row}" for row in range(N)]), "repeats")

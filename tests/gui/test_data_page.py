@@ -294,3 +294,15 @@ def test_merged_values_are_counted_as_one(page, driver):
     press(notice(page, '"sex"'), "Merge them")
     driver.settle()
     assert values().lower().count('"male"') == 1 and values().count('"') == 4
+
+
+def test_the_window_names_no_command_line_flags(page, driver, studio, script, flowers):
+    studio.set_plan(studio.plan.with_split(split="group"))
+    studio.start()
+    driver.settle()
+    assert script.told == ["A split by group needs a group column other than the target."]
+    flowers.write_bytes("größe,kind\n1,a\n2,b\n".encode("cp1252"))
+    script.answers.append("discard")
+    studio.open_data(flowers, ReadOptions(encoding="utf-8"))
+    driver.settle()
+    assert page.unread.message.text().endswith("Choose another encoding.")

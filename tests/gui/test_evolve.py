@@ -96,6 +96,7 @@ def test_another_point_of_the_front_can_be_picked(driver, studio, qtbot):
     smaller = run.outcome.front[run.chosen - 1].network.size
     assert studio.current.run.classifier.network.size == smaller < run.classifier.network.size
     assert f"{smaller} categories" in page.headline.text()
+    assert wording.ending(studio.current.run).startswith("This is your pick")
 
 
 def test_the_curves_are_the_records_and_the_slider_replays_them(page, driver):

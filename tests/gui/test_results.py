@@ -305,3 +305,11 @@ def test_a_run_has_one_colour_in_the_list_and_the_plots(trained):
     curves = [line.opts["pen"].color() for line in view.curves.lines]
     assert [view.colour(kept) for kept in trained.studio.runs] == curves and curves[0] != curves[1]
     assert [view.grid.cells(row)[-1] for row in range(2)] == ["✓", ""]
+
+
+def test_the_pages_share_their_margins_and_numbers_stand_to_the_right(trained):
+    view = show(trained, "why")
+    assert view.rows.table.cells.look.numeric == {"length", "width"}
+    buttons = [trained.go("data").start_button, trained.go("predict").save_button]
+    buttons.append(trained.go("results").export_button)
+    assert len({button.mapTo(trained.window, button.rect().topRight()).y() for button in buttons}) == 1

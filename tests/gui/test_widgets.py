@@ -175,3 +175,8 @@ def test_whole_numbers_are_scattered_by_the_gap_to_their_neighbours():
     siblings = Feature("n", "n", "number", knots=(0, 1, 2, 40), levels=(0, 0.6, 0.62, 1), whole=True)
     assert _shake(siblings, siblings.from_units([0, 1, 21])) == pytest.approx([0.05, 0.005, 0.0025])
     assert not _shake(Feature("x", "x", "number"), np.array([0.0, 1.0])).any()
+
+
+def test_a_perfect_score_summed_in_float32_reads_100():
+    assert {percent(min(float(np.full(rows, 1 / rows, np.float32).sum()), 1)) for rows in range(20, 200)} == {"100.0%"}
+    assert percent(999_999 / 1_000_000) == "99.9%"

@@ -56,7 +56,11 @@ def _recoded(name: str, data: bytes, encoding: str, guessed_from: bytes, job: Jo
     def misfit(before: str, fault: str) -> UserError:
         line = result.getvalue().count(b"\n") + before.count("\n") + 1
         finding = f"{name} is not {encoding} text on line {line:,}{fault}."
-        return _ask(guessed_from, finding) if guessed_from else UserError(f"{finding} Choose another --encoding.")
+        return (
+            _ask(guessed_from, finding)
+            if guessed_from
+            else UserError(f"{finding} Choose another encoding (--encoding).")
+        )
 
     try:
         reader = io.TextIOWrapper(source, encoding, "surrogateescape")  # a bad byte then fails in `encode`, in place

@@ -17,7 +17,7 @@ from artmap_studio.gui.data_page.preview import Preview
 from artmap_studio.gui.data_page.split_card import SplitCard
 from artmap_studio.gui.data_page.survey import Survey
 from artmap_studio.gui.studio import PARTS, Studio
-from artmap_studio.gui.text import percent, tip
+from artmap_studio.gui.text import percent, tip, without_flags
 from artmap_studio.gui.widgets.basics import BusyBar, Card, Label, PrimaryButton, heading
 from artmap_studio.gui.widgets.choice import Choice
 from artmap_studio.gui.widgets.class_bars import Bar, ClassBars
@@ -83,7 +83,7 @@ class DataPage(QWidget):
         whole.setSpacing(theme.GAP)
         whole.addLayout(top)
         whole.addLayout(middle, 1)
-        self.setContentsMargins(*[theme.MARGIN] * 4)
+        self.setContentsMargins(*theme.PAGE_MARGINS)
         self._states = QStackedLayout(self)
         for state in (self.empty, self.unread, self.content):
             self._states.addWidget(state)
@@ -199,7 +199,7 @@ class DataPage(QWidget):
         for editor in self._editors:  # what is being read will bring its own plan
             editor.setEnabled(not studio.loading.busy)
         self.start_button.setEnabled(studio.can_start and not isinstance(account, UserError))
-        why = str(account) if isinstance(account, UserError) else "Evolve a network for this target."
+        why = without_flags(account) if isinstance(account, UserError) else "Evolve a network for this target."
         self.start_button.setToolTip(tip(why if studio.evolver.state == "idle" else "A run is under way."))
 
     def _open(self) -> None:

@@ -10,7 +10,7 @@ from artmap_studio.data.options import SplitSettings
 from artmap_studio.gui import dialogs
 from artmap_studio.gui.data_page.split_bar import SplitBar
 from artmap_studio.gui.studio import PARTS, Part, Studio
-from artmap_studio.gui.text import button_text, one_line, tip
+from artmap_studio.gui.text import button_text, one_line, tip, without_flags
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.gui.widgets.choice import Choice
 
@@ -67,7 +67,9 @@ class SplitCard(Card):
         counted, plan = isinstance(account, Account), self._studio.plan
         waiting = not counted and self.group.isVisibleTo(self) and plan and plan.group is None
         self.account.setEnabled(True)
-        self.account.setText("Choose the column that says which rows belong together." if waiting else str(account))
+        self.account.setText(
+            "Choose the column that says which rows belong together." if waiting else without_flags(account)
+        )
         self.account.set_tone("muted" if counted else "warning" if waiting else "error")
         self.bar.show_counts(
             (account.train, account.validation, account.test) if isinstance(account, Account) else None

@@ -13,7 +13,7 @@ from artmap_studio.gui.evolve import wording
 from artmap_studio.gui.evolve.choices import Choices
 from artmap_studio.gui.evolve.theatre import Scene, Theatre
 from artmap_studio.gui.studio import Studio
-from artmap_studio.gui.text import tip
+from artmap_studio.gui.text import tip, without_flags
 from artmap_studio.gui.widgets.basics import EmptyState, Label, PrimaryButton, Tone, heading
 
 _NOTES = {"paused": "Paused.", "stopping": "Stopping…"}
@@ -55,7 +55,7 @@ class EvolvePage(QWidget):
         middle.addWidget(self.choices)
         middle.addWidget(self.theatre, 1)
         column = QVBoxLayout(work)
-        column.setContentsMargins(theme.MARGIN, theme.GAP, theme.MARGIN, 0)
+        column.setContentsMargins(*theme.PAGE_MARGINS)
         column.setSpacing(2)
         column.addLayout(top)
         column.addWidget(self.progress)
@@ -150,10 +150,14 @@ class EvolvePage(QWidget):
         if kept and scene.run:
             if kept.sources != studio.sources or kept.run.plan != studio.plan:
                 stale = f"{kept.name} was trained before the data or its columns were changed."
-                return wording.result(scene.run), f"{stale} {problem or 'Start again to use them.'}", "warning"
+                return (
+                    wording.result(scene.run),
+                    f"{stale} {without_flags(problem) or 'Start again to use them.'}",
+                    "warning",
+                )
             return wording.result(scene.run), f"{kept.name}: {wording.ending(scene.run)}", "muted"
         if problem or not (studio.sources and studio.plan):
-            return "This data cannot be learned yet", problem, "error"
+            return "This data cannot be learned yet", without_flags(problem), "error"
         facts = [studio.sources.table.name, counted(len(studio.plan.inputs), "input column")]
         if survey := self.choices.survey:
             facts += [f"{survey.classes:,} classes", counted(survey.training_rows, "training row")]

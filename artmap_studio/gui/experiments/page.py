@@ -34,7 +34,7 @@ from artmap_studio.gui.experiments.views import ReportChart, ReportTable
 from artmap_studio.gui.generator_dialog import TABLE_FILES
 from artmap_studio.gui.studio import Studio
 from artmap_studio.gui.tasks import Task
-from artmap_studio.gui.text import tip
+from artmap_studio.gui.text import tip, without_flags
 from artmap_studio.gui.widgets.basics import Card, EmptyState, Label, PrimaryButton, Tone, heading
 
 _REDRAW_MS = 300
@@ -122,7 +122,7 @@ class ExperimentsPage(QWidget):
         middle.setSpacing(theme.GAP)
         middle.addWidget(self.setup)
         middle.addWidget(sides, 1)
-        layout.setContentsMargins(theme.MARGIN, theme.MARGIN - 4, theme.MARGIN, 0)
+        layout.setContentsMargins(*theme.PAGE_MARGINS)
         layout.setSpacing(4)
         layout.addLayout(top)
         layout.addWidget(self.progress)
@@ -146,7 +146,7 @@ class ExperimentsPage(QWidget):
                 then()
 
         def failed(error: UserError) -> None:
-            self.empty.title.setText(str(error))
+            self.empty.title.setText(without_flags(error))
             self._show_report(None)
 
         self._designing.start(work, done, failed)
@@ -182,7 +182,7 @@ class ExperimentsPage(QWidget):
         self._show_state()
 
     def _on_failure(self, error: UserError) -> None:
-        self._problem = str(error)
+        self._problem = without_flags(error)
 
     def _ended(self) -> None:
         self._timer.stop()

@@ -181,5 +181,5 @@ class ReportChart(Plot):
     def _join(self, starts: Any, ends: Any, heights: np.ndarray, colour: QColor, width: int) -> None:
         pairs = np.array([starts, ends], float).T
         known = np.isfinite(pairs).all(axis=1)
-        pen = pg.mkPen(colour, width=width)
+        pen = self.pen(colour, width)
         self.item.addItem(pg.PlotCurveItem(pairs[known].ravel(), heights[known].repeat(2), connect="pairs", pen=pen))

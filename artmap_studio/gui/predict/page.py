@@ -99,7 +99,7 @@ class PredictPage(QWidget):
         whole.addLayout(top)
         whole.addWidget(self.about)
         whole.addWidget(self._splitter, 1)
-        self.setContentsMargins(*[theme.MARGIN] * 4)
+        self.setContentsMargins(*theme.PAGE_MARGINS)
         self._states = QStackedLayout(self)
         self._states.addWidget(self.empty)
         self._states.addWidget(self.content)
@@ -157,7 +157,7 @@ class PredictPage(QWidget):
         self._splitter.setOrientation(Qt.Orientation.Horizontal if self._on_form else Qt.Orientation.Vertical)
         self.detail.arrange(self._on_form)
         self._show_detail()
-        self._splitter.setSizes([4600, 5400] if self._on_form else [6300, 3700])
+        self._splitter.setSizes([4600, 5400] if self._on_form else [6000, 4000])
         if self._on_form:
             self.form.begin()
 

@@ -29,7 +29,7 @@ class _SquarePlot(Plot):
         super().__init__(title, across, up)
         self._diagonal = pg.PlotCurveItem([0, 1], [0, 1])
         self.item.addItem(self._diagonal)
-        self.item.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.05)
+        self.item.setRange(xRange=(-0.05, 1.05), yRange=(-0.09, 1.09), padding=0)  # room for a dot at 100%
         self.across.written = self.up.written = "{:.0%}".format
         self.setToolTip(tip(help))
 
@@ -51,7 +51,7 @@ class RocPlot(_SquarePlot):
         while self.lines:
             self.item.removeItem(self.lines.pop())
         for curve in curves:
-            pen = pg.mkPen(theme.class_colour(curve.label), width=2 if len(curves) < 6 else 1)
+            pen = self.pen(theme.class_colour(curve.label), 2 if len(curves) < 6 else 1)
             self.lines.append(pg.PlotCurveItem(curve.false_alarms, curve.found, pen=pen))
             self.item.addItem(self.lines[-1])
         self.set_title(title)

@@ -44,7 +44,7 @@ class ImportancePlot(Plot):
     def restyle(self) -> None:
         self.up.setGrid(False)
         self._bars.setOpts(brush=theme.faded(theme.colours().accent, 0.8), pen=pg.mkPen(None))
-        self._spread.setData(pen=pg.mkPen(theme.colours().text))
+        self._spread.setData(pen=self.pen(theme.colours().text, 1))
 
 
 class ColumnsView(View):

@@ -107,7 +107,7 @@ class ResultsPage(QWidget):
         for widget in (self.command_button, self.export_button):
             top.addWidget(widget)
         layout = QVBoxLayout(self._content)
-        layout.setContentsMargins(theme.MARGIN, theme.GAP, theme.MARGIN, theme.GAP // 2)
+        layout.setContentsMargins(*theme.PAGE_MARGINS)
         layout.setSpacing(0)
         layout.addLayout(top)
         for band in (self.headline, self.tabs):

@@ -5,11 +5,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QPushButton
 
 from artmap_studio.base.job import Job
+from artmap_studio.data.encoding import NumberEncoding
 from artmap_studio.data.words import counted
 from artmap_studio.gui import theme
 from artmap_studio.gui.results.view import Subject, View, beside
 from artmap_studio.gui.results.why import WhyPanel
-from artmap_studio.gui.table_view import Extra, TableView
+from artmap_studio.gui.table_view import Extra, Look, TableView
 from artmap_studio.gui.text import percent
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.model.insight.answered import Answered, answer_part
@@ -40,7 +41,10 @@ class RowsCard(Card):
     def show_rows(self, answered: Answered, rows: np.ndarray, title: str, empty: str = "No rows") -> None:
         self.title.setText(title)
         self.table.empty = empty
-        self.table.show_table(answered.table, rows, extras=_extras(answered))
+        inputs = answered.classifier.encoder.inputs
+        numbers = answered.table.find_all([item.column for item in inputs if isinstance(item, NumberEncoding)])
+        look = Look({column.name for column in numbers if column is not None})
+        self.table.show_table(answered.table, rows, extras=_extras(answered), look=look)
         for column in (0, 1):  # long labels must leave room for the row's own cells
             self.table.setColumnWidth(column, min(self.table.columnWidth(column), 9 * self.fontMetrics().height()))
         self.why_button.setEnabled(len(rows) > 0)

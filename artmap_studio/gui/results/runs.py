@@ -45,7 +45,7 @@ class CurvesPlot(Plot):
                 points += [(record.number, record.best.accuracy) for record in track] + [(float("nan"),) * 2]
             dots = {"symbol": "o", "symbolSize": 4, "symbolBrush": colour, "symbolPen": None} if len(points) < 9 else {}
             across, up = zip(*points, strict=True)
-            self.lines.append(self.item.plot(across, up, pen=pg.mkPen(colour), connect="finite", **dots))
+            self.lines.append(self.item.plot(across, up, pen=self.pen(colour, 1), connect="finite", **dots))
         self.set_legend(legend)
         if accuracies := [record.best.accuracy for kept in runs for record in kept.run.history]:
             self.item.setYRange(min(accuracies) - 0.005, max(accuracies) + 0.005)

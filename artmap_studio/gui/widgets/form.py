@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWid
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.settings import Declared, Setting
-from artmap_studio.gui.text import tip
+from artmap_studio.gui.text import tip, without_flags
 from artmap_studio.gui.widgets.basics import Label
 
 
@@ -104,7 +104,7 @@ class SettingsForm(QWidget):
             self.set_value(replace(before, **{setting.name: entry}))
         except UserError as error:
             self.set_value(before)
-            self.problem.setText(str(error).replace(f" ({setting.flag})", ""))
+            self.problem.setText(without_flags(error))
             self.rows.setRowVisible(self.problem, True)
         if self.value != before:
             self.changed.emit(self.value)

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSpinBox, QVBoxLayout, Q
 
 from artmap_studio.data.options import ENCODINGS, WORKBOOK_SUFFIXES, ReadOptions
 from artmap_studio.gui import theme
-from artmap_studio.gui.text import button_text, tip
+from artmap_studio.gui.text import button_text, tip, without_flags
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.gui.widgets.choice import Choice
 
@@ -164,7 +164,7 @@ class UnreadPanel(QWidget):
         """`back` names what is still open behind it. `read` is the table, if it could be read but not used."""
         self._unread = unread
         self.title.setText(f"{unread.name} could not be used")
-        self.message.setText(str(unread.error))
+        self.message.setText(without_flags(unread.error))
         if read:
             self.bar.show_table(read)
         else:
