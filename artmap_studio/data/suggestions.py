@@ -19,6 +19,7 @@ _DATE_WORDS = {"date", "datum", "fecha", "datetime", "timestamp", "dob", "when",
 _DATE_RANGES = ((10_000, 80_000), (19_000_101, 21_001_231), (1e8, 5e12))  # a spreadsheet's days, 20240131, Unix time
 _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?([^\d\s.,]\S{0,9})")
 AN_ID = "looks like an ID"
+_COUNTS = "numbers the rows"
 MOST_CLASSES = 100  # with more different values than this, a column is not suggested as the target
 
 
@@ -35,6 +36,8 @@ def suggest_columns(table: Table, job: Job | None = None, rows: np.ndarray | Non
         else:
             reason = {"empty": "is empty", "date": "holds dates or times"}.get(column.kind) or _against_text(column)
             plans.append(ColumnPlan(column.name, "category", not reason, reason))
+    if sum(plan.used for plan in plans) < 2:  # with nothing else beside the target, 1, 2, 3 must be the measurement
+        return tuple(ColumnPlan(plan.name, "number") if _only_counts(plan) else plan for plan in plans)
     return tuple(plans)
 
 
@@ -83,6 +86,11 @@ def _words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
+def _only_counts(plan: ColumnPlan) -> bool:
+    """Whether it was set aside for its even steps, with nothing in its name to call it an ID."""
+    return plan.reason == _COUNTS and not set(_words(plan.name)) & {*_ID_WORDS, *_NUMBER_WORDS, "row"}
+
+
 def _is_tick(column: Column) -> bool:
     """One number or nothing, as in a column of ticks: all that it tells is whether the cell is filled."""
     return bool(np.isnan(column.numbers).any() and np.nanmin(column.numbers) == np.nanmax(column.numbers))
@@ -109,14 +117,14 @@ def _against_numbers(column: Column, table: Table, rows: np.ndarray | None, firs
     # Steps of one, if need be with gaps or starting again: what a measurement does only when sorted and all there.
     counts_rows = distinct > 0.2 and different > 7 and np.mean(_steps_evenly(numbers, gaps)) >= 0.9
     if counts_rows or (distinct == 1 and len(numbers) >= 30 and np.ptp(numbers) < len(numbers) + hidden):
-        return "numbers the rows"
+        return _COUNTS
     if words[-1] == "id" and (distinct > 0.5 or different > 20):
         return AN_ID
     called_id = words in (["id"], *([word] for word in _ID_WORDS)) or words[-1] in _NUMBER_WORDS or words[0] == "id"
     if called_id and distinct > 0.9:
         return AN_ID
     if first and named and column.name in ("column 1", "row names") and distinct == 1:
-        return "numbers the rows"  # as pandas and R write them, with no heading
+        return _COUNTS  # as pandas and R write them, with no heading
     if first and not named and distinct > 0.9 and len(sample) >= 30 and sample.min() >= 1000:
         return AN_ID
     return ""

@@ -139,3 +139,9 @@ def test_a_few_rows_for_each_patient_suggest_a_split_by_group(name):
     assert plan.group == name and "40 values, with about 3 rows each" in notice.text
     assert not [item for item in find_notices(Sources(table), plan) if item.kind == "repeats"]
     assert not notices(table_with(ward=RANDOM.choice(list("abc"), N), id=[f"P{row}" for row in range(N)]), "repeats")
+
+
+@pytest.mark.parametrize(("name", "used"), [("dose", True), ("id", False)])
+def test_even_steps_are_used_where_there_is_nothing_else(name, used):
+    table = table_from_columns("toy", {name: np.arange(20), "class": list("a" * 10 + "b" * 10)})
+    assert suggest_plan(table).column(name).used == used

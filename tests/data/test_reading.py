@@ -342,3 +342,13 @@ def test_a_table_survives_storage(read):
     assert (again.column("size").numbers[0], again.cell(0, 0), again.line(0)) == (1.5, "1,5", 3)
     with pytest.raises(UserError, match="damaged"):
         Table.from_bytes(table.to_bytes()[:-20])
+
+
+def test_one_column_of_decimal_commas(read):
+    table = read("x\n0,5\n10,5\n12\n")
+    assert (table.names, table.column("x").numbers.tolist()) == (("x",), [0.5, 10.5, 12])
+
+
+@pytest.mark.parametrize("last", ["?,", "NA,", ",?"])
+def test_a_last_row_of_missing_cells_is_no_note(read, last):
+    assert read(f"x,z\n1,2\n3,4\n{last}\n").row_count == 3

@@ -12,7 +12,7 @@ from artmap_studio.data.formats.grid import Grid
 from artmap_studio.data.formats.header import Heading, find_heading
 from artmap_studio.data.numerals import parse
 from artmap_studio.data.table import Skipped
-from artmap_studio.data.words import PADDING, counted, tidy
+from artmap_studio.data.words import MISSING_WORDS, PADDING, counted, tidy
 
 _TOTAL = re.compile(
     r"(?i)(?:grand |sub)?(?:totals?|totaa?le?|sum|summe|gesamt|somme|suma|average|mean|合計|合计|итого):?"
@@ -112,6 +112,8 @@ def _footer(grid: Grid, body: int) -> dict[int, str]:
         usual = np.median([sum(cell is not None for cell in cells) for cells in above.head(9).rows()])
         apart = bool((np.diff(grid.lines[start - 1 : row + 1]) > 1).any()) and np.median(np.diff(grid.lines)) == 1
         if len(filled) > 1 + (apart and usual > 4) or usual < 2 or _numbers(pl.Series([text])).any():
+            break
+        if text.lower() in MISSING_WORDS - {"--", "---", "..."} and not apart:  # a row whose cells are all missing
             break
         in_numbers = _numbers(above.to_series(place).head(20)).mean() > 0.5
         alone = grid.widths[row] == 1 < grid.widths[body]

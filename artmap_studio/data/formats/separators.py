@@ -10,6 +10,7 @@ from artmap_studio.data.options import SEPARATORS
 
 _QUOTED = re.compile(r'(?<![^,;\t| \n])"(?:[^"]|"")*"(?![^,;\t| \n])')
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+|\d{1,3}(?:[.,]\d{3}){1,5}(?:[.,]\d*)?)(?:[eE][-+]?\d+)?%?")
+_COMMA_DECIMAL = re.compile(r"[-+]?\d+(?:,\d+)?|[^\d,;\t| ]{1,7}")  # or a word for a missing one
 _LINES, _CELLS = 60, 40  # looked at
 
 
@@ -17,6 +18,13 @@ def choose_separator(head: str) -> str:
     """The name of the best separator for a file that starts like this."""
     lines = [line for line in _QUOTED.sub("text", head).split("\n", 500)[:500] if line.strip()]
     lines = [line for line in lines if not line.startswith("#")][:_LINES] or lines
+    if (
+        "," in head
+        and len(lines) > 1
+        and not re.search(r"[,;\t|]", lines[0])
+        and all(map(_COMMA_DECIMAL.fullmatch, lines[1:]))
+    ):
+        return "semicolon"  # one column, whose commas are inside its numbers
     scores = {name: _score(lines, SEPARATORS[name]) for name in ("tab", "semicolon", "pipe", "comma", "space")}
     scores["space"] *= 0.97  # it also splits at tabs, but loses their empty cells
     if scores["tab"] > 0.75 and len({line.count("\t") for line in lines[len(lines) // 3 :]}) == 1:
