@@ -63,5 +63,9 @@ def _draft(target: Path) -> Path:
     return target.with_name(f".artmap-{secrets.token_hex(6)}.part")
 
 
+def unreadable(path: Path, error: OSError) -> UserError:
+    return UserError(f"Cannot read {path}: {error.strerror or error}.")
+
+
 def _unwritable(path: Path, error: OSError) -> UserError:
     return UserError(f"Cannot write {path}: {error.strerror or error}.")

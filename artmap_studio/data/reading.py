@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from artmap_studio.base.errors import UserError
+from artmap_studio.base.files import unreadable
 from artmap_studio.base.job import Job
 from artmap_studio.data.column import Column, number_text
 from artmap_studio.data.limits import MAX_BYTES, check_size
@@ -47,7 +48,7 @@ def _contents(path: Path) -> bytes:
     except FileNotFoundError:
         raise UserError(f"There is no file {path}.") from None
     except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror or error}.") from error
+        raise unreadable(path, error) from error
 
 
 def table_from_text(

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from artmap_studio.base.errors import UserError
+from artmap_studio.base.files import unreadable
 from artmap_studio.base.job import Job
 from artmap_studio.data.examples import Example
 from artmap_studio.data.generators import GENERATORS, TARGET, GeneratorSettings, generate
@@ -43,7 +44,7 @@ def from_path(path: Path, target: str | None = None, options: ReadOptions = _DET
             return [_from_files(path.resolve().name, parts, target, options)]
         inside = [each for each in _entries(path) if _is_table(each) or (each.is_dir() and "train" in _parts_in(each))]
     except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror or error}.") from error
+        raise unreadable(path, error) from error
     if not inside:
         raise UserError(f"The folder {path} holds no table, and no folder with a train.csv.")
     return [data for each in inside for data in from_path(each, target, options)]

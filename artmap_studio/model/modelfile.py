@@ -7,7 +7,7 @@ from typing import Any
 
 from artmap_studio.art.network import Network
 from artmap_studio.base.errors import UserError, require
-from artmap_studio.base.files import write_text
+from artmap_studio.base.files import unreadable, write_text
 from artmap_studio.data.encoding import Encoder
 from artmap_studio.data.words import is_text
 from artmap_studio.model.classifier import Classifier, Provenance
@@ -77,7 +77,7 @@ def read_model(path: Path) -> Classifier:
             raise UserError(f"{path.name} is too large to be a model: the limit is {LARGEST_FILE >> 20:,} MB.")
         content = path.read_bytes()
     except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror or error}.") from error
+        raise unreadable(path, error) from error
     if content.startswith(b"PK"):
         raise UserError(f"{path.name} is not a model file. If it is a project, export its model as JSON first.")
     try:

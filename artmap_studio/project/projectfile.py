@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from artmap_studio.base.errors import UserError
-from artmap_studio.base.files import atomic_write
+from artmap_studio.base.files import atomic_write, unreadable
 from artmap_studio.base.job import Job
 from artmap_studio.base.version import VERSION
 from artmap_studio.project.records import Project
@@ -52,7 +52,7 @@ def read_project(path: Path, job: Job | None = None) -> Project:
     try:
         file = path.open("rb")
     except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror or error}.") from error
+        raise unreadable(path, error) from error
     with file:
         if file.read(2) != b"PK":
             raise UserError(f"{path.name} is {'not an ARTMAP Studio project' if file.tell() else 'empty'}.")

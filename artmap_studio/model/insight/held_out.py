@@ -8,6 +8,7 @@ from artmap_studio.art.scoring import assign
 from artmap_studio.art.threads import Crew
 from artmap_studio.base.job import Job
 from artmap_studio.data.dataset import Dataset, Part
+from artmap_studio.evolution.validation import class_weights
 from artmap_studio.model.calibration import fit_sharpness
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.insight.judging import fitted_parts, judged_part
@@ -49,5 +50,4 @@ def sample(y: np.ndarray, most: int, seed: int = 0) -> np.ndarray:
 
 def row_weights(y: np.ndarray, balanced: bool) -> np.ndarray:
     """Weights whose sum over the rows that are right is the accuracy, or the balanced accuracy."""
-    counts = np.bincount(y)
-    return 1 / (counts[y] * np.count_nonzero(counts)) if balanced else np.full(len(y), 1 / max(len(y), 1))
+    return class_weights(y, 0, balanced)[y] if len(y) else np.zeros(0)
