@@ -15,6 +15,8 @@ from datetime import datetime
 from pathlib import Path
 from time import sleep, time
 
+from benchmarks.measure import at_most, exit_status, figure
+
 LATER_LAUNCHES = 5
 GLANCE = 1.5  # seconds that the user looks at a page before acting
 PATIENCE = 120
@@ -69,17 +71,14 @@ def main() -> int:
         load = os.getloadavg()[0]
         first, *later = (launch(home / "artmap-studio" / "artmap-studio", home) for _ in range(1 + LATER_LAUNCHES))
     windows, generations = zip(*later, strict=True)
-    figures = [
-        ("Download", download.stat().st_size / 1e6, 250, "MB"),
-        ("Window, first launch", first[0], 1.5, "s"),
-        (f"Window, median of {LATER_LAUNCHES} later launches", statistics.median(windows), 1.5, "s"),
-        ("First generation after Start, first launch", first[1], 10, "s"),
-        ("First generation after Start, median of the later ones", statistics.median(generations), 0.5, "s"),
-    ]
-    for what, value, most, unit in figures:
-        print(f"{what:<58}{value:>8.2f} {unit:<3} at most {most:<5}{'MISS' if value > most else 'ok'}")
-    print(f"Load on {os.cpu_count()} cores: {load:.1f} before, {os.getloadavg()[0]:.1f} after")
-    return int(any(value > most for _, value, most, _ in figures))
+    later_ones = f"median of {LATER_LAUNCHES} later launches"
+    at_most("Download", download.stat().st_size / 1e6, 250, "MB")
+    at_most("Window, first launch", first[0], 1.5, "s")
+    at_most(f"Window, {later_ones}", statistics.median(windows), 1.5, "s")
+    at_most("First generation after Start, first launch", first[1], 10, "s")
+    at_most(f"First generation after Start, {later_ones}", statistics.median(generations), 0.5, "s")
+    figure("Load average", os.getloadavg()[0], note=f"({load:.1f} before the first launch, on {os.cpu_count()} cores)")
+    return exit_status()
 
 
 if __name__ == "__main__":
