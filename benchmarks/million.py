@@ -19,11 +19,13 @@ import pandas as pd
 from artmap_studio.art.families import FAMILY_TITLES
 from artmap_studio.base.job import Cancelled, Job
 from artmap_studio.data.dataset import Dataset, Sources
-from artmap_studio.data.generators import GeneratorSettings, generate
+from artmap_studio.data.distributions import draw, gaussian_means
+from artmap_studio.data.generators import TARGET, GeneratorSettings, generate
 from artmap_studio.data.plan import Plan, suggest_plan
 from artmap_studio.data.writing import write_table
 from artmap_studio.evolution import paper
 from artmap_studio.evolution.settings import METHODS, Settings
+from artmap_studio.model.modelfile import read_model
 from artmap_studio.model.training import Training, dataset_for
 from artmap_studio.model.warmup import warm_up
 from benchmarks.measure import ARTMAP, STOP_MS, Finished, at_most, exit_status, figure, run_process, seconds
@@ -52,6 +54,16 @@ def start(folder: Path) -> None:
     whole_process("artmap train, 500 x 20", [train(file_of(500, folder)) for _ in range(4)], 2)
 
 
+def points_behind(model: Path) -> float:
+    """The Bayes rule, which picks the nearest mean, meets the same fresh rows, so that their luck cancels out."""
+    fresh, classifier = draw(replace(DATA, seed=1), Job()), read_model(model)
+    means = gaussian_means(DATA.classes, DATA.dimensions, DATA.overlap)
+    best = (fresh.x.T @ means.T - (means**2).sum(axis=1) / 2).argmax(axis=1)
+    ours = classifier.predict(classifier.encoder.encode(fresh.table("Fresh rows", TARGET)))
+    assert classifier.classes == tuple(fresh.classes)
+    return 100 * float((best == fresh.y).mean() - (ours == fresh.y).mean())
+
+
 def scale(folder: Path) -> None:
     path, tenth = file_of(DATA.rows, folder), file_of(DATA.rows // 10, folder)
     reading = seconds(lambda: pd.read_csv(path), 2, perf_counter)
@@ -63,8 +75,11 @@ def scale(folder: Path) -> None:
         at_most("  against pandas.read_csv", large.seconds / reading, 40, "x")
         at_most("  against a tenth of the rows", large.seconds / small.seconds, 10, "x")
         at_most("  peak memory", large.peak() / 1e9, 1.5, "GB")
-        behind = 100 * (1 - DATA.overlap - result["accuracy"]["test"])
-        at_most(f"  points below Bayes accuracy, with {result['categories']} categories", behind, 0.3)
+        title, note = (
+            f"  points below Bayes accuracy, with {result['categories']} categories",
+            result["accuracy"]["test"],
+        )
+        at_most(title, points_behind(path.with_suffix(".json")), 0.3, note=f"(test accuracy {note:.2%})")
 
 
 def papers_method(folder: Path) -> None:
@@ -90,7 +105,7 @@ def stopping(dataset: Dataset, plan: Plan, settings: Settings, after: float) -> 
         if record.number == 1:
             timer.start()
     timer.cancel()
-    (timer := threading.Timer(0.01, press)).start()
+    (timer := threading.Timer(after / 10, press)).start()
     with suppress(Cancelled):
         training.finish()
     ended = perf_counter()
@@ -104,7 +119,8 @@ def stop(_: Path) -> None:
         plan = suggest_plan(sources.table)
         for method in METHODS:
             dataset = dataset_for(sources, plan, Settings(method=method))
-            runs = zip([Settings(family, method) for family in FAMILY_TITLES], STOP_AFTER, strict=True)
+            # The paper's whole first population takes long to train, and Stop has nothing to wait for until then.
+            runs = zip([Settings(family, method, population=4) for family in FAMILY_TITLES], STOP_AFTER, strict=True)
             times = [1000 * stopping(dataset, plan, settings, after) for settings, after in runs]
             each = ", ".join(f"{time:.0f}" for time in times)
             at_most(f"Stop, {method} on {rows:,} rows", max(times), STOP_MS, "ms", f"({each})")

@@ -4,7 +4,6 @@ python -m benchmarks.prediction
 """
 
 import sys
-import time
 from collections.abc import Callable
 
 import numpy as np
@@ -14,28 +13,17 @@ from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
 
 from artmap_studio import ARTMAP, GeneticARTMAP
+from benchmarks.measure import at_least, exit_status, seconds
 
 TRAINING_ROWS, ROWS, FEATURES, CATEGORIES = 5_000, 100_000, 20, 200
 
 
-def seconds(work: Callable[[], object], repeats: int) -> float:
-    """The least processor time, which other programs disturb less than they do the clock."""
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
-
-
-def compare(title: str, ours: Callable[[], object], theirs: float, target: float) -> bool:
+def compare(title: str, ours: Callable[[], object], theirs: float, target: float) -> None:
     mine = seconds(lambda: [ours() for _ in range(5)], 5) / 5  # Windows counts processor time in steps of 16 ms
-    met = theirs / mine >= target
-    print(f"{title:<58}{ROWS / mine:>12,.0f} rows/s {theirs / mine:>6.1f}x, target {target}x {'ok' if met else 'MISS'}")
-    return met
+    at_least(title, theirs / mine, target, "x", f"({ROWS / mine:,.0f} rows/s)")
 
 
-def against_artlib(x: np.ndarray, y: np.ndarray, rows: np.ndarray) -> list[bool]:
+def against_artlib(x: np.ndarray, y: np.ndarray, rows: np.ndarray) -> None:
     """artlib is handed its rows already scaled and complement-coded, so only its C++ is timed."""
     model = ARTMAP(method="one-epoch", vigilance=0.7, max_categories=CATEGORIES, n_jobs=1).fit(x, y)
     network, low, high = model.classifier_.network, x.min(axis=0), x.max(axis=0)
@@ -48,27 +36,24 @@ def against_artlib(x: np.ndarray, y: np.ndarray, rows: np.ndarray) -> list[bool]
 
     assert network.size == CATEGORIES and np.mean(artlib() == model.predict(rows)) > 0.999, "not the same network"
     theirs, frame = seconds(artlib, 3), pd.DataFrame(rows)
-    return [
+    for kind, data in (("array", rows), ("DataFrame", frame)):
         compare(f"{CATEGORIES} categories against artlib, {kind}", lambda data=data: model.predict(data), theirs, 10)
-        for kind, data in (("array", rows), ("DataFrame", frame))
-    ]
 
 
-def against_forest(kind: str, x: np.ndarray, y: np.ndarray, rows: np.ndarray) -> bool:
+def against_forest(kind: str, x: np.ndarray, y: np.ndarray, rows: np.ndarray) -> None:
     model = GeneticARTMAP().fit(x, y).set_params(n_jobs=1)
     forest = RandomForestClassifier(200, random_state=0, n_jobs=-1).fit(x, y).set_params(n_jobs=1)
     title = f"Default model ({model.n_categories_} categories) against 200 trees, {kind}"
-    return compare(title, lambda: model.predict(rows), seconds(lambda: forest.predict(rows), 2), 20)
+    compare(title, lambda: model.predict(rows), seconds(lambda: forest.predict(rows), 2), 20)
 
 
 def main() -> int:
     x, y = make_classification(TRAINING_ROWS + ROWS, FEATURES, n_informative=12, n_classes=4, random_state=0)
     (x, rows), y = np.split(x, [TRAINING_ROWS]), y[:TRAINING_ROWS]
-    met = [*against_artlib(x, y, rows), against_forest("even", x, y, rows)]
-    met.append(
-        against_forest("skewed", np.exp(x), y, np.exp(rows))
-    )  # these columns are scaled by rank, which is slower
-    return 0 if all(met) else 1
+    against_artlib(x, y, rows)
+    against_forest("even", x, y, rows)
+    against_forest("skewed", np.exp(x), y, np.exp(rows))  # these columns are scaled by rank, which is slower
+    return exit_status()
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, Literal
@@ -129,7 +129,7 @@ class Encoder:
     inputs: tuple[NumberEncoding | CategoryEncoding, ...]
     decimal: str = "point"  # the training file's, for cells such as 1,131 that are typed in by hand
 
-    @property
+    @cached_property
     def columns(self) -> tuple[str, ...]:
         """The names of the columns that it needs."""
         return tuple(item.column for item in self.inputs)
@@ -208,7 +208,7 @@ class Encoder:
     def to_json(self) -> dict[str, Any]:
         inputs = [
             {"type": "number" if isinstance(item, NumberEncoding) else "category"}
-            | {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(item).items()}
+            | {each.name: _plain(getattr(item, each.name)) for each in fields(item)}
             for item in self.inputs
         ]
         return {"decimal": self.decimal, "inputs": inputs}
@@ -221,6 +221,10 @@ class Encoder:
         require(len({item.column for item in inputs}) == len(inputs), "a column is listed twice")
         require(_field(data, "decimal", str) in DECIMALS, "its decimal mark is unknown")
         return cls(inputs, data["decimal"])
+
+
+def _plain(value: Any) -> Any:
+    return list(value) if isinstance(value, tuple) else value
 
 
 def _input_from_json(data: Any) -> NumberEncoding | CategoryEncoding:

@@ -120,8 +120,9 @@ class RefinedEvolution:
         rng, alone = np.random.default_rng(self._settings.seed), Crew(1, self._crew.job)
         self._shops, self._validations = [], []
         for index, fold in enumerate(self._folds):
-            lessons = make_lessons([(fold.train_x, fold.train_y)], self._classes, self._settings.balanced, rng)
-            self._crew.job.check()
+            lessons = make_lessons(
+                [(fold.train_x, fold.train_y)], self._classes, self._settings.balanced, rng, alone.job
+            )
             self._shops.append(Workshop(index, lessons, Survey.of(lessons), alone))
             self._validations.append(Validation(fold, self._settings, rng))
 

@@ -70,6 +70,6 @@ def last_fit(
 ) -> Descent:
     """A longer refinement, on more rows than the search could use."""
     network, rng = source.network, np.random.default_rng([settings.seed, source.network.size])
-    lessons = make_lessons(rows, classes, settings.balances, rng)
+    lessons = make_lessons(rows, classes, settings.balances, rng, crew.job)
     steps = steps_for(network, lessons, EFFORTS[settings.effort], lengths=5)
     return settle(network, sharpness, source.blur, lessons, steps, rng, crew, suppleness=0.35)

@@ -1,9 +1,9 @@
 """Time every feature: `python -m benchmarks.everything [--input ...] [--interface ...] [--feature ...]`.
 
 Each input goes through each interface in a fresh process, with the kernels compiled. The peak is that whole process's
-memory during the step. Over the three interfaces each method meets each family once on each input; with --full it does
-so in each. The window draws offscreen unless QT_QPA_PLATFORM says otherwise. The exit status is 1 if it stalls or is
-slow to stop.
+memory during the step. Over the three interfaces each method meets each family once on each input; with --full or
+--feature it does so in each. The window draws offscreen unless QT_QPA_PLATFORM says otherwise. The exit status is 1 if
+it stalls or is slow to stop.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""The command line. Each step is a whole process."""
+"""The command line. Each step is a whole process, so training includes opening, splitting and saving."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,14 +6,18 @@ from time import time
 
 from artmap_studio.export.formats import FORMATS
 from benchmarks.everything.steps import Case, Step, Timing
-from benchmarks.measure import ARTMAP, run_process
+from benchmarks.measure import ARTMAP, Finished, run_process
 
 
 def steps(case: Case) -> Iterator[Step]:
-    def step(feature: str, *words: object, needed: bool = False) -> Step:
-        return Step(feature, partial(run_process, *ARTMAP, *words), needed)
+    def step(feature: str, *words: object) -> Step:
+        return Step(feature, partial(run_process, *ARTMAP, *words))
 
-    model, project, train = case.file("model.json"), case.file("work.artmap"), ("train", case.data, "--quiet")
+    def train(method: str, family: str) -> Finished:
+        flags = ("--method", method, "--family", family, "--output", model, "--project", project)
+        return run_process(*ARTMAP, "train", case.data, "--quiet", *flags)
+
+    model, project = case.file("model.json"), case.file("work.artmap")
     later = [
         step("predict", "predict", model, case.data, "--quiet", "--output", case.file("predicted.csv")),
         *(
@@ -22,10 +26,7 @@ def steps(case: Case) -> Iterator[Step]:
         ),
         step("reopen project, export report", "export", project, "--output", case.file("report.html")),
     ]
-    for method, family in case.trainings():
-        yield step(f"train {method} {family}", *train, "--method", method, "--family", family)
-    needed = any(case.wants(each.feature) for each in later)
-    yield step("open, split, train default, save", *train, "--output", model, "--project", project, needed=needed)
+    yield from case.training_steps(train, later)
     yield from later
 
 

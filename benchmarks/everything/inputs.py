@@ -13,7 +13,7 @@ INPUTS = {
     "wide": GeneratorSettings(rows=2000, dimensions=1000, classes=3),
     "classes": GeneratorSettings(rows=10_000, dimensions=8, classes=100),
     "categorical": GeneratorSettings(rows=5000, dimensions=24, classes=4),
-    "long": GeneratorSettings(rows=200_000, dimensions=20, classes=3),
+    "long": GeneratorSettings(rows=100_000, dimensions=20, classes=3),
 }
 _NUMERIC = 4  # columns of the categorical table that stay numbers
 

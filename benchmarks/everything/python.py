@@ -28,11 +28,12 @@ def steps(case: Case) -> Iterator[Step]:
     yield Step("split and encode", lambda: dataset_for(*opened, Settings()))
     opened.clear()
 
+    def train(method: str, family: str) -> None:
+        estimator = model if Settings(method=method).evolves else ARTMAP()
+        estimator.set_params(method=method, family=family).fit(x, y)
+
     x = pd.read_csv(case.data)
     y, model, saved = x.pop(TARGET), GeneticARTMAP(), case.file("model.json")
-    for method, family in case.trainings():
-        kind = GeneticARTMAP if Settings(method=method).evolves else ARTMAP
-        yield Step(f"train {method} {family}", partial(kind(method=method, family=family).fit, x, y))
     later = [
         Step("predict", partial(model.predict, x)),
         Step("predict probabilities", partial(model.predict_proba, x)),
@@ -44,7 +45,7 @@ def steps(case: Case) -> Iterator[Step]:
         Step("save model", partial(model.save, saved), case.wants("reopen model")),
         Step("reopen model", partial(load_model, saved)),
     ]
-    yield Step("train default", partial(model.fit, x, y), any(case.wants(each.feature) for each in later))
+    yield from case.training_steps(train, later)
     yield from later
 
 

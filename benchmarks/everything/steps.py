@@ -1,7 +1,8 @@
 """What an interface offers for timing, and what comes of it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import cycle, product
 from pathlib import Path
 
@@ -34,7 +35,7 @@ class Case:
 
     data: Path
     features: tuple[str, ...]  # words, one of which a feature's name must hold to be timed
-    turn: int | None  # which families the methods take turns with; None for all with all
+    turn: int | None  # which family meets which method; over three turns each meets each once. None is all at once
 
     def file(self, name: str) -> Path:
         return self.data.with_name(name)
@@ -46,8 +47,13 @@ class Case:
         return (step for step in steps if step.needed or self.wants(step.feature))
 
     def trainings(self) -> list[tuple[str, str]]:
-        """Methods and families. Over the three interfaces, the turns give every pair once."""
-        families = list(FAMILY_TITLES)
+        """Methods and families. The last, which is refined, gives the model for later steps."""
+        families, methods = list(FAMILY_TITLES), list(METHODS)[::-1]
         if self.turn is None:
-            return list(product(METHODS, families))
-        return list(zip(METHODS, cycle(families[self.turn :] + families[: self.turn])))
+            return [*product(methods, families), ("refined", "auto")]
+        turns = list(zip(methods, cycle(families[self.turn :] + families[: self.turn])))
+        return turns + [("refined", "auto")] * (self.data.stem == "small")
+
+    def training_steps(self, train: Callable[[str, str], object], later: Iterable[Step]) -> list[Step]:
+        *first, last = (Step(f"train {m} {family}", partial(train, m, family)) for m, family in self.trainings())
+        return [*first, replace(last, needed=any(self.wants(step.feature) for step in later))]

@@ -1,7 +1,7 @@
 """The real window. A step lasts until all its background work has ended, the recovery copy included."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from time import perf_counter, process_time, time
 
@@ -18,6 +18,9 @@ from benchmarks.everything.steps import Case, Step, Timing
 from benchmarks.measure import watching_the_event_loop
 
 _STOP_AFTER = 1.0  # seconds from the first generation, unless the run is half done before
+# Later steps run again with a network of the size that the training modes make, if its size matters to them.
+_LARGE = {"method": "one-epoch", "family": "gam", "vigilance": 0.99, "max_categories": 300}
+_BY_SIZE = ("view overview", "view rules", "view map", "view why", "export json", "export c", "save", "reopen")
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ def data_steps(driver: Driver, case: Case) -> Iterator[Step]:
     driver.studio.set_plan(plan)
 
 
-def training_steps(driver: Driver, case: Case) -> Iterator[Step]:
+def stopping_steps(driver: Driver, case: Case) -> Iterator[Step]:
     def stop(settings: Settings) -> _Stopped | None:
         evolver = studio.evolver
         studio.set_settings(settings)
@@ -65,13 +68,16 @@ def training_steps(driver: Driver, case: Case) -> Iterator[Step]:
 
     studio = driver.studio
     for method, family in case.trainings():
-        yield Step(f"train {method} {family}", partial(driver.train, method=method, family=family))
         yield Step(f"stop {method} {family}", partial(stop, Settings(family, method)))
 
 
 def result_steps(driver: Driver, case: Case) -> Iterator[Step]:
     from artmap_studio.gui.results.export_dialog import CHOICES
     from artmap_studio.gui.results.page import TABS
+
+    def view(place: int) -> None:
+        driver.go("results").tabs.setCurrentIndex(place)
+        pause(0.01)  # for it to be built
 
     def export(name: str, suffix: str) -> None:
         page = driver.go("results")
@@ -91,11 +97,12 @@ def result_steps(driver: Driver, case: Case) -> Iterator[Step]:
         QTest.keyClicks(page.form.view.indexWidget(page.form.view.currentIndex()), "1.25")
 
     def save() -> None:
-        driver.script.answers.append(project)
+        if not driver.studio.session.path:
+            driver.script.answers.append(project)
         driver.window.menus.actions["save"].trigger()
 
-    for tab in TABS:
-        yield Step(f"view {tab}", lambda tab=tab: driver.go("results").view(tab))
+    for place, tab in enumerate(TABS):
+        yield Step(f"view {tab}", partial(view, place))
     for name, item in CHOICES.items():
         yield Step(f"export {name}", partial(export, name, item.suffix))
     after = [
@@ -112,19 +119,13 @@ def result_steps(driver: Driver, case: Case) -> Iterator[Step]:
 
 def steps(driver: Driver, case: Case) -> Iterator[Step]:
     yield from data_steps(driver, case)
-    yield from training_steps(driver, case)
+    yield from stopping_steps(driver, case)
     later = list(result_steps(driver, case))
-    needed = any(case.wants(step.feature) for step in later)
-    yield Step("train default", partial(driver.train, method="refined", family="auto"), needed)
+    yield from case.training_steps(lambda method, family: driver.train(method=method, family=family), later)
     yield from later
-    if case.wants("view"):  # a large network, as the training modes make
-        yield Step("train a large network", partial(driver.train, **_LARGE), True)
-        for step in result_steps(driver, case):
-            if not step.feature.startswith(("view baselines", "predict,")):
-                yield Step(f"{step.feature} (large network)", step.action, step.needed)
-
-
-_LARGE = {"method": "one-epoch", "family": "gam", "vigilance": 0.99, "max_categories": 500}
+    again = [replace(step, feature=f"{step.feature} (large)") for step in later if step.feature.startswith(_BY_SIZE)]
+    yield Step("train (large)", partial(driver.train, **_LARGE), any(case.wants(step.feature) for step in again))
+    yield from again
 
 
 def timings(case: Case) -> Iterator[Timing]:

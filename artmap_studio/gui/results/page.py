@@ -119,7 +119,16 @@ class ResultsPage(QWidget):
         self._pages.addWidget(self._content)
 
     def _on_tab(self) -> None:
-        self._catch_up()
+        """A new view is built in one turn of the event loop and painted in the next, so that neither is a long one."""
+        if (
+            self.isVisible()
+            and self._studio.current
+            and (name := list(TABS)[self.tabs.currentIndex()]) not in self._views
+        ):
+            self._built(name)
+            QTimer.singleShot(5, self, self._catch_up)
+        else:
+            self._catch_up()
 
     def _on_current(self) -> None:
         """Views of another run go at once, even while hidden, and take their work and their rows with them."""

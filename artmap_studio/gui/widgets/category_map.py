@@ -12,6 +12,7 @@ from artmap_studio.gui.widgets.basics import Label
 from artmap_studio.gui.widgets.map_plot import MOST_OUTLINES, MOST_POINTS, MapPlot, thinned
 
 _MOST_SHAKE = 0.05
+_TELLING_CELLS = 500_000
 
 
 class CategoryMap(MapPlot):
@@ -55,10 +56,11 @@ class CategoryMap(MapPlot):
             kept = thinned(dataset.train.y, MOST_POINTS)
             self._x, self._y, self._features = dataset.train.x[kept], dataset.train.y[kept], dataset.encoder.features
             if names != [each.name for each in self._features]:
+                titles = [one_line(each.name) for each in self._features]
                 for picker, place in zip(self.pickers, telling_pair(self._x, self._y, self._features), strict=True):
                     with QSignalBlocker(picker):
                         picker.clear()
-                        picker.addItems([one_line(each.name) for each in self._features])
+                        picker.addItems(titles)
                         picker.setCurrentIndex(place)
         self.redraw()
 
@@ -110,6 +112,8 @@ def _shake(feature: Feature, values: np.ndarray) -> np.ndarray:
 
 def telling_pair(x: np.ndarray, y: np.ndarray, features: tuple[Feature, ...]) -> tuple[int, int]:
     """The feature that best parts the classes, and the one that adds most to it. Numbers come before yes-or-no."""
+    step = x.size // _TELLING_CELLS + 1  # this runs on the window's thread
+    x, y = x[::step], y[::step]
     members = (y == np.unique(y)[:, None]).astype(np.float32)
     handicap = np.array([0 if each.kind == "number" else 1 for each in features])
 

@@ -30,12 +30,13 @@ class Wording:
     def __init__(self, classifier: Classifier) -> None:
         self._encoder = classifier.encoder
         self._low, self._centres, self._high = classifier.network.extent()
-        self._ignored = classifier.network.relevance < 0.01 * classifier.network.relevance.max()
+        relevance = classifier.network.relevance
+        self._ignored = (by_column(classifier, relevance >= 0.01 * relevance.max()) == 0).tolist()
 
     def condition(self, category: int, column: int) -> Condition:
         item, span = self._encoder.inputs[column], self._encoder.spans[column]
         centre = self._centres[category, span]
-        if self._ignored[span].all():
+        if self._ignored[column]:
             return Condition(item.column, ANY)
         if isinstance(item, CategoryEncoding):
             return Condition(item.column, _leaning_phrase(item, centre))
@@ -82,11 +83,11 @@ def value_phrase(item: NumberEncoding | CategoryEncoding, encoded: np.ndarray) -
 
 def span_phrase(feature: Feature, low: float, high: float) -> str:
     """Encoded limits, of which either may be infinite."""
-    start, end = (in_units(feature, min(max(limit, 0), 1)) for limit in (low, high))
     # Values past the training range are clipped to it, so a limit at its end is none.
     from_start, to_end = low <= 0, high >= 1
     if from_start and to_end:
         return ANY
+    start, end = (in_units(feature, min(max(limit, 0), 1)) for limit in (low, high))
     if start == end and (feature.whole or not (from_start or to_end)):
         return start if feature.whole else f"about {start}"
     return f"at most {end}" if from_start else f"at least {start}" if to_end else f"{start} to {end}"
