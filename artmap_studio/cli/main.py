@@ -7,9 +7,9 @@ import argparse
 import atexit
 import gc
 import io
-import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 from artmap_studio.base.errors import UserError
@@ -60,7 +60,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 0
     try:
         status = COMMANDS[arguments.command].run(arguments) or 0
-        sys.stdout.flush()
+        print(end="", flush=True)  # so that a failure to write shows here
         return status
     except UserError as error:
         say(f"artmap: {error}")
@@ -69,6 +69,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (KeyboardInterrupt, Cancelled):
         say("artmap: Stopped.")
         return INTERRUPTED
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:  # files have messages of their own, so this is mostly standard output on a full disk
+        if not isinstance(error, BrokenPipeError):  # which only says that a reader such as `head` has had enough
+            say(f"artmap: {error}")
+        with suppress(OSError):  # what is still unwritten would fail again at exit
+            sys.stdout.close()
     return 1

@@ -1,6 +1,8 @@
 """The public contract of artmap train and artmap predict."""
 
 import csv
+import errno
+import io
 import json
 import shlex
 import signal
@@ -209,3 +211,13 @@ def test_test_rows_decide_no_type_or_role(artmap, tmp_path, split):
 def test_a_project_is_no_model(artmap):
     artmap(f"train data.csv --project run.artmap {QUICK}")
     assert "export its model" in artmap("predict run.artmap data.csv --output out.csv", 1).err
+
+
+def test_standard_output_on_a_full_disk_gives_a_message(artmap, monkeypatch):
+    class Full(io.StringIO):
+        def flush(self):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.stdout", Full())
+        assert "No space left" in artmap(f"train data.csv --json {QUICK}", 1).err
