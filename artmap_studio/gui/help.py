@@ -4,7 +4,7 @@ import html
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QEvent, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QTextBlockFormat, QTextCursor, QTextDocument, QTextTable
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QMessageBox, QTextBrowser, QWidget
 
@@ -44,6 +44,12 @@ class _Reader(QTextBrowser):
         picture.setDevicePixelRatio(ratio)
         return picture
 
+    def changeEvent(self, event: QEvent) -> None:
+        """Links and lines take their colours as a page is read."""
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self.source().isValid():
+            self.reload()
+
     def _space_out(self) -> None:
         """Qt sets Markdown tight."""
         cursor, block = QTextCursor(self.document()), self.document().begin()
@@ -54,13 +60,16 @@ class _Reader(QTextBrowser):
                 spacing.setTopMargin(22)
                 spacing.setBottomMargin(8)
                 QTextCursor(block).mergeBlockFormat(spacing)
+            if (look := block.blockFormat()).nonBreakableLines():  # a long command would run off the page
+                look.setNonBreakableLines(False)
+                QTextCursor(block).setBlockFormat(look)
             block = block.next()
         for frame in self.document().rootFrame().childFrames():
             if isinstance(frame, QTextTable):
-                look = frame.format()
-                look.setBorderBrush(theme.colours().line)
-                look.setCellPadding(5)
-                frame.setFormat(look)
+                grid = frame.format()
+                grid.setBorderBrush(theme.colours().line)
+                grid.setCellPadding(5)
+                frame.setFormat(grid)
         cursor.endEditBlock()
 
 

@@ -11,6 +11,7 @@ from artmap_studio.data.encoding import Feature
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.driver import pause, settle
+from artmap_studio.gui.results.confusion import ConfusionPlot
 from artmap_studio.gui.text import percent
 from artmap_studio.gui.widgets.basics import Label
 from artmap_studio.gui.widgets.category_map import _shake, telling_pair
@@ -173,10 +174,16 @@ def test_the_sizes_around_a_lone_network_are_marked():
 
 def test_whole_numbers_are_scattered_by_the_gap_to_their_neighbours():
     siblings = Feature("n", "n", "number", knots=(0, 1, 2, 40), levels=(0, 0.6, 0.62, 1), whole=True)
-    assert _shake(siblings, siblings.from_units([0, 1, 21])) == pytest.approx([0.05, 0.005, 0.0025])
+    assert _shake(siblings, siblings.from_units([0, 1, 21])) == pytest.approx([0.04, 0.005, 0.0025])
     assert not _shake(Feature("x", "x", "number"), np.array([0.0, 1.0])).any()
 
 
 def test_a_perfect_score_summed_in_float32_reads_100():
     assert {percent(min(float(np.full(rows, 1 / rows, np.float32).sum()), 1)) for rows in range(20, 200)} == {"100.0%"}
     assert percent(999_999 / 1_000_000) == "99.9%"
+
+
+def test_shortened_names_that_begin_alike_stay_apart(shown):
+    plot = shown(ConfusionPlot("", [f"Product line {place}" for place in range(40)], np.eye(40, dtype=int)))
+    ((_, places),) = plot.across.tickValues(0, 40, 400)
+    assert len(set(plot.across.tickStrings(places, 1, 1))) == len(places) > 2

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from artmap_studio.base.folders import shipped
 from artmap_studio.data.options import ReadOptions
-from artmap_studio.gui import help, preferences
-from artmap_studio.gui.driver import Driver, wait_until
+from artmap_studio.gui import help, preferences, theme
+from artmap_studio.gui.driver import Driver, pause, wait_until
 from artmap_studio.gui.pages import PAGES
 from artmap_studio.gui.selftest import self_test
 
@@ -122,3 +122,17 @@ def test_on_a_small_screen_the_window_fills_it_and_no_more(script):
 def test_the_manual_lists_the_users_pages_first(window):
     names = [page.stem for page in help.Manual(window).pages]
     assert names[:2] == ["tutorial", "data-files"] and names.index("architecture") > names.index("python")
+
+
+def test_the_manual_wraps_long_commands_and_follows_the_appearance(window):
+    manual = help.Manual(window)
+    manual.show()
+    manual.contents.setCurrentRow([page.stem for page in manual.pages].index("reproduction"))
+    for appearance in ("dark", "light"):
+        theme.set_appearance(appearance)
+        pause(0.05)
+        link = manual.reader.document().find("Experiments covers")
+        link.setPosition(link.selectionStart() + 1)
+        assert link.charFormat().foreground().color() == manual.reader.palette().link().color()
+    assert not link.document().find("$ artmap").blockFormat().nonBreakableLines()
+    theme.set_appearance("system")

@@ -44,7 +44,8 @@ def _detect(name: str, sample: bytes) -> str:
     found = chardet.detect(sample, include_encodings=_DETECTED, compat_names=False)
     if found["encoding"] is None:
         raise UserError(
-            f"{name} is not a text file or a workbook ({found['mime_type']}). {_FORMATS} For text, give --encoding."
+            f"{name} is not a text file or a workbook ({found['mime_type']}). {_FORMATS} "
+            "For text, choose its encoding (--encoding)."
         )
     return codecs.lookup(found["encoding"]).name.removesuffix("-sig")
 

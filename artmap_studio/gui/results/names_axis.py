@@ -31,7 +31,7 @@ class NamesAxis(Axis):
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if not self.names:
             return super().tickStrings(values, scale, spacing)
-        metrics, cut = QFontMetrics(theme.font(0.9)), Qt.TextElideMode.ElideRight
+        metrics, cut = QFontMetrics(theme.font(0.9)), Qt.TextElideMode.ElideMiddle
         return [metrics.elidedText(one_line(self.names[int(value)]), cut, self._room) for value in values]
 
     def set_names(self, names: Sequence[str]) -> None:

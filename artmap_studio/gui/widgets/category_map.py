@@ -11,8 +11,8 @@ from artmap_studio.gui.text import one_line
 from artmap_studio.gui.widgets.basics import Label
 from artmap_studio.gui.widgets.map_plot import MOST_OUTLINES, MOST_POINTS, MapPlot, thinned
 
-_MOST_SHAKE = 0.05
 _TELLING_CELLS = 500_000
+_MOST_SHAKE = 0.04  # as far as the decision map reaches past the rows
 
 
 class CategoryMap(MapPlot):

@@ -105,7 +105,7 @@ class _Outlines(_Layer):
             pen = QPen(
                 theme.class_colour(label, 1 if lit is None or strong else 0.3), 3 if strong else 1.6 if few else 1
             )
-            pen.setCosmetic(not (few or strong))
+            pen.setCosmetic(len(self.labels) > 3 * _FEW and not strong)  # the quickest, but faint at 200%
             painter.setPen(pen)
             filled = strong or (few and lit is None)
             painter.setBrush(theme.class_colour(label, 0.14 if strong else 0.07) if filled else Qt.BrushStyle.NoBrush)
