@@ -9,6 +9,7 @@ import sys
 from contextlib import ExitStack
 from itertools import product
 from pathlib import Path
+from time import process_time
 from typing import Any
 from unittest import mock
 
@@ -57,16 +58,16 @@ def main() -> int:
     sets = [data for folder in sys.argv[1:] for data in from_path(Path(folder))] or list(map(from_example, EXAMPLES))
     loaded = [data.load(Job()) for data in sets]
     warm_up(Settings())
-    print("| Variant | Test accuracy | Change | Categories | Seconds a run |\n|---|--:|--:|--:|--:|")
+    print("| Variant | Test accuracy | Change | Categories | Processor seconds a run |\n|---|--:|--:|--:|--:|")
     whole = None
     for title, (values, patches) in VARIANTS.items():
         with ExitStack() as stack:
             for patch in patches:
                 stack.enter_context(patch)
-            cases = product(loaded, FAMILY_TITLES, range(SEEDS))
-            runs = (training.train(*data, Settings(family, seed=seed, **values)) for data, family, seed in cases)
-            figures = [(100 * run.test.accuracy, run.classifier.network.size, run.seconds.total) for run in runs]
-        accuracy, size, seconds = np.mean(figures, axis=0)
+            cases, start = product(loaded, FAMILY_TITLES, range(SEEDS)), process_time()
+            runs = (training.train(*data, Settings(family, seed=seed, threads=1, **values)) for data, family, seed in cases)
+            figures = [(100 * run.test.accuracy, run.classifier.network.size) for run in runs]
+        (accuracy, size), seconds = np.mean(figures, axis=0), (process_time() - start) / len(figures)
         whole = whole or accuracy
         print(
             f"| {title} | {accuracy:.2f}% | {accuracy - whole:+.2f} | {size * len(sets):.0f} | {seconds:.2f} |",
