@@ -65,7 +65,9 @@ def main() -> int:
             for patch in patches:
                 stack.enter_context(patch)
             cases, start = product(loaded, FAMILY_TITLES, range(SEEDS)), process_time()
-            runs = (training.train(*data, Settings(family, seed=seed, threads=1, **values)) for data, family, seed in cases)
+            runs = (
+                training.train(*data, Settings(family, seed=seed, threads=1, **values)) for data, family, seed in cases
+            )
             figures = [(100 * run.test.accuracy, run.classifier.network.size) for run in runs]
         (accuracy, size), seconds = np.mean(figures, axis=0), (process_time() - start) / len(figures)
         whole = whole or accuracy

@@ -10,12 +10,12 @@ from artmap_studio.art.descent import Descent
 from artmap_studio.art.scoring import assign
 from artmap_studio.art.threads import Crew
 from artmap_studio.art.tiles import Tiles
+from artmap_studio.evolution.effort import Effort
 from artmap_studio.evolution.records import Candidate, front_of
 
 MOST_GIVEN_UP = 0.0005  # of fitness, for a smaller network that is within noise of the best
 _ERROR_SHARE = 0.3  # of the fitness; the rest is smooth
 _MOST_PRICE = 0.3  # of the best fitness
-_LUCK = 0.25  # standard errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,17 +70,17 @@ class Member:
         return self.fitness + size_price * math.log2(self.size)
 
 
-def price_among(members: Sequence[Member], size_price: float) -> float:
+def price_among(members: Sequence[Member], effort: Effort) -> float:
     """The fall in fitness that doubling the size must buy.
 
     Where errors are rare, a share of them is enough. Where rows are few, it must also outweigh some luck.
     """
     fitness, rows = min(member.fitness for member in members), len(members[0].losses)
-    return min(size_price, _MOST_PRICE * fitness) + _LUCK * math.sqrt(fitness / rows)
+    return min(effort.size_price, _MOST_PRICE * fitness) + effort.luck * math.sqrt(fitness / rows)
 
 
-def by_merit(members: Sequence[Member], size_price: float) -> list[Member]:
-    price = price_among(members, size_price)
+def by_merit(members: Sequence[Member], effort: Effort) -> list[Member]:
+    price = price_among(members, effort)
     return sorted(members, key=lambda member: member.merit(price))
 
 
@@ -91,11 +91,11 @@ def front_among(members: Sequence[Member], *kept: Member) -> list[Member]:
     return sorted(front.values(), key=lambda member: member.size)
 
 
-def recommend(members: Sequence[Member], size_price: float) -> Member:
+def recommend(members: Sequence[Member], effort: Effort) -> Member:
     """The smallest network within noise of the best: within a standard error of their paired difference, and close."""
     cross_validated = len(members[0].descents) > 1  # then the front, on one fold's few rows, is mostly luck
     runners = sorted(members, key=lambda each: (each.size, each.fitness)) if cross_validated else front_among(members)
-    best = by_merit(runners, size_price)[0]
+    best = by_merit(runners, effort)[0]
     rows = len(best.losses)
 
     def within_noise(member: Member) -> bool:

@@ -16,7 +16,7 @@ from artmap_studio.evolution.structure import cross, grow, merge, prune
 # How often each change is tried, relative to the others.
 CHANGES = {"grow": 1.5, "prune": 1.5, "merge": 0.5, "move": 3.0, "cross": 1.0, "refound": 1.0, "reblur": 1.5}
 # The first generation: categories for each class, and blur as a multiple of the usual.
-FOUNDERS = ((1, 2.0), (1, 0.25), (2, 1.0), (2, 2.0), (4, 1.0))
+FOUNDERS = ((1, 2.0), (1, 0.25), (2, 1.0), (2, 2.0), (4, 1.0), (8, 1.0), (16, 1.0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +39,10 @@ class Child:
     rng: np.random.Generator  # its own, so that no result depends on the threads
 
 
-def founders(family: str, class_rows: np.ndarray, survey: Survey, limit: int, rng: np.random.Generator) -> list[Child]:
-    """Small networks of a few sizes. Fewer rows call for more blur, as in a kernel density estimate."""
+def founders(
+    family: str, class_rows: np.ndarray, survey: Survey, most: int, limit: int, rng: np.random.Generator
+) -> list[Child]:
+    """Networks of up to `most` categories a class and `limit` in all. Fewer rows call for more blur."""
     blur = float(np.clip(0.15 * (1500 / class_rows.sum()) ** 0.25, 0.08, 0.3))
 
     def make(counts: np.ndarray, keep_all: bool, shop: Workshop, rng: np.random.Generator) -> tuple[Network, None]:
@@ -49,7 +51,7 @@ def founders(family: str, class_rows: np.ndarray, survey: Survey, limit: int, rn
     children = []
     for each, blurs in FOUNDERS:
         counts = np.clip(class_rows // 8, 1, each)
-        if counts.sum() <= limit:
+        if each <= most and counts.sum() <= limit:
             for keep_all in (True,) if survey.telling.all() or not survey.telling.any() else (False, True):
                 children.append(Child(partial(make, counts, keep_all), blur * blurs, counts.sum(), rng.spawn(1)[0]))
     return children

@@ -13,13 +13,14 @@ from statistics import fmean
 import numpy as np
 
 from artmap_studio.art.threads import Crew
+from artmap_studio.evolution.effort import EFFORTS, Effort
 from artmap_studio.evolution.folds import folds_of
 from artmap_studio.evolution.founders import Survey
 from artmap_studio.evolution.judging import Judge, Member, by_merit, front_among, price_among, recommend
 from artmap_studio.evolution.lessons import class_importance, make_lessons
 from artmap_studio.evolution.offspring import Child, Workshop, children_of, founders
 from artmap_studio.evolution.records import Generation, Outcome, Problem, Seconds
-from artmap_studio.evolution.refinement import EFFORTS, Effort, settle, steps_for, work_of
+from artmap_studio.evolution.refinement import settle, steps_for, work_of
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.evolution.stopwatch import Stopwatch
 from artmap_studio.evolution.validation import Sample, Validation, class_weights
@@ -37,13 +38,13 @@ class _Population:
     generations: int = 0
     stale: int = 0
 
-    def admit(self, children: list[Member], classes: int, size_price: float) -> None:
-        price = price_among(self.members + children, size_price)
+    def admit(self, children: list[Member], classes: int, effort: Effort) -> None:
+        price = price_among(self.members + children, effort)
         before = min((member.merit(price) for member in self.members), default=math.inf)
         rungs: dict[int, Member] = {}
         for member in sorted(self.members + children, key=lambda member: member.fitness):
             rungs.setdefault(math.ceil(math.log(member.size / classes, _RUNG)), member)
-        self.members = by_merit(list(rungs.values()), size_price)
+        self.members = by_merit(list(rungs.values()), effort)
         now = self.members[0].merit(price)
         self.stale = 0 if now < before - min(0.0003, 0.01 * now) else self.stale + 1
         self.generations += 1
@@ -87,7 +88,7 @@ class RefinedEvolution:
             self._advance(active, number, watch)
 
             everyone, spent = self._everyone(), fmean(each.spent(effort, longest) for each in self._populations)
-            best = recommend(everyone, effort.size_price)
+            best = recommend(everyone, effort)
             error = 1 - best.candidate.accuracy
             if spent == 1 or number == settings.generations:
                 self._reason = self._why_it_ended(number)
@@ -101,18 +102,18 @@ class RefinedEvolution:
 
     def conclude(self, crew: Crew, hurry: bool = False) -> Outcome:
         """A lucky sample must not crown the winner, so the finalists are judged on every validation row."""
-        price, started = self._effort.size_price, [each for each in self._populations if each.members]
+        effort, started = self._effort, [each for each in self._populations if each.members]
         whole = [rows.whole for rows in self._validations]
         if self._samples != whole and not hurry:
             front = front_among(self._everyone())
             for each in started:
-                finalists = [*front, each.members[0], recommend(each.members, price)]
+                finalists = [*front, each.members[0], recommend(each.members, effort)]
                 each.members = [member for member in each.members if member in finalists]
             self._judge_on(whole, crew)
-        best = recommend(self._everyone(), price)
+        best = recommend(self._everyone(), effort)
         front_line = tuple(member.candidate for member in front_among(self._everyone(), best))
         choices = tuple(
-            (best if best in each.members else recommend(each.members, price)).candidate for each in started
+            (best if best in each.members else recommend(each.members, effort)).candidate for each in started
         )
         return Outcome(best.candidate, front_line, choices, best.born, self._reason)
 
@@ -145,7 +146,7 @@ class RefinedEvolution:
         after = crew.map(lambda old: Member.judged(old.descents, old.candidate.blur, old.born, judges, alone), before)
         renewed = dict(zip(before, after, strict=True))  # only now, so that Stop never finds some judged and some not
         for each in self._populations:
-            each.members = each.members and by_merit([renewed[old] for old in each.members], self._effort.size_price)
+            each.members = each.members and by_merit([renewed[old] for old in each.members], self._effort)
         self._samples, self._judges = samples, judges
 
     def _advance(self, populations: list[_Population], number: int, watch: Stopwatch) -> None:
@@ -157,14 +158,16 @@ class RefinedEvolution:
             else:
                 affordable = int(effort.work / 300_000 / len(self._shops[0].lessons.sd))
                 limit = max(min(self._limit, affordable), self._classes)
-                plans += founders(each.family, self._class_rows, self._shops[0].survey, limit, each.rng)
+                plans += founders(
+                    each.family, self._class_rows, self._shops[0].survey, effort.founders, limit, each.rng
+                )
         plans.sort(key=lambda child: -child.size)
         watch.charge("algorithm")
         raised = self._crew.map(partial(self._raise, number), plans)
         watch.share_out(sum((seconds for _, _, seconds in raised), Seconds()))
         for each in populations:
             own = [(child, work) for child, work, _ in raised if child.candidate.network.family_name == each.family]
-            each.admit([child for child, _ in own], self._classes, effort.size_price)
+            each.admit([child for child, _ in own], self._classes, effort)
             each.work += sum(work for _, work in own)
 
     def _raise(self, number: int, child: Child) -> tuple[Member, float, Seconds]:

@@ -1,7 +1,6 @@
 """How many gradient steps a network gets and how large they are, in the search and in the last fit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,28 +10,11 @@ from artmap_studio.art.network import Network
 from artmap_studio.art.scoring import assign
 from artmap_studio.art.threads import Crew
 from artmap_studio.art.tiles import Tiles
+from artmap_studio.evolution.effort import EFFORTS, Effort
 from artmap_studio.evolution.lessons import Rows, make_lessons
 from artmap_studio.evolution.records import Candidate
 from artmap_studio.evolution.settings import Settings
 
-
-@dataclass(frozen=True)
-class Effort:
-    """Limits on a family's search. They count work, not time, so that a seed gives the same network on any computer."""
-
-    steps: int  # for a child on small data; large data gets up to three times as many
-    children: int
-    generations: int
-    patience: int
-    work: float  # in all, as `work_of` counts it
-    size_price: float  # the fall in error that doubling a network's size must buy
-
-
-EFFORTS = {
-    "quick": Effort(steps=150, children=4, generations=5, patience=2, work=1.5e9, size_price=0.0025),
-    "standard": Effort(steps=320, children=8, generations=12, patience=4, work=2.4e10, size_price=0.0015),
-    "thorough": Effort(steps=500, children=12, generations=30, patience=10, work=1.5e11, size_price=0.0005),
-}
 RATE = 0.075  # of a standard deviation a step
 
 

@@ -1,0 +1,28 @@
+"""What Quick, Standard and Thorough mean to the refined method."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Effort:
+    """Limits on a family's search. They count work, not time, so that a slow computer finds the same network."""
+
+    steps: int  # for a child on small data; large data gets up to three times as many
+    children: int
+    generations: int
+    patience: int
+    work: float  # in all, as refinement.work_of counts it
+    founders: int  # the most categories for each class in the first generation
+    size_price: float  # the fall in error that doubling a network's size must buy,
+    luck: float  # and this many standard errors more
+
+
+EFFORTS = {
+    "quick": Effort(150, children=4, generations=5, patience=2, work=1.5e9, founders=4, size_price=0.0025, luck=0.25),
+    "standard": Effort(
+        320, children=8, generations=12, patience=4, work=2.4e10, founders=4, size_price=0.0015, luck=0.2
+    ),
+    "thorough": Effort(
+        550, children=10, generations=16, patience=6, work=1.2e11, founders=16, size_price=0.0, luck=0.0
+    ),
+}
