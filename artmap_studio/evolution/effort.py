@@ -1,6 +1,8 @@
 """What Quick, Standard and Thorough mean to the refined method."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from artmap_studio.evolution.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -26,3 +28,14 @@ EFFORTS = {
         550, children=10, generations=16, patience=6, work=1.2e11, founders=16, size_price=0.0, luck=0.0
     ),
 }
+
+
+def effort_of(settings: Settings, cross_validated: bool) -> Effort:
+    """Small networks get the most children, and so the most luck on the validation rows.
+
+    Choosing among several families adds to that luck, so the pricing of size must then not favour them as well.
+    """
+    effort = EFFORTS[settings.effort]
+    if len(settings.families) == 1 or cross_validated or settings.effort == "quick":
+        return effort
+    return replace(effort, founders=2 * effort.founders, size_price=effort.size_price / 3, luck=0.0)

@@ -16,7 +16,7 @@ from artmap_studio.evolution.structure import cross, grow, merge, prune
 # How often each change is tried, relative to the others.
 CHANGES = {"grow": 1.5, "prune": 1.5, "merge": 0.5, "move": 3.0, "cross": 1.0, "refound": 1.0, "reblur": 1.5}
 # The first generation: categories for each class, and blur as a multiple of the usual.
-FOUNDERS = ((1, 2.0), (1, 0.25), (2, 1.0), (2, 2.0), (4, 1.0), (8, 1.0), (16, 1.0))
+FOUNDERS = ((1, 2.0), (1, 0.25), (2, 1.0), (2, 2.0), (4, 1.0), (8, 1.0), (16, 1.0), (32, 0.7))
 
 
 @dataclass(frozen=True, eq=False)

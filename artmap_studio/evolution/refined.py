@@ -13,7 +13,7 @@ from statistics import fmean
 import numpy as np
 
 from artmap_studio.art.threads import Crew
-from artmap_studio.evolution.effort import EFFORTS, Effort
+from artmap_studio.evolution.effort import Effort, effort_of
 from artmap_studio.evolution.folds import folds_of
 from artmap_studio.evolution.founders import Survey
 from artmap_studio.evolution.judging import Judge, Member, by_merit, front_among, price_among, recommend
@@ -61,7 +61,7 @@ class _Population:
 class RefinedEvolution:
     def __init__(self, problem: Problem, settings: Settings, crew: Crew) -> None:
         self._folds, self._settings, self._crew = folds_of(problem), settings, crew
-        self._effort, self._classes = EFFORTS[settings.effort], problem.classes
+        self._effort, self._classes = effort_of(settings, len(self._folds) > 1), problem.classes
         self._class_rows = np.bincount(problem.train_y)
         self._limit = max(min(settings.max_categories or LARGEST, len(problem.train_y) // 3), problem.classes)
         self._populations = [

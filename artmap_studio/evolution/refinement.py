@@ -33,9 +33,9 @@ def steps_for(network: Network, lessons: Lessons, effort: Effort, lengths: int =
 
 def settle(
     network: Network, sharpness: float | None, blur: float, lessons: Lessons, steps: int, rng: np.random.Generator,
-    crew: Crew, suppleness: float = 1.0,
+    crew: Crew, pace: float = 1.0,
 ) -> Descent:  # fmt: skip
-    """Refine a network. One that has never been refined has no sharpness yet."""
+    """Refine a network. One that has never been refined has no sharpness yet. A pace below 1 shortens steps."""
     # Little blur is chosen where the border between classes is crisp, and long steps would overshoot it.
     rate = RATE * min(max(blur / 0.1, 0.15), 1)
     if sharpness is None:
@@ -44,7 +44,7 @@ def settle(
         leads = np.sort(peaks[:, -1] - peaks[:, -2])[: len(peaks) * 9 // 10]
         sharpness, rate = 1.2 / max(float(leads.mean()), 1e-6), RATE * 2 / 3
     crowding = max(network.size / 30, 1) ** 0.35  # many categories lie close together
-    return descend(network, sharpness, lessons, steps, rate / crowding, blur, rng, crew.job, suppleness)
+    return descend(network, sharpness, lessons, steps, pace * rate / crowding, blur, rng, crew.job, pace)
 
 
 def last_fit(
@@ -54,4 +54,4 @@ def last_fit(
     network, rng = source.network, np.random.default_rng([settings.seed, source.network.size])
     lessons = make_lessons(rows, classes, settings.balances, rng, crew.job)
     steps = steps_for(network, lessons, EFFORTS[settings.effort], lengths=5)
-    return settle(network, sharpness, source.blur, lessons, steps, rng, crew, suppleness=0.35)
+    return settle(network, sharpness, source.blur, lessons, steps, rng, crew, pace=0.4)
