@@ -89,7 +89,7 @@ def test_a_saved_plot_has_peoples_text_as_text(shown, script, tmp_path):
 def test_map_ticks_are_round_numbers_where_those_values_lie(shown, knots, levels):
     feature, plot = Feature("x", "x", "number", None, knots, levels), shown(MapPlot(""))
     plot.set_plane(feature, feature)
-    [(_, places)] = plot.across.tickValues(0, 1, 450)
+    [(_, places)] = plot.across.tickValues(0, 1, 7 * plot.across.tick_room())  # fonts differ between systems
     values = [float(text.replace(",", "")) for text in plot.across.tickStrings(places, 1, 1)]
     assert len(values) >= 4
     assert np.interp(values, knots, levels) == pytest.approx(places)
