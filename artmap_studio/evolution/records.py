@@ -1,7 +1,7 @@
 """What goes into a search and what comes out. All of it is frozen, so it can cross threads."""
 
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -34,10 +34,10 @@ class Seconds:
 
     @property
     def total(self) -> float:
-        return sum(astuple(self))
+        return sum(vars(self).values())
 
     def __add__(self, other: "Seconds") -> "Seconds":
-        return Seconds(*(mine + theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True)))
+        return Seconds(**{part: spent + getattr(other, part) for part, spent in vars(self).items()})
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,9 +10,9 @@ from artmap_studio.data.writing import write_table
 
 INPUTS = {
     "small": GeneratorSettings(rows=500, dimensions=8, classes=3),
-    "wide": GeneratorSettings(rows=2000, dimensions=1000, classes=3),
+    "wide": GeneratorSettings(rows=1500, dimensions=1000, classes=3),
     "classes": GeneratorSettings(rows=10_000, dimensions=8, classes=100),
-    "categorical": GeneratorSettings(rows=5000, dimensions=24, classes=4),
+    "categorical": GeneratorSettings(rows=3000, dimensions=24, classes=4),
     "long": GeneratorSettings(rows=100_000, dimensions=20, classes=3),
 }
 _NUMERIC = 4  # columns of the categorical table that stay numbers
