@@ -10,7 +10,7 @@ from artmap_studio.data.dataset import Dataset, Part
 from artmap_studio.evolution.records import Generation
 
 _MOMENT = 25e6  # nanoseconds of one core, roughly, for each part of the rows
-_FEWEST_ROWS = 100
+_FEWEST_ROWS, _LARGEST_SAMPLE = 100, 20_000  # picking rows out costs more than scoring a small network on them
 _FINALISTS = 4  # about how many networks like its best a population scores to conclude
 
 
@@ -33,7 +33,8 @@ def quick_to_score(dataset: Dataset, network: Network, seed: int) -> Dataset:
     def sample(part: Part) -> Part:
         if len(part.y) <= most:
             return part
-        rows, unknown = rng.choice(len(part.y), most, replace=False), round(len(part.unknown_rows) * most / len(part.y))
+        rows = np.sort(rng.choice(len(part.y), min(most, _LARGEST_SAMPLE), replace=False))
+        unknown = round(len(part.unknown_rows) * len(rows) / len(part.y))
         return Part(part.x[rows], part.y[rows], part.rows[rows], part.unknown_rows[:unknown])
 
     if all(len(part.y) <= most for part in (dataset.train, dataset.validation, dataset.test)):
