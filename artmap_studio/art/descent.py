@@ -199,7 +199,7 @@ def _tether(network: Network, lessons: Lessons, pull: np.ndarray, drift: np.ndar
     x, members = tiles[rows // WIDTH, :, rows % WIDTH] * network.relevance, counts[won, None]
     mean, square = (np.add.reduceat(values, (counts.cumsum() - counts)[won]) / members for values in (x, x * x))
     sd, unit = np.sqrt(np.maximum(square - mean**2, 0)), lessons.sd * network.relevance
-    scarcity = np.clip(np.sqrt(2000 / lessons.y.size), 0.2, 3)
+    scarcity = min(np.sqrt(2000 / lessons.y.size), 3) * min(30_000 / lessons.y.size, 1)  # much data needs none
     strength = TETHER * scarcity / np.sqrt(network.features) * BATCH_TILES * WIDTH * members / len(rows)
     pulls, drifts = (split_parts(network.family, array, network.features) for array in (pull, drift))
     for name, (misfit, its_unit) in network.family.misfit(network.subset(won).parts, mean, sd, unit).items():

@@ -9,7 +9,7 @@ from artmap_studio.base.job import Job
 from artmap_studio.data.encoding import Encoder
 from artmap_studio.data.fitting import fit_encoder, tally
 from artmap_studio.data.limits import MAX_ENCODED
-from artmap_studio.data.plan import Plan
+from artmap_studio.data.plan import Plan, suggest_plan
 from artmap_studio.data.scaling import Scaling
 from artmap_studio.data.splitting import Account, Sources, Split, class_codes, labelled_rows, split_rows
 from artmap_studio.data.suggestions import suggest_columns
@@ -82,6 +82,15 @@ def suggest_without_test_rows(sources: Sources, plan: Plan, seed: int = 0, job: 
     if sources.test is None and len(split.test):
         seen = np.delete(np.arange(sources.table.row_count), split.test)
     return replace(plan, columns=suggest_columns(sources.table, job, seen))
+
+
+def first_plan(sources: Sources, target: str | None, seed: int = 0, job: Job | None = None) -> Plan:
+    """What to suggest for tables that were just opened, with the default split."""
+    plan = suggest_plan(sources.table, target, job)
+    try:
+        return suggest_without_test_rows(sources, plan, seed, job)
+    except UserError:  # no split yet, so no test rows; the user can still mend the plan
+        return plan
 
 
 def prepare_rows(

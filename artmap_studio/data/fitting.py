@@ -13,7 +13,7 @@ from artmap_studio.data.scaling import Scaling, fit_knots
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import label_key, natural_order, quoted
 
-MAX_VALUES = 64  # of one category column that get a feature; rarer ones share all zeros
+_VALUES = 64, 256  # of one category column that get a feature, at least and at most; rarer ones share all zeros
 _LARGEST = 1e150
 
 
@@ -55,7 +55,8 @@ def _fit_category(column: Column, rows: np.ndarray, merge_case: bool) -> Categor
     values = tally(column.labels, rows, merge_case)
     if len(values) < 2:
         return None
-    return CategoryEncoding(column.name, tuple(values[:MAX_VALUES]), len(values) <= MAX_VALUES)
+    most = int(np.clip(min(len(rows) // 5, 20_000_000 // len(rows)), *_VALUES))  # rows to learn each from, and memory
+    return CategoryEncoding(column.name, tuple(values[:most]), len(values) <= most)
 
 
 def _fit_number(column: Column, rows: np.ndarray, y: np.ndarray, scaling: Scaling) -> NumberEncoding | None:

@@ -91,6 +91,7 @@ def class_codes(table: Table, plan: Plan, rows: np.ndarray) -> np.ndarray:
 def split_rows(sources: Sources, plan: Plan, seed: int = 0) -> Split:
     """The split that `prepare` uses, without encoding anything. Raises the UserError that would stop training."""
     table = sources.table
+    _check_apart(sources)
     rows = labelled_rows(table, plan.target)
     check_inputs(table, plan)
     y = class_codes(table, plan, rows)
@@ -119,6 +120,18 @@ def split_rows(sources: Sources, plan: Plan, seed: int = 0) -> Split:
     read = sum(each.row_count for each in tables)
     account = Account(read, left_out, len(train), len(validation), len(test), copies.count, together)
     return Split(train, validation, test, account)
+
+
+def _check_apart(sources: Sources) -> None:
+    parts: dict[object, str] = {}
+    for part, table in (("training", sources.table), ("validation", sources.validation), ("test", sources.test)):
+        if table is None or table.path is None:
+            continue
+        if (first := parts.setdefault((table.path.resolve(), table.options.sheet), part)) != part:
+            raise UserError(
+                f"{table.name} is given for both {first} and {part} rows, so its score would come from rows that "
+                f"the network has learned. Give another {part} file or sheet, or none."
+            )
 
 
 def check_inputs(table: Table, plan: Plan) -> None:

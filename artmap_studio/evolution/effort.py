@@ -28,14 +28,17 @@ EFFORTS = {
         550, children=10, generations=16, patience=6, work=1.2e11, founders=16, size_price=0.0, luck=0.0
     ),
 }
+_PLENTY = 20_000  # validation rows
 
 
-def effort_of(settings: Settings, cross_validated: bool) -> Effort:
+def effort_of(settings: Settings, cross_validated: bool, validation_rows: int) -> Effort:
     """Small networks get the most children, and so the most luck on the validation rows.
 
     Choosing among several families adds to that luck, so the pricing of size must then not favour them as well.
     """
     effort = EFFORTS[settings.effort]
+    if validation_rows >= _PLENTY:  # small gains are then real, and worth a few more categories
+        effort = replace(effort, size_price=effort.size_price / 3, luck=0.0)
     if len(settings.families) == 1 or cross_validated or settings.effort == "quick":
         return effort
     return replace(effort, founders=2 * effort.founders, size_price=effort.size_price / 3, luck=0.0)

@@ -50,10 +50,10 @@ class Survey:
         z = (np.cbrt(statistic / freedom) - 1) / np.sqrt(2 / (9 * freedom)) + np.sqrt(2 / (9 * freedom))
         return z > TELLING_Z  # Wilson and Hilferty's normal approximation
 
-    def first_relevance(self, keep_all: bool) -> np.ndarray:
-        """Features that tell nothing alone may still matter together, so some founders keep them and some do not."""
-        doubtful = 0.3 * _FIRST_RELEVANCE if keep_all else LEAST_RELEVANCE
-        return np.where(self.telling | ~self.telling.any(), _FIRST_RELEVANCE, doubtful).astype(np.float32)
+    def first_relevance(self, doubtful: float) -> np.ndarray:
+        """Features that tell nothing alone may still matter together, so they get this share of the others'."""
+        shares = np.where(self.telling | ~self.telling.any(), 1, doubtful)
+        return np.maximum(_FIRST_RELEVANCE * shares, LEAST_RELEVANCE).astype(np.float32)
 
 
 def founder(

@@ -17,6 +17,7 @@ from artmap_studio.evolution.structure import cross, grow, merge, prune
 CHANGES = {"grow": 1.5, "prune": 1.5, "merge": 0.5, "move": 3.0, "cross": 1.0, "refound": 1.0, "reblur": 1.5}
 # The first generation: categories for each class, and blur as a multiple of the usual.
 FOUNDERS = ((1, 2.0), (1, 0.25), (2, 1.0), (2, 2.0), (4, 1.0), (8, 1.0), (16, 1.0), (32, 0.7))
+_MOST_BLUR = 5.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,15 +46,19 @@ def founders(
     """Networks of up to `most` categories a class and `limit` in all. Fewer rows call for more blur."""
     blur = float(np.clip(0.15 * (1500 / class_rows.sum()) ** 0.25, 0.08, 0.3))
 
-    def make(counts: np.ndarray, keep_all: bool, shop: Workshop, rng: np.random.Generator) -> tuple[Network, None]:
-        return founder(family, shop.survey, counts, shop.survey.first_relevance(keep_all), rng), None
+    def make(counts: np.ndarray, doubtful: float, shop: Workshop, rng: np.random.Generator) -> tuple[Network, None]:
+        return founder(family, shop.survey, counts, shop.survey.first_relevance(doubtful), rng), None
 
     children = []
     for each, blurs in FOUNDERS:
         counts = np.clip(class_rows // 8, 1, each)
         if each <= most and counts.sum() <= limit:
-            for keep_all in (True,) if survey.telling.all() or not survey.telling.any() else (False, True):
-                children.append(Child(partial(make, counts, keep_all), blur * blurs, counts.sum(), rng.spawn(1)[0]))
+            for doubtful in (1.0,) if survey.telling.all() or not survey.telling.any() else (0.0, 0.3):
+                children.append(Child(partial(make, counts, doubtful), blur * blurs, counts.sum(), rng.spawn(1)[0]))
+    # With many features to a row, only heavy blur keeps the steps from learning each feature's accidents.
+    if (width := len(survey.sd) / class_rows.sum()) > 0.05:
+        make_plain = partial(make, np.ones_like(class_rows), 1.0)
+        children.append(Child(make_plain, min(4 * float(np.sqrt(width)), _MOST_BLUR), len(class_rows), rng.spawn(1)[0]))
     return children
 
 
@@ -72,7 +77,7 @@ def children_of(ranked: Sequence[Member], count: int, limit: int, rng: np.random
         mate = drawn([member for member in ranked if member is not parent] or ranked)
         amount, blur = max(1, round(parent.size * rng.uniform(0.1, 0.35))), parent.candidate.blur
         if change == "reblur" or rng.random() < 0.3:
-            blur = float(np.clip(blur * rng.choice([0.55, 1.8]), 0.002, 0.9))
+            blur = float(np.clip(blur * rng.choice([0.55, 1.8]), 0.002, _MOST_BLUR))
         make = partial(_changed, change, amount, parent, mate, limit, int(rng.integers(2**31)))
         children.append(Child(make, blur, parent.size + 2 * amount * (change == "grow"), rng.spawn(1)[0]))
     return children

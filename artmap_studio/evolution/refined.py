@@ -61,7 +61,10 @@ class _Population:
 class RefinedEvolution:
     def __init__(self, problem: Problem, settings: Settings, crew: Crew) -> None:
         self._folds, self._settings, self._crew = folds_of(problem), settings, crew
-        self._effort, self._classes = effort_of(settings, len(self._folds) > 1), problem.classes
+        self._effort, self._classes = (
+            effort_of(settings, len(self._folds) > 1, len(problem.validation_y)),
+            problem.classes,
+        )
         self._class_rows = np.bincount(problem.train_y)
         self._limit = max(min(settings.max_categories or LARGEST, len(problem.train_y) // 3), problem.classes)
         self._populations = [

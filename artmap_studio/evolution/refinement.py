@@ -37,7 +37,8 @@ def settle(
 ) -> Descent:  # fmt: skip
     """Refine a network. One that has never been refined has no sharpness yet. A pace below 1 shortens steps."""
     # Little blur is chosen where the border between classes is crisp, and long steps would overshoot it.
-    rate = RATE * min(max(blur / 0.1, 0.15), 1)
+    # Heavy blur makes gradients noisy, which short steps average out.
+    rate, pace = RATE * min(max(blur / 0.1, 0.15), 1), pace / max(blur, 1) ** 2
     if sharpness is None:
         tiles = lessons.x[:8]
         peaks = np.sort(assign(network, Tiles(tiles, len(tiles) * WIDTH), lessons.classes, crew)[1], axis=1)

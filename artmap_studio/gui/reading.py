@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
 from artmap_studio.data.options import AmbiguousFile, ReadOptions
-from artmap_studio.data.plan import Plan, suggest_plan
+from artmap_studio.data.plan import Plan
 from artmap_studio.gui import dialogs
 from artmap_studio.gui.tasks import Task
 
 if TYPE_CHECKING:
+    from artmap_studio.data.dataset import Sources
     from artmap_studio.data.table import Table
 
     Reader = Callable[[ReadOptions, Job], Table]
@@ -71,10 +72,12 @@ def read_asking(
     task.start(lambda job: read(options, job), done, settle, "Reading")
 
 
-def carried_over(plan: Plan, before: Table, after: Table, job: Job) -> Plan:
+def carried_over(plan: Plan, before: Sources, after: Table, seed: int, job: Job) -> Plan:
     """A plan for a table that was read anew, with the user's own choices wherever they still apply."""
-    fresh = suggest_plan(after, plan.target if plan.target in after.names else None, job)
-    suggested = suggest_plan(before, plan.target, job)
+    from artmap_studio.data.dataset import Sources, first_plan
+
+    fresh = first_plan(Sources(after), plan.target if plan.target in after.names else None, seed, job)
+    suggested = first_plan(Sources(before.table), plan.target, seed, job)
     edited = {column.name: column for column in plan.columns if column != suggested.column(column.name)}
     split = plan.split if plan.split.group in (None, *after.names) else fresh.split
     return replace(fresh, columns=tuple(edited.get(column.name, column) for column in fresh.columns), split=split)

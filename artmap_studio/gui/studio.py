@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
 from artmap_studio.data.options import ReadOptions
-from artmap_studio.data.plan import Plan, suggest_plan
+from artmap_studio.data.plan import Plan
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui import preferences
 from artmap_studio.gui.evolver import Evolver, Live
@@ -136,13 +136,13 @@ class Studio(QObject):
 
     def reread(self, options: ReadOptions) -> None:
         """Read the open file or pasted cells again. Runs stay, and so do the column choices that still apply."""
-        reader, sources, plan = self._reader, self.sources, self.plan
+        reader, sources, plan, seed = self._reader, self.sources, self.plan, self.settings.seed
         if not (reader and sources and plan):
             return
 
         def read(options: ReadOptions, job: Job) -> Session:
             table = reader(options, job)
-            return Session(replace(sources, table=table), carried_over(plan, sources.table, table, job))
+            return Session(replace(sources, table=table), carried_over(plan, sources, table, seed, job))
 
         def done(new: Session) -> None:
             self.become(replace(self.session, sources=new.sources, plan=new.plan, dirty=self._matters))
@@ -259,10 +259,6 @@ class Studio(QObject):
 
         self.loading.start(read, done, doing=f"Opening {path.name}")
 
-    def close_model(self) -> None:
-        """Predict with the current run again."""
-        self.become(replace(self.session, opened=None))
-
     # The one place where the state changes
 
     def begin(self, session: Session, reader: Reader | None = None) -> None:
@@ -298,12 +294,14 @@ class Studio(QObject):
         return self.session.dirty or self.session.path is not None
 
     def _open(self, reader: Reader, options: ReadOptions | None, target: str | None, page: str, name: str = "") -> None:
+        seed = self.settings.seed
+
         def read(options: ReadOptions, job: Job) -> tuple[Sources, Plan]:
-            from artmap_studio.data.dataset import Sources
+            from artmap_studio.data.dataset import Sources, first_plan
 
             table = reader(options, job)
             job.report("Looking at the columns")
-            return Sources(table), suggest_plan(table, target, job)
+            return Sources(table), first_plan(Sources(table), target, seed, job)
 
         def done(result: tuple[Sources, Plan]) -> None:
             # These two settings suit one table; the others are the user's habits.

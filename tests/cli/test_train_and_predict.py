@@ -200,7 +200,7 @@ def test_test_rows_decide_no_type_or_role(artmap, tmp_path, split):
         rows[row] = [random.normal(), f"word{row}", "many", f"town{row}", row]
     assert trained() == before
 
-    # The window's suggestions differ here, and its command has to say so.
+    # A plan made from the whole file differs here, and its command has to say so.
     sources = Sources(read_table(tmp_path / "data.csv"))
     plan = suggest_plan(sources.table).with_split(split=split, test_share=0.4)
     run = train(sources, plan, Settings(family="fam", method="one-epoch"))
@@ -221,3 +221,14 @@ def test_standard_output_on_a_full_disk_gives_a_message(artmap, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("sys.stdout", Full())
         assert "No space left" in artmap(f"train data.csv --json {QUICK}", 1).err
+
+
+@pytest.mark.parametrize("flags", ["--test a.csv", "--validation ./a.csv", "--validation b.csv --test b.csv"])
+def test_one_file_cannot_serve_as_two_parts(flags, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for name in ("a.csv", "b.csv"):
+        (tmp_path / name).write_text(
+            "x,class\n" + "".join(f"{row * 7 % 11}.5,{row % 2}\n" for row in range(40)), "utf-8"
+        )
+    assert main(["train", "a.csv", *flags.split()]) == 1
+    assert "is given for both" in capsys.readouterr().err

@@ -6,6 +6,7 @@ import xlsxwriter
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QLabel, QMenu, QToolButton
 
+from artmap_studio.data.dataset import split_rows
 from artmap_studio.data.options import ReadOptions
 from artmap_studio.gui.data_page import survey
 from artmap_studio.gui.driver import drop, wait_until
@@ -306,3 +307,17 @@ def test_the_window_names_no_command_line_flags(page, driver, studio, script, fl
     studio.open_data(flowers, ReadOptions(encoding="utf-8"))
     driver.settle()
     assert page.unread.message.text().endswith("Choose another encoding.")
+
+
+def test_test_rows_decide_no_columns_type(driver, studio, tmp_path):
+    def opened(name, worded):
+        rows = (
+            f"{f'word {row}' if row in worded else row * 37 % 101 / 7},{row * 13 % 17},{'ab'[row % 2]}"
+            for row in range(100)
+        )
+        (tmp_path / name).write_text("\n".join(["size,age,class", *rows]), "utf-8")
+        driver.open(tmp_path / name)
+        return studio.plan, split_rows(studio.sources, studio.plan).test.tolist()
+
+    clean = opened("clean.csv", ())
+    assert opened("worded.csv", clean[1]) == clean

@@ -187,3 +187,18 @@ def test_stop_on_few_rows_scores_them_all():
     job.cancel()
     run = training.finish()
     assert (run.test.rows, run.validation.rows) == (400, 400) and "sample" not in run.reason
+
+
+def test_a_signal_spread_thinly_over_many_columns_is_learned():
+    def wide(rows, seed):
+        rng = np.random.default_rng(seed)
+        y = rng.integers(2, size=rows)
+        return rng.standard_normal((rows, 400)) + 0.2 * y[:, None], y  # the Bayes accuracy is 97.7%
+
+    assert train(*setup(wide(500, 0), wide(1000, 1), family="gam")).test.accuracy > 0.92
+
+
+def test_a_column_with_a_hundred_values_is_learned_whole():
+    codes = np.random.default_rng(0).integers(100, size=3000)
+    table = table_from_columns("rows", {"town": [f"t{code}" for code in codes], "class": (codes % 3 == 0).astype(str)})
+    assert train(Sources(table), suggest_plan(table, "class"), Settings("fam", "one-epoch")).test.accuracy == 1
