@@ -69,8 +69,9 @@ def test_json_and_model_file(artmap, tmp_path):
     assert (model["format_version"], len(model["categories"])) == (1, result["categories"])
 
 
-def test_with_a_validation_file_all_rows_train(artmap):
-    result = json.loads(artmap(f"train data.csv --validation data.csv --json {QUICK}").out)
+def test_with_a_validation_file_all_rows_train(artmap, tmp_path):
+    (tmp_path / "other.csv").write_bytes((tmp_path / "data.csv").read_bytes())
+    result = json.loads(artmap(f"train data.csv --validation other.csv --json {QUICK}").out)
     assert (result["rows"]["train"], result["rows"]["test"], result["accuracy"]["test"]) == (100, 0, None)
 
 

@@ -172,7 +172,8 @@ def test_separate_files_give_their_parts(driver, flowers, script):
     driver.open(flowers)
     page = driver.go("data")
     for part, expected in (("test", [144, 36, 180]), ("validation", [180, 180, 180]), ("test", [180, 180, 0])):
-        script.answers.append(flowers)
+        script.answers.append(other := flowers.with_stem(part))
+        other.write_bytes(flowers.read_bytes())
         page.split.files[part].click()
         driver.settle()
         assert counts(page) == expected
