@@ -45,7 +45,7 @@ def launch(program: Path, home: Path) -> tuple[float, float]:
     with subprocess.Popen([program], env={**bare, "HOME": str(home)}, cwd=home) as app:
         try:
             window = logged(home, "The window shows") - began
-            xdotool("search", "--onlyvisible", "--pid", str(app.pid), "windowfocus", "%1")
+            xdotool("search", "--all", "--onlyvisible", "--pid", str(app.pid), "--name", "Studio", "windowfocus")
             sleep(GLANCE)
             xdotool("key", "--delay", "100", "alt+f", "x", "Return")
             logged(home, "A table is open")
