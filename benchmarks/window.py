@@ -40,16 +40,19 @@ def launch(driver: Driver, cold: bool) -> None:
 
 def leaks(driver: Driver) -> None:
     def runs(count: int) -> tuple[int, int]:
+        """The allocator's spare memory swings by tens of MB, so this takes the least after any of the last ten."""
+        memory = []
         for seed in range(count):
             driver.studio.remove_run(driver.train(seed=seed, effort="quick", family="eam").number)
-        settle()
-        gc.collect()
-        return psutil.Process().memory_info().rss, psutil.Process().num_threads()
+            settle()
+            gc.collect()
+            memory.append(psutil.Process().memory_info().rss)
+        return min(memory[-10:]), psutil.Process().num_threads()
 
     shape = GeneratorSettings(rows=50_000, dimensions=20)  # a run that kept its rows would add 4 MB
     driver.studio.open_table(lambda job: generate(shape, job), TARGET, "evolve")
     settle()
-    (memory, threads), (later_memory, later_threads) = runs(10), runs(50)
+    (memory, threads), (later_memory, later_threads) = runs(20), runs(50)
     at_most("Memory gained over fifty runs", (later_memory - memory) / 1e6, 40, "MB")
     at_most("Threads gained over fifty runs", later_threads - threads, 0, "")
 

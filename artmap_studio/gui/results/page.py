@@ -75,8 +75,8 @@ class ResultsPage(QWidget):
         studio.picking.busy_changed.connect(self.export_button.setDisabled)
         self.export_button.setDisabled(studio.picking.busy)
         studio.current_changed.connect(self._on_current)
-        studio.runs_changed.connect(self._catch_up)
-        studio.sources_changed.connect(self._catch_up)
+        studio.runs_changed.connect(self._catch_up_soon)
+        studio.sources_changed.connect(self._catch_up_soon)
 
     def view(self, name: str) -> Any:
         """Go to one of TABS, and give its widget. None while the page is hidden or the run's rows are loading."""
@@ -95,8 +95,12 @@ class ResultsPage(QWidget):
             self._copying.start(lambda _: (train_command(kept.sources, kept.run), _obstacles(kept)), self._copy)
 
     def showEvent(self, event: QShowEvent) -> None:
+        self._catch_up_soon()
+
+    def _catch_up_soon(self) -> None:
+        """The headline now and the view after the next paint, so that neither step is a long one."""
         self._catch_up(build=False)
-        QTimer.singleShot(5, self, self._catch_up)  # after the first paint, so that neither step is a long one
+        QTimer.singleShot(5, self, self._on_tab)
 
     def _lay_out(self) -> None:
         self._content, top = QWidget(), QHBoxLayout()
@@ -141,8 +145,8 @@ class ResultsPage(QWidget):
                 task.cancel()
             self._stack.removeWidget(view)
             view.deleteLater()
-        self._catch_up()
-        if picking and dataset and isinstance(overview := self._views.get("overview"), Overview):
+        self._catch_up_soon()
+        if picking and dataset and isinstance(overview := self.view("overview"), Overview):
             overview.front.setFocus()  # so that the arrow keys go on along the front
 
     def _catch_up(self, *, build: bool = True) -> None:
