@@ -7,7 +7,7 @@ are counted first, so they are. The csv module, which is slower and forgiving, t
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import polars as pl
@@ -93,7 +93,7 @@ def _by_the_book(name: str, text: memoryview, separator: str, line: int) -> tupl
     letters = np.frombuffer(text, np.uint8)
     if letters[-1] != _NEWLINE:
         letters = np.append(letters, np.uint8(_NEWLINE))
-    newlines, marks = np.flatnonzero(letters == _NEWLINE), np.flatnonzero(letters == ord(separator))
+    newlines, marks = np.flatnonzero(letters == _NEWLINE), _counter(letters == ord(separator))
     last_lines = np.arange(len(newlines))  # of each row
     if len(quotes := np.flatnonzero(letters == _QUOTE)):
         beside = np.concatenate([letters[quotes[::2] - 1], letters[quotes[1::2] + 1]])  # [-1] is a newline too
@@ -101,9 +101,9 @@ def _by_the_book(name: str, text: memoryview, separator: str, line: int) -> tupl
         if not len(last_lines) or not np.isin(beside, [ord(separator), _QUOTE, _NEWLINE]).all():
             return None
     ends = newlines[last_lines]
-    marks_before = np.searchsorted(marks, ends)
+    marks_before = marks(ends)
     if len(quotes) > 1:
-        in_pairs = np.diff(np.searchsorted(marks, quotes))[::2]  # these are text, not separators
+        in_pairs = np.diff(marks(quotes))[::2]  # these are text, not separators
         marks_before -= np.concatenate([[0], np.cumsum(in_pairs)])[np.searchsorted(quotes, ends) // 2]
     widths = np.diff(marks_before, prepend=0) + 1
     check_shape(name, len(ends) - 1, int(widths.max()), so_far=True)
@@ -114,6 +114,14 @@ def _by_the_book(name: str, text: memoryview, separator: str, line: int) -> tupl
         return None
     lines = line + np.concatenate([[0], last_lines[:-1] + 1])
     return Grid(frame, lines, widths), int(ends[-1]) + 1, int(last_lines[-1]) + 1
+
+
+def _counter(flags: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """How many flags come before each of some places. Counting them as bits is far quicker than listing them."""
+    packed = np.packbits(flags, bitorder="little")
+    words = np.pad(packed, (0, -len(packed) % 8)).view("<u8")
+    through = np.cumsum(np.bitwise_count(words), dtype=np.int64)
+    return lambda places: through[places >> 6] - np.bitwise_count(words[places >> 6] >> (places & 63).astype(np.uint64))
 
 
 def _records(name: str, data: bytes, separator: str, job: Job, start: int, line: int) -> Iterator[Record]:
