@@ -119,7 +119,8 @@ class Keeper(QObject):
         runs = tuple(KeptRun(saved.name, saved.run, saved.sources) for saved in project.runs)
         chosen = None if project.current is None else runs[project.current].number
         self._studio.begin(Session(project.sources, project.plan, project.settings, runs, chosen, None, path, dirty))
-        self._studio.go("results" if chosen else "data" if project.sources else "start")
+        page = "results" if chosen else "data" if project.sources else "start"
+        QTimer.singleShot(1, self, lambda: self._studio.go(page))  # every page has just taken in the new work
 
     def _copy(self) -> None:
         """Bring the recovery copy in line with the unsaved work."""

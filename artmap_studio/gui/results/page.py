@@ -145,6 +145,8 @@ class ResultsPage(QWidget):
                 task.cancel()
             self._stack.removeWidget(view)
             view.deleteLater()
+        if not self.isVisible():
+            self._stack.setCurrentWidget(self._waiting)  # or the list of runs would refill as the page shows
         self._catch_up_soon()
         if picking and dataset and isinstance(overview := self.view("overview"), Overview):
             overview.front.setFocus()  # so that the arrow keys go on along the front
@@ -170,7 +172,11 @@ class ResultsPage(QWidget):
             self._subject = Subject(kept.run, kept.sources, dataset)
         name = list(TABS)[self.tabs.currentIndex()]
         self._waiting.text.setText("" if dataset else "Preparing this run's rows…")
-        self._stack.setCurrentWidget(self._built(name) if build or name in self._views else self._waiting)
+        self._stack.setCurrentWidget(self._built(name) if build else self._shown_already(name))
+
+    def _shown_already(self, name: str) -> QWidget:
+        view = self._views.get(name)
+        return view if view is not None and view is self._stack.currentWidget() else self._waiting
 
     def _built(self, name: str) -> QWidget:
         if name not in self._views:
