@@ -6,6 +6,7 @@ import threading
 import time
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -182,3 +183,17 @@ def test_without_dask_the_extra_is_named(data, journal, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(UserError, match="dask extra"):
         run(small(data), journal, dask="unused")
+
+
+@pytest.mark.parametrize("folds", [0, 3])
+def test_test_rows_decide_no_columns_type(tmp_path, folds):
+    def encoded(worded):
+        sizes = (f"word {row}" if row in worded else row * 37 % 101 / 7 for row in range(100))
+        lines = [f"{size},{row * 13 % 17},{'ab'[row % 2]}" for row, size in enumerate(sizes)]
+        (tmp_path / "data.csv").write_text("\n".join(["size,age,class", *lines]), "utf-8")
+        rows = measuring.Rows(from_path(tmp_path / "data.csv")[0], Job())
+        dataset = rows.of(SimpleNamespace(settings=Settings(), folds=folds, repeat=0))[0]
+        return dataset.encoder, dataset.test.rows.tolist()
+
+    clean = encoded(())
+    assert encoded(clean[1]) == clean
