@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import caching
+from numba.core import caching, event
 
 from artmap_studio.base.folders import user_folder
+from artmap_studio.base.pacing import give_way
 from artmap_studio.base.version import VERSION
 
 # Kernels allocate nothing, so they need no reference counts, which cost compile time and inner-loop time.
@@ -87,6 +88,18 @@ class _HealingCache(caching.FunctionCache):
     def save_overload(self, signature: Any, data: Any) -> None:
         with suppress(Exception):  # it reads the index too, which may be damaged beyond our reach
             super().save_overload(signature, data)
+
+
+class _Pacer(event.Listener):
+    """Compiling is seconds of Python, so it gives way to a window between its passes."""
+
+    def on_start(self, _: event.Event) -> None:
+        give_way()
+
+    on_end = on_start
+
+
+event.register("numba:run_pass", _Pacer())
 
 
 def kernel(function: Callable[..., Any]) -> Any:

@@ -8,6 +8,7 @@ import numpy as np
 
 from artmap_studio.art.families import FAMILY_TITLES, family_named
 from artmap_studio.art.family import Family, Parts
+from artmap_studio.base.pacing import paced
 
 _NUMPY = SimpleNamespace(
     minimum=np.minimum, maximum=np.maximum, sqrt=np.sqrt, log=np.log, total=lambda x: x.sum(axis=-1, keepdims=True)
@@ -140,8 +141,8 @@ class Network:
 
 def _decimals(values: np.ndarray) -> list[Any]:
     """The shortest decimals that give these float32 values back. Other threads get a turn between the pieces."""
-    pieces = np.array_split(values, values.size // 5000 + 1)
-    return [item for piece in pieces for item in piece.astype(str).astype(float).tolist()]
+    pieces = np.array_split(values, min(values.size // 300, len(values)) or 1)
+    return [item for piece in paced(pieces) for item in piece.astype(str).astype(float).tolist()]
 
 
 def _floats(values: Any, shape: tuple[int, ...], name: str) -> np.ndarray:

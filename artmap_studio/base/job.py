@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from artmap_studio.base.pacing import give_way
+
 
 class Cancelled(BaseException):
     """Unwinds a cancelled task. Like KeyboardInterrupt it is no error, so `except Exception` lets it pass."""
@@ -24,6 +26,13 @@ class Job:
     def check(self) -> None:
         if self.cancelled:
             raise Cancelled
+        give_way()
+
+    def quiet(self) -> "Job":
+        """For a part of this job whose progress is no news. Cancelling either cancels both."""
+        job = Job()
+        job.flag = self.flag
+        return job
 
     def report(self, doing: str, fraction: float | None = None) -> None:
         """Say what is being done and how far along it is, if known. Raises Cancelled like `check`."""

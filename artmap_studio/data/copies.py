@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from artmap_studio.base.pacing import give_way
 from artmap_studio.data.plan import ColumnPlan, Plan
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import category_key
@@ -75,6 +76,7 @@ def _by_chance(table: Table, plan: Plan, rows: np.ndarray, y: np.ndarray) -> int
 
 
 def _bits(table: Table, choice: ColumnPlan, rows: np.ndarray) -> np.ndarray:
+    give_way()
     column = table.column(choice.name)
     if choice.kind == "number":
         numbers = column.numbers[rows].astype(np.float64) + 0.0  # so that -0 is 0

@@ -12,6 +12,7 @@ import numpy as np
 
 from artmap_studio.base.errors import UserError, require
 from artmap_studio.base.job import Job
+from artmap_studio.base.pacing import paced
 from artmap_studio.data.column import Column
 from artmap_studio.data.options import DECIMALS
 from artmap_studio.data.table import Table
@@ -142,9 +143,12 @@ class Encoder:
         """The table's column for each input, whatever their order, case or padding. A UserError names missing ones."""
         return table.require(self.columns, "that the model needs")
 
+    def _with_columns(self, table: Table) -> Iterator[tuple[NumberEncoding | CategoryEncoding, Column]]:
+        return paced(zip(self.inputs, self.find_columns(table), strict=True))
+
     def check_numbers(self, table: Table) -> None:
         """Refuse a column of numbers that has mostly words in this table, where filling them in would mislead."""
-        for item, column in zip(self.inputs, self.find_columns(table), strict=True):
+        for item, column in self._with_columns(table):
             strays = column.stray_rows if isinstance(item, NumberEncoding) else np.empty(0, int)
             if len(strays) >= 3 and len(strays) > 4 * np.count_nonzero(~np.isnan(column.numbers)):
                 raise UserError(
@@ -163,7 +167,7 @@ class Encoder:
 
     def blocks(self, table: Table, rows: np.ndarray | None = None) -> Iterator[tuple[int, np.ndarray]]:
         """`encode` piece by piece and transposed: (first row, array of (features, rows)). The array is reused."""
-        sources = [item.read(column) for item, column in zip(self.inputs, self.find_columns(table), strict=True)]
+        sources = [item.read(column) for item, column in self._with_columns(table)]
         count = table.row_count if rows is None else len(rows)
         step = max(2048, _BLOCK_CELLS // len(self.features)) + 16  # a power of two would make the transpose slow
         buffer = np.empty((len(self.features), min(step, count)), np.float32)
@@ -171,7 +175,7 @@ class Encoder:
             block = buffer[:, : count - start]
             chosen = slice(start, start + step) if rows is None else rows[start : start + step]
             with np.errstate(over="ignore"):  # what overflows is clipped
-                for item, source, span in zip(self.inputs, sources, self.spans, strict=True):
+                for item, source, span in paced(zip(self.inputs, sources, self.spans, strict=True)):
                     item.write(source[chosen], block[span])
             yield start, block
 
@@ -184,7 +188,7 @@ class Encoder:
     def oddities(self, table: Table) -> tuple[Oddity, ...]:
         """What `encode` fills in, clips or does not know."""
         found = []
-        for item, column in zip(self.inputs, self.find_columns(table), strict=True):
+        for item, column in self._with_columns(table):
             values = item.read(column)
             if isinstance(item, NumberEncoding):
                 low, high = item.knots[0], item.knots[-1]

@@ -13,6 +13,7 @@ import numpy as np
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.files import unreadable
 from artmap_studio.base.job import Job
+from artmap_studio.base.pacing import paced
 from artmap_studio.data.column import Column, number_text
 from artmap_studio.data.limits import MAX_BYTES, check_size
 from artmap_studio.data.options import ReadOptions
@@ -72,7 +73,7 @@ def table_from_columns(name: str, columns: Mapping[str, Any], *, decimal: str = 
 
     Numeric arrays are used as they are, without a copy. `decimal` settles text such as "1,131".
     """
-    made = tuple(_column(str(title), values, decimal) for title, values in columns.items())
+    made = tuple(_column(str(title), values, decimal) for title, values in paced(columns.items()))
     if not made or not len(made[0]):
         raise UserError(f"{name} has no {'rows' if made else 'columns'}.")
     if len({len(column) for column in made}) > 1:

@@ -41,8 +41,6 @@ def run_experiment(
 class _Runner:
     def __init__(self, experiment: Experiment, journal: Journal, pool: Pool, job: Job) -> None:
         self._experiment, self._journal, self._pool, self._job = experiment, journal, pool, job
-        self._quiet = Job()  # the steps of reading are no news amid an experiment's progress
-        self._quiet.flag = job.flag
         self._ended: SimpleQueue[Result | BaseException] = SimpleQueue()
         self._running = 0
 
@@ -55,7 +53,7 @@ class _Runner:
                 try:
                     if problem:
                         raise UserError(problem)
-                    rows = rows or Rows(data, self._quiet)
+                    rows = rows or Rows(data, self._job.quiet())
                     dataset, digest = rows.of(trial)
                 except Exception as error:
                     message = _explained(error)

@@ -11,6 +11,7 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from artmap_studio.base.errors import UserError
+from artmap_studio.base.pacing import PacedImports
 from artmap_studio.base.version import VERSION
 from artmap_studio.gui import dialogs, preferences, theme
 from artmap_studio.gui.collector import Collector
@@ -30,6 +31,7 @@ class Application(QApplication):
         Collector(self)
         # Painting takes the interpreter's lock hundreds of times a frame, and waits this long each time for a worker.
         sys.setswitchinterval(0.0002)
+        sys.meta_path.insert(0, PacedImports())
         self._raised.connect(self._show_error)
         sys.excepthook = self._on_exception
         qInstallMessageHandler(_log_qt)

@@ -1,24 +1,62 @@
-"""Python's cycle collector, run on the window's thread only.
+"""Python's cycle collector, run on the window's thread only, and never for long.
 
-Left alone, it runs on whichever thread allocates, where destroying a Qt object can crash the process.
+Left alone, it runs on whichever thread allocates, where destroying a Qt object can crash the process. A full pass
+would also walk every object of every library, which takes tenths of a second.
 """
 
 import gc
+from time import perf_counter
 
 from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QWidget
+from shiboken6 import delete
+
+from artmap_studio.gui.turns import in_turn
 
 _YOUNG = 2_000  # new objects that are worth a pass
+_BATCH = 15_000  # new objects between two full passes
+_SLOW = 0.008  # seconds. What survives so slow a pass is left out of all later ones, and goes only when unreferenced
 
 
 class Collector(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         gc.disable()
-        self._timer = QTimer(self, interval=100)
-        self._timer.timeout.connect(self._collect)
+        gc.freeze()
+        self._aged = 0
+        self._timer = QTimer(self, interval=50)
+        self._timer.timeout.connect(self.collect)
         self._timer.start()
 
-    def _collect(self) -> None:
-        young, passes, older_passes = gc.get_count()
-        if young > _YOUNG:
-            gc.collect(0 if passes < 5 else 1 if older_passes < 10 else 2)
+    def collect(self) -> None:
+        if (young := gc.get_count()[0]) < _YOUNG:
+            return
+        start = perf_counter()
+        self._aged += young - gc.collect(0)
+        if self._aged > _BATCH:
+            if perf_counter() < start + _SLOW:
+                gc.collect()
+            if perf_counter() > start + _SLOW:
+                gc.freeze()
+            self._aged = 0
+
+
+class Bin(QObject):
+    """Destroys widgets, one in a turn. They let go of their data, even in a cycle that the collector leaves out."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._widgets: list[QWidget] = []
+
+    def take(self, widget: QWidget) -> None:
+        self._widgets.append(widget)
+        in_turn(self._destroy)
+
+    def _destroy(self) -> None:
+        widget = self._widgets.pop()
+        members = [widget, *widget.findChildren(QObject)]
+        delete(widget)
+        for member in members:
+            vars(member).clear()
+        if self._widgets:
+            in_turn(self._destroy)

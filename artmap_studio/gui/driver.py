@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, QEventLoop, QMimeData, QPoint, QSize, Qt, QTi
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from artmap_studio.gui import dialogs, preferences, tasks, theme
+from artmap_studio.gui import dialogs, preferences, tasks, theme, turns
 from artmap_studio.gui.session import KeptRun
 from artmap_studio.gui.window import MainWindow
 
@@ -32,11 +32,15 @@ def wait_until(condition: Callable[[], object], seconds: float = 240) -> None:
 
 
 def settle() -> None:
-    """Wait for every background task, and for those that their results start."""
+    """Wait for every background task and every turn, and for those that they start."""
+
+    def idle() -> bool:
+        return tasks.idle() and turns.idle()
+
     while True:
-        wait_until(tasks.idle)
+        wait_until(idle)
         pause(0.01)
-        if tasks.idle():
+        if idle():
             return
 
 
@@ -82,7 +86,9 @@ class Driver:
 
     def screenshot(self, path: Path | str, dark: bool = False, widget: QWidget | None = None) -> None:
         theme.set_appearance("dark" if dark else "light")
-        pause(0.15)
+        pause(0.05)
+        wait_until(turns.idle)
+        pause(0.05)
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         (widget or self.window).grab().save(str(path))
 

@@ -14,6 +14,7 @@ from artmap_studio.gui import dialogs, preferences
 from artmap_studio.gui.session import KeptRun, Session
 from artmap_studio.gui.studio import Studio
 from artmap_studio.gui.tasks import Task
+from artmap_studio.gui.turns import in_turn
 from artmap_studio.project import SUFFIX, Leftover, Project, Recovery, SavedRun, read_project, save_project
 
 Then = Callable[[], object]
@@ -119,8 +120,11 @@ class Keeper(QObject):
         runs = tuple(KeptRun(saved.name, saved.run, saved.sources) for saved in project.runs)
         chosen = None if project.current is None else runs[project.current].number
         self._studio.begin(Session(project.sources, project.plan, project.settings, runs, chosen, None, path, dirty))
-        page = "results" if chosen else "data" if project.sources else "start"
-        QTimer.singleShot(1, self, lambda: self._studio.go(page))  # every page has just taken in the new work
+        in_turn(self._show_work)  # every page has just taken it in
+
+    def _show_work(self) -> None:
+        studio = self._studio
+        studio.go("results" if studio.current else "data" if studio.sources else "start")
 
     def _copy(self) -> None:
         """Bring the recovery copy in line with the unsaved work."""

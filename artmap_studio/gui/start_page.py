@@ -11,6 +11,7 @@ from artmap_studio.data.examples import EXAMPLES, Example
 from artmap_studio.gui import preferences, theme
 from artmap_studio.gui.studio import Studio
 from artmap_studio.gui.text import one_line, tip
+from artmap_studio.gui.turns import in_turn
 from artmap_studio.gui.widgets.basics import Label, keyboard_focus, paint_panel
 from artmap_studio.gui.widgets.drop_zone import DropZone
 
@@ -121,8 +122,11 @@ class StartPage(QWidget):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(*[theme.MARGIN] * 4)
         layout.addWidget(content)
-        studio.recent_changed.connect(self._list_recent)
+        studio.recent_changed.connect(self._on_recent)
         self._list_recent()
+
+    def _on_recent(self) -> None:
+        in_turn(self._list_recent)
 
     def _list_recent(self) -> None:
         for tile in self.recent:

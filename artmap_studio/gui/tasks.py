@@ -7,9 +7,10 @@ from importlib import import_module
 from time import monotonic
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, QThread, Signal
+from PySide6.QtCore import QObject, Qt, QThread, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from artmap_studio.base import pacing
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Cancelled, Job
 from artmap_studio.gui import dialogs
@@ -33,6 +34,10 @@ class _Worker(QThread):
         self.setStackSize(_STACK)
         self.work: Callable[[Job], Any] | None = work
         self.job = Job(self._report)
+        self._pulse = QTimer(self, interval=round(1000 * pacing.BEAT))
+        self._pulse.timeout.connect(self._beat)
+        self._pulse.start()
+        pacing.beat()
         self.result: Any = None
         self.error: BaseException | None = None
         self.dropped = False
@@ -46,6 +51,9 @@ class _Worker(QThread):
         except BaseException as error:  # a panic in a compiled library is no Exception
             self.error = error
         self.work = None
+
+    def _beat(self) -> None:
+        pacing.beat()
 
     def _report(self, doing: str, fraction: float | None) -> None:
         if doing != self._last[0] or monotonic() > self._last[1] + 0.05:

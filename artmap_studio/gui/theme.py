@@ -4,7 +4,7 @@ A widget that paints itself calls `colours()` as it paints. One that keeps a col
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QFont, QIcon, QPalette
@@ -38,13 +38,15 @@ class Colours:
 
 def colours() -> Colours:
     """They are shared: copy one before changing it."""
+    return _derived(QApplication.palette().cacheKey())
+
+
+@lru_cache(1)
+def _derived(_palette_key: int) -> Colours:
     palette = QApplication.palette()
-    return _derived(*(brush.color().rgb() for brush in (palette.window(), palette.base(), palette.text())))
-
-
-@cache
-def _derived(*values: int) -> Colours:
-    window, surface, text = map(QColor.fromRgb, values)
+    window, surface, text = (
+        QColor(brush.color().rgb()) for brush in (palette.window(), palette.base(), palette.text())
+    )
     dark = window.lightness() < text.lightness()
     signals = ("#6aaefc", "#0b1624", "#5fc99a", "#f0b24a", "#ff8a80") if dark else (
         "#1765c1", "#ffffff", "#12734a", "#8f5700", "#b3261e")  # fmt: skip

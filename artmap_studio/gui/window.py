@@ -18,6 +18,7 @@ from artmap_studio.gui.rail import Rail
 from artmap_studio.gui.studio import Studio
 from artmap_studio.gui.tasks import Task
 from artmap_studio.gui.text import one_line
+from artmap_studio.gui.turns import in_turn
 from artmap_studio.gui.widgets.basics import BusyBar, EmptyState
 from artmap_studio.gui.widgets.drop_zone import dropped_file
 from artmap_studio.project import SUFFIX
@@ -118,16 +119,20 @@ class MainWindow(QMainWindow):
             self._stack.setCurrentWidget(self.page(name))
         else:
             self._stack.setCurrentWidget(self._waiting)
-            self._importing.start(lambda _: _PAGES[name].load(), lambda _: self._build(name))
+            self._importing.start(lambda _: _PAGES[name].load(), self._on_imported)
 
-    def _build(self, name: str) -> None:
-        """One step, and then the window gets to answer: a part of the page, or the page, which is then shown."""
+    def _on_imported(self, _: object) -> None:
+        in_turn(self._build)
+
+    def _build(self) -> None:
+        """One step towards the page that is wanted: a part of it, or the page itself, or showing it."""
+        name = self.page_name
         if name in self._built:
             self.show_page(name)
-            return
-        if not self._make_part(name):
-            self.page(name)
-        self._importing.start(lambda _: None, lambda _: self._build(name))  # turning to another page ends this
+        elif not self._importing.busy:
+            if not self._make_part(name):
+                self.page(name)
+            in_turn(self._build)
 
     def _make_part(self, name: str) -> bool:
         made = self._parts.setdefault(name, [])

@@ -8,6 +8,7 @@ from typing import Any
 from artmap_studio.art.network import Network
 from artmap_studio.base.errors import UserError, require
 from artmap_studio.base.files import unreadable, write_text
+from artmap_studio.base.pacing import paced
 from artmap_studio.data.encoding import Encoder
 from artmap_studio.data.words import is_text
 from artmap_studio.model.classifier import Classifier, Provenance
@@ -66,7 +67,7 @@ def save_model(classifier: Classifier, path: Path) -> None:
         return json.dumps(value, ensure_ascii=False, allow_nan=False)
 
     data = classifier_to_json(classifier)
-    categories = ",\n".join(f"    {line(category)}" for category in data.pop("categories"))
+    categories = ",\n".join(f"    {line(category)}" for category in paced(data.pop("categories")))
     entries = "".join(f"  {line(key)}: {line(value)},\n" for key, value in data.items())
     write_text(path, f'{{\n{entries}  "categories": [\n{categories}\n  ]\n}}\n')
 

@@ -1,17 +1,20 @@
 """The real window. A step lasts until all its background work has ended, the recovery copy included."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from time import perf_counter, process_time, time
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractScrollArea
 
 from artmap_studio.evolution.settings import METHODS, Settings
+from artmap_studio.gui import theme
 from artmap_studio.gui.application import Application
 from artmap_studio.gui.driver import Driver, driving, pause, settle, wait_until
+from artmap_studio.gui.help import show_manual
+from artmap_studio.gui.pages import PAGES
 from artmap_studio.gui.preload import compiling
 from artmap_studio.gui.tasks import Task
 from benchmarks.everything.steps import Case, Step, Timing
@@ -77,7 +80,6 @@ def result_steps(driver: Driver, case: Case) -> Iterator[Step]:
 
     def view(place: int) -> None:
         driver.go("results").tabs.setCurrentIndex(place)
-        pause(0.01)  # for it to be built
 
     def export(name: str, suffix: str) -> None:
         page = driver.go("results")
@@ -117,12 +119,72 @@ def result_steps(driver: Driver, case: Case) -> Iterator[Step]:
     yield Step("reopen project", partial(driver.window.open_file, project))
 
 
+def window_steps(driver: Driver, case: Case) -> Iterator[Step]:
+    """What is done to the window as a whole, once every page has something on it."""
+
+    def on_every_page(action: Callable[[], object]) -> None:
+        for page in PAGES:
+            driver.go(page.name)
+            action()
+            settle()
+
+    def resize() -> None:
+        for size in (QSize(1920, 1080), theme.WINDOW):
+            driver.window.resize(size)
+            pause(0.01)
+            settle()
+
+    def recolour() -> None:
+        for name in ("dark", "light"):
+            driver.window.menus.actions[name].trigger()
+            pause(0.01)
+            settle()
+
+    def choose_runs() -> None:
+        for kept in driver.studio.runs:
+            driver.studio.choose_run(kept.number)
+            settle()
+
+    def replay() -> None:
+        theatre = driver.go("evolve").theatre
+        for step in range(11):
+            theatre.slider.setValue(theatre.slider.maximum() * step // 10)
+            pause(0.03)
+
+    def experiment() -> None:
+        page = driver.go("experiments")
+        page.setup.add_path(case.data)
+        settle()
+        page.start.click()
+        end = perf_counter() + 3
+        wait_until(lambda: perf_counter() > end or not page.running.busy)
+        page.running.interrupt()
+
+    def read_manual() -> None:
+        manual = show_manual(driver.window)
+        for place in range(manual.contents.count()):
+            pause(0.01)
+            settle()
+            manual.contents.setCurrentRow(place)
+        manual.close()
+
+    yield Step("view each page", partial(on_every_page, settle))
+    yield Step("resize", partial(on_every_page, resize))
+    yield Step("dark and light", partial(on_every_page, recolour))
+    yield Step("choose each run", partial(on_every_page, choose_runs))
+    yield Step("replay", replay)
+    yield Step("experiment", experiment)
+    if case.data.stem == "small":
+        yield Step("manual", read_manual)
+
+
 def steps(driver: Driver, case: Case) -> Iterator[Step]:
     yield from data_steps(driver, case)
     yield from stopping_steps(driver, case)
     later = list(result_steps(driver, case))
-    yield from case.training_steps(lambda method, family: driver.train(method=method, family=family), later)
-    yield from later
+    whole = list(window_steps(driver, case))
+    yield from case.training_steps(lambda method, family: driver.train(method=method, family=family), later + whole)
+    yield from later + whole
     again = [replace(step, feature=f"{step.feature} (large)") for step in later if step.feature.startswith(_BY_SIZE)]
     yield Step("train (large)", partial(driver.train, **_LARGE), any(case.wants(step.feature) for step in again))
     yield from again

@@ -153,9 +153,9 @@ def test_the_map_says_how_the_other_columns_are_held(trained):
 def test_classes_and_columns(trained, studio, qtbot):
     view, scores = show(trained, "classes"), studio.current.run.test
     assert view.grid.cells(1)[:4] == ["iris", "12", f"{scores.recall[1]:.1%}", f"{scores.precision[1]:.1%}"]
-    assert len(view.roc.lines) == 3 and "on test rows" in view.calibration.accessibleName()
+    assert len(view.roc.curves) == 3 and "on test rows" in view.calibration.accessibleName()
     click_row(qtbot, view.grid, 2)
-    assert len(view.roc.lines) == 1
+    assert len(view.roc.curves) == 1
     assert show(trained, "columns").grid.cells(2)[0] == "soil"
 
 
@@ -189,7 +189,7 @@ def test_runs_are_compared_renamed_restored_and_deleted(trained, studio, script,
     first, second = studio.current, trained.train(seed=3)
     view, page = show(trained, "runs"), trained.go("results")
     assert view.differences.cells(0) == ["Seed", "0", "3"] and "different rows" in view.note.text()
-    assert len(view.curves.lines) == 2
+    assert len(view.curves.curves) == 2
     click_row(qtbot, view.grid, 1)
     view.rename_button.click()
     editor = view.grid.findChild(QLineEdit)
@@ -302,7 +302,7 @@ def test_one_column_and_a_test_file_of_unknown_classes(driver, studio, tmp_path)
 def test_a_run_has_one_colour_in_the_list_and_the_plots(trained):
     trained.train(seed=1)
     view = show(trained, "runs")
-    curves = [line.opts["pen"].color() for line in view.curves.lines]
+    curves = [line.opts["pen"].color() for line in view.curves.curves]
     assert [view.colour(kept) for kept in trained.studio.runs] == curves and curves[0] != curves[1]
     assert [view.grid.cells(row)[-1] for row in range(2)] == ["✓", ""]
 

@@ -84,3 +84,12 @@ def test_adding_to_the_menu_and_removing_again(tmp_path):
     run()
     run("--remove")
     assert link.read_text(encoding="utf-8") == "installed by pip"
+
+
+def test_the_repository_holds_nothing_but_the_projects_own_folders():
+    """A stray folder, such as the "Z:" that wine's paths make, can stop a checkout on Windows."""
+    if not (shutil.which("git") and (PACKAGING.parent / ".git").exists()):
+        pytest.skip("not a clone")
+    paths = subprocess.check_output(["git", "ls-files"], cwd=PACKAGING.parent, text=True).splitlines()
+    folders = {path.partition("/")[0] for path in paths if "/" in path and not path.startswith(".")}
+    assert folders == {"artmap_studio", "benchmarks", "docs", "packaging", "resources", "tests"}

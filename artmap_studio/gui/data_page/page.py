@@ -49,7 +49,6 @@ class DataPage(QWidget):
     def _lay_out(self) -> None:
         self.settings_button.setToolTip(tip("Choose the family, method and effort first. The defaults suit most data."))
         self.target.setFont(theme.font(1.2, bold=True))
-        self.target.view().setFont(theme.font())
         self.target.setMinimumHeight(2 * self.fontMetrics().height() + 2)
         top = QHBoxLayout()
         widget: QWidget

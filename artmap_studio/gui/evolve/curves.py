@@ -6,7 +6,6 @@ from dataclasses import dataclass, fields
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
 
 from artmap_studio.evolution.records import Generation, Seconds
 from artmap_studio.gui import theme
@@ -58,8 +57,6 @@ class HistoryPlot(Plot):
     def __init__(self, title: str, up: str, hint: str) -> None:
         super().__init__(title, "Generation", up)
         self.story: Story | None = None
-        self.curves: list[pg.PlotCurveItem] = []
-        self._used = 0
         self.mark, self._cursor = pg.ScatterPlotItem(size=10), pg.InfiniteLine()
         for item in (self.mark, self._cursor):
             item.setZValue(10)
@@ -81,7 +78,7 @@ class HistoryPlot(Plot):
         return position(record)
 
     def restyle(self) -> None:
-        self._used = 0
+        self.clear_curves()
         self._cursor.setPen(pg.mkPen(theme.colours().muted, style=Qt.PenStyle.DashLine))
         self.mark.clear()
         self.set_message("" if self.story else NO_RUN)
@@ -89,9 +86,7 @@ class HistoryPlot(Plot):
             self.draw(self.story)
         else:
             self.set_legend(())
-        for spare in self.curves[self._used :]:
-            spare.setData([], [])
-        if drawn := [curve.getData() for curve in self.curves[: self._used]]:
+        if drawn := [curve.getData() for curve in self.curves]:
             xs, ys = (np.concatenate(values) for values in zip(*drawn, strict=True))
             self.item.setXRange(xs.min(), max(xs.max(), xs.min() + 1), padding=0.03)
             self.item.setYRange(*self.span(float(ys.min()), float(ys.max())), padding=0.07)
@@ -101,18 +96,6 @@ class HistoryPlot(Plot):
 
     def span(self, low: float, high: float) -> tuple[float, float]:
         return 0, high or 1
-
-    def add_curve(self, x: Sequence[float], y: Sequence[float], colour: QColor, **look: object) -> None:
-        if self._used == len(self.curves):
-            self.curves.append(pg.PlotCurveItem())
-            self.item.addItem(self.curves[-1])
-        if len(x) == 1:  # a short dash, as one point makes no line
-            x, y = [x[0], x[0] + 0.1], [y[0], y[0]]
-        # Qt is slow to stroke a long, thick, smooth line in one piece.
-        self.curves[self._used].setSegmentedLineMode("on" if len(x) > 50 else "off")
-        look = {"pen": self.pen(colour)} | look
-        self.curves[self._used].setData(np.array(x, float), np.array(y, float), **look)
-        self._used += 1
 
 
 class _TrackPlot(HistoryPlot):

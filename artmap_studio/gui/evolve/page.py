@@ -14,7 +14,7 @@ from artmap_studio.gui.evolve.choices import Choices
 from artmap_studio.gui.evolve.theatre import Scene, Theatre
 from artmap_studio.gui.studio import Studio
 from artmap_studio.gui.text import tip, without_flags
-from artmap_studio.gui.widgets.basics import EmptyState, Label, PrimaryButton, Tone, heading
+from artmap_studio.gui.widgets.basics import EmptyState, Label, PrimaryButton, Tone, heading, keep_room
 
 _NOTES = {"paused": "Paused.", "stopping": "Stopping…"}
 _COMPILING = "The first run on a computer compiles the engine. Later runs start at once."
@@ -37,9 +37,7 @@ class EvolvePage(QWidget):
         self.stop.setToolTip(tip("End the run and keep the best network so far."))
         self.progress = QProgressBar(textVisible=False)
         self.progress.setFixedHeight(5)
-        policy = self.progress.sizePolicy()
-        policy.setRetainSizeWhenHidden(True)
-        self.progress.setSizePolicy(policy)
+        keep_room(self.progress)
         self.choices, self.theatre = Choices(studio), Theatre(*plots)
 
         top, words, middle, work = QHBoxLayout(), QVBoxLayout(), QHBoxLayout(), QWidget()

@@ -14,6 +14,7 @@ from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui import theme
 from artmap_studio.gui.evolve import wording
 from artmap_studio.gui.evolve.curves import FitnessPlot, HistoryPlot, SamplePlot, SizePlot, Story, TimePlot
+from artmap_studio.gui.turns import in_turn
 from artmap_studio.gui.widgets.basics import Label
 from artmap_studio.gui.widgets.category_map import CategoryMap
 from artmap_studio.gui.widgets.front_plot import FrontPlot
@@ -46,13 +47,9 @@ class Theatre(QWidget):
         self._drawers: dict[Plot, Callable[[], None]] = {self.map: self._draw_map, self.front: self._draw_front}
         self._drawers |= {plot: partial(self._draw_curve, plot) for plot in curves}
         self._stale: list[Plot] = []
-        for plot in self._drawers:  # each appears in its turn, as a first painting is slow
-            policy = plot.view.sizePolicy()
-            policy.setRetainSizeWhenHidden(True)
-            plot.view.setSizePolicy(policy)
-            plot.view.hide()
-        self._painter = QTimer(self, singleShot=True)
-        self._painter.timeout.connect(self._draw_next)
+        self._drawing_since: float | None = None  # in this thread's time, until the cost of a drawing is known
+        self._resting = QTimer(self, singleShot=True)
+        self._resting.timeout.connect(self._go_on)
 
         self.slider, self.play = QSlider(Qt.Orientation.Horizontal), QPushButton("Replay")
         self.caption = Label("", "muted", elide=True)
@@ -107,7 +104,7 @@ class Theatre(QWidget):
         if before.history and not same:
             self._stop_replay()
             for plot in self._drawers:
-                plot.view.hide()
+                plot.conceal()
         self._queue()
 
     @property
@@ -117,17 +114,26 @@ class Theatre(QWidget):
 
     def _queue(self) -> None:
         self._stale += [plot for plot in self._drawers if plot not in self._stale and not plot.isHidden()]
-        if not self._painter.isActive() or not self._sparing:
-            self._painter.start(0)
+        if not self._sparing:
+            self._resting.stop()
+        self._go_on()
+
+    def _go_on(self) -> None:
+        if self._stale and self._drawing_since is None and not self._resting.isActive():
+            in_turn(self._draw_next)
 
     def _draw_next(self) -> None:
-        if self._stale:
-            plot, start = self._stale.pop(0), thread_time()
-            self._drawers[plot]()
-            plot.view.show()
-            plot.view.viewport().repaint()  # now, so as to know its cost
-            rest = max(thread_time() - start, 0.003) / _DUTY if self._sparing else 0
-            self._painter.start(round(1000 * min(rest, 0.6)))
+        plot, self._drawing_since = self._stale.pop(0), thread_time()
+        self._drawers[plot]()
+        plot.reveal()
+        in_turn(self._rest)  # it has been painted by then
+
+    def _rest(self) -> None:
+        if self._sparing and self._drawing_since is not None:
+            cost = max(thread_time() - self._drawing_since, 0.003)
+            self._resting.start(round(1000 * min(cost / _DUTY, 0.6)))
+        self._drawing_since = None
+        self._go_on()
 
     def _draw_map(self) -> None:
         scene, record = self.scene, self.record

@@ -35,7 +35,7 @@ from artmap_studio.gui.generator_dialog import TABLE_FILES
 from artmap_studio.gui.studio import Studio
 from artmap_studio.gui.tasks import Task
 from artmap_studio.gui.text import tip, without_flags
-from artmap_studio.gui.widgets.basics import Card, EmptyState, Label, PrimaryButton, Tone, heading
+from artmap_studio.gui.widgets.basics import Card, EmptyState, Label, PrimaryButton, Tone, heading, keep_room
 
 _REDRAW_MS = 300
 _LONG_NOTES = 500  # letters, past which the notes get more room
@@ -100,9 +100,7 @@ class ExperimentsPage(QWidget):
         for button in (self.edit, self.export, self.stop, self.start):
             button.setMinimumSize(96, self.start.sizeHint().height())
             top.addWidget(button)
-        policy = self.progress.sizePolicy()
-        policy.setRetainSizeWhenHidden(True)
-        self.progress.setSizePolicy(policy)
+        keep_room(self.progress)
         self.notes.setAccessibleName("Notes")
         self.notes.setFont(theme.font(0.92))
         self.notes.setFrameShape(QFrame.Shape.NoFrame)

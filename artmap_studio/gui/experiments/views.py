@@ -137,6 +137,9 @@ class ReportChart(Plot):
     def __init__(self) -> None:
         super().__init__()
         self._chart: Chart | None = None
+        self._dots = pg.ScatterPlotItem(size=7)
+        self._dots.setZValue(1)
+        self.item.addItem(self._dots)
         self.item.invertY(True)
 
     def show_chart(self, chart: Chart | None) -> None:
@@ -144,7 +147,8 @@ class ReportChart(Plot):
         self.restyle()
 
     def restyle(self) -> None:
-        self.item.clear()
+        self.clear_curves()
+        self._dots.clear()
         chart = self._chart
         if chart is None:
             return
@@ -174,12 +178,9 @@ class ReportChart(Plot):
     def _dot(self, values: Values, heights: np.ndarray, edge: QColor, fill: QColor) -> None:
         across = np.array(values, float)
         known = np.isfinite(across)
-        self.item.addItem(
-            pg.ScatterPlotItem(across[known], heights[known], pen=pg.mkPen(edge, width=1.3), brush=fill, size=7)
-        )
+        self._dots.addPoints(across[known], heights[known], pen=pg.mkPen(edge, width=1.3), brush=pg.mkBrush(fill))
 
     def _join(self, starts: Any, ends: Any, heights: np.ndarray, colour: QColor, width: int) -> None:
         pairs = np.array([starts, ends], float).T
         known = np.isfinite(pairs).all(axis=1)
-        pen = self.pen(colour, width)
-        self.item.addItem(pg.PlotCurveItem(pairs[known].ravel(), heights[known].repeat(2), connect="pairs", pen=pen))
+        self.add_curve(pairs[known].ravel(), heights[known].repeat(2), colour, width, connect="pairs")

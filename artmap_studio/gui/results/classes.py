@@ -44,16 +44,15 @@ class RocPlot(_SquarePlot):
             "Each class against the rest, as the probability needed for it is lowered: the true positive rate against "
             "the false positive rate. The nearer the top left, the better; the dashed line is guessing.",
         )  # fmt: skip
-        self._classes, self.lines = classes, list[pg.PlotCurveItem]()
+        self._classes = classes
         self.restyle()
 
     def show_curves(self, curves: Sequence[Roc], title: str) -> None:
-        while self.lines:
-            self.item.removeItem(self.lines.pop())
+        self.clear_curves()
         for curve in curves:
-            pen = self.pen(theme.class_colour(curve.label), 2 if len(curves) < 6 else 1)
-            self.lines.append(pg.PlotCurveItem(curve.false_alarms, curve.found, pen=pen))
-            self.item.addItem(self.lines[-1])
+            self.add_curve(
+                curve.false_alarms, curve.found, theme.class_colour(curve.label), 2 if len(curves) < 6 else 1
+            )
         self.set_title(title)
         self.set_legend([(self._classes[curve.label], theme.class_colour(curve.label)) for curve in curves])
         self.set_message("" if curves else "No curve: it takes rows of this class and of another.")

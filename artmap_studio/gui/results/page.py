@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 
 from artmap_studio.data.words import listed, quoted
 from artmap_studio.gui import dialogs, theme
+from artmap_studio.gui.collector import Bin
 from artmap_studio.gui.results.baselines import BaselinesView
 from artmap_studio.gui.results.classes import ClassesView
 from artmap_studio.gui.results.columns import ColumnsView
@@ -33,6 +34,7 @@ from artmap_studio.gui.session import KeptRun
 from artmap_studio.gui.studio import Studio
 from artmap_studio.gui.tasks import Task
 from artmap_studio.gui.text import one_line, tip
+from artmap_studio.gui.turns import in_turn
 from artmap_studio.gui.widgets.basics import EmptyState, Label, PrimaryButton, heading
 from artmap_studio.model.command import train_command, unsaved
 
@@ -53,7 +55,7 @@ class ResultsPage(QWidget):
         super().__init__()
         self._studio, self._views = studio, dict[str, QWidget]()
         self._subject: Subject | None = None
-        self._copying = Task(self)
+        self._copying, self._bin = Task(self), Bin(self)
         self.export_dialog: ExportDialog | None = None
         self.empty = EmptyState("No results yet", "", "Next", self._lead_on)
         self.run_picker, self.about = QComboBox(), Label("", "muted", elide=True)
@@ -71,17 +73,23 @@ class ResultsPage(QWidget):
         self.export_button.clicked.connect(self.export)
         self.command_button.clicked.connect(self.copy_command)
         self.run_picker.activated.connect(self._choose_run)
-        self.tabs.currentChanged.connect(self._on_tab)
+        self.tabs.currentChanged.connect(self._refresh)
         studio.picking.busy_changed.connect(self.export_button.setDisabled)
         self.export_button.setDisabled(studio.picking.busy)
         studio.current_changed.connect(self._on_current)
-        studio.runs_changed.connect(self._catch_up_soon)
-        studio.sources_changed.connect(self._catch_up_soon)
+        self._on_current()
+        studio.runs_changed.connect(self._refresh)
+        studio.sources_changed.connect(self._refresh)
+
+    @property
+    def _tab(self) -> str:
+        return list(TABS)[self.tabs.currentIndex()]
 
     def view(self, name: str) -> Any:
         """Go to one of TABS, and give its widget. None while the page is hidden or the run's rows are loading."""
         self.tabs.setCurrentIndex(list(TABS).index(name))
-        self._catch_up()
+        self._build()
+        self._show_view()
         return self._views.get(name)
 
     def export(self) -> None:
@@ -95,12 +103,7 @@ class ResultsPage(QWidget):
             self._copying.start(lambda _: (train_command(kept.sources, kept.run), _obstacles(kept)), self._copy)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._catch_up_soon()
-
-    def _catch_up_soon(self) -> None:
-        """The headline now and the view after the next paint, so that neither step is a long one."""
-        self._catch_up(build=False)
-        QTimer.singleShot(5, self, self._on_tab)
+        self._refresh()
 
     def _lay_out(self) -> None:
         self._content, top = QWidget(), QHBoxLayout()
@@ -122,36 +125,24 @@ class ResultsPage(QWidget):
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self._content)
 
-    def _on_tab(self) -> None:
-        """A new view is built in one turn of the event loop and painted in the next, so that neither is a long one."""
-        if (
-            self.isVisible()
-            and self._studio.current
-            and (name := list(TABS)[self.tabs.currentIndex()]) not in self._views
-        ):
-            self._built(name)
-            QTimer.singleShot(5, self, self._catch_up)
-        else:
-            self._catch_up()
-
     def _on_current(self) -> None:
         """Views of another run go at once, even while hidden, and take their work and their rows with them."""
         kept, dataset, focused = self._studio.current, self._studio.dataset, QApplication.focusWidget()
         picking = focused is not None and focused is getattr(self._views.get("overview"), "front", None)
-        self._subject = None
+        self._subject = Subject(kept.run, kept.sources, dataset) if kept and dataset else None
+        if kept is None or self._tab != "runs":
+            self._stack.setCurrentWidget(self._waiting)
         for name in [name for name in self._views if name != "runs" or kept is None]:
             view = self._views.pop(name)
             for task in view.findChildren(Task):
                 task.cancel()
             self._stack.removeWidget(view)
-            view.deleteLater()
-        if not self.isVisible():
-            self._stack.setCurrentWidget(self._waiting)  # or the list of runs would refill as the page shows
-        self._catch_up_soon()
+            self._bin.take(view)
+        self._refresh()
         if picking and dataset and isinstance(overview := self.view("overview"), Overview):
             overview.front.setFocus()  # so that the arrow keys go on along the front
 
-    def _catch_up(self, *, build: bool = True) -> None:
+    def _refresh(self) -> None:
         if not self.isVisible():
             return
         kept, dataset = self._studio.current, self._studio.dataset
@@ -168,18 +159,14 @@ class ResultsPage(QWidget):
             self.run_picker.setCurrentIndex(self.run_picker.findData(kept.number))
         self.about.setText(f"Predicts {kept.run.plan.target} in {kept.sources.table.name}")
         self.headline.show_run(kept.run)
-        if self._subject is None and dataset:
-            self._subject = Subject(kept.run, kept.sources, dataset)
-        name = list(TABS)[self.tabs.currentIndex()]
         self._waiting.text.setText("" if dataset else "Preparing this run's rows…")
-        self._stack.setCurrentWidget(self._built(name) if build else self._shown_already(name))
+        if self._stack.currentWidget() is not self._views.get(self._tab):
+            self._stack.setCurrentWidget(self._waiting)
+            in_turn(self._build)
 
-    def _shown_already(self, name: str) -> QWidget:
-        view = self._views.get(name)
-        return view if view is not None and view is self._stack.currentWidget() else self._waiting
-
-    def _built(self, name: str) -> QWidget:
-        if name not in self._views:
+    def _build(self) -> None:
+        name = self._tab
+        if name not in self._views and self.isVisible() and self._studio.current:
             if (kind := TABS[name][2]) is None:
                 self._views[name] = RunsView(self._studio)
             elif self._subject:
@@ -187,9 +174,12 @@ class ResultsPage(QWidget):
                 view.picked.connect(self._studio.pick_from_front)
                 view.why_wanted.connect(self._explain)
             else:
-                return self._waiting
+                return
             self._stack.addWidget(self._views[name])
-        return self._views[name]
+        in_turn(self._show_view)
+
+    def _show_view(self) -> None:
+        self._stack.setCurrentWidget(self._views.get(self._tab, self._waiting))
 
     def _explain(self, part: str, row: int) -> None:
         self.view("why").go_to(part, row)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-import pyqtgraph as pg
 from PySide6.QtCore import QItemSelectionModel, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
@@ -18,6 +17,7 @@ from artmap_studio.gui.results.view import above, beside
 from artmap_studio.gui.session import KeptRun
 from artmap_studio.gui.studio import Studio
 from artmap_studio.gui.text import percent, percent_tick
+from artmap_studio.gui.turns import in_turn
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.gui.widgets.front_plot import FrontPlot
 from artmap_studio.gui.widgets.plot import Plot
@@ -32,20 +32,18 @@ class CurvesPlot(Plot):
         super().__init__("Progress", "Generation or check", "Validation accuracy")
         self.across.whole = True
         self.up.written = percent_tick
-        self.lines: list[pg.PlotDataItem] = []
 
     def show_runs(self, runs: Sequence[KeptRun]) -> None:
         """In the colours of FrontPlot's overlays. A run that tried families in turn has a gap between them."""
-        while self.lines:
-            self.item.removeItem(self.lines.pop())
+        self.clear_curves()
         legend = [(kept.name, theme.class_colour(place + 1)) for place, kept in enumerate(runs)]
         for kept, (_, colour) in zip(runs, legend, strict=True):
             points = []
             for _, track in groupby(kept.run.history, lambda record: record.track):
-                points += [(record.number, record.best.accuracy) for record in track] + [(float("nan"),) * 2]
-            dots = {"symbol": "o", "symbolSize": 4, "symbolBrush": colour, "symbolPen": None} if len(points) < 9 else {}
+                line = [(float(record.number), record.best.accuracy) for record in track]
+                points += [*line, (line[-1][0] + 0.1, line[-1][1]), (float("nan"),) * 2]  # one point makes no line
             across, up = zip(*points, strict=True)
-            self.lines.append(self.item.plot(across, up, pen=self.pen(colour, 1), connect="finite", **dots))
+            self.add_curve(across, up, colour, 1 if len(points) > 9 else 2.5)
         self.set_legend(legend)
         if accuracies := [record.best.accuracy for kept in runs for record in kept.run.history]:
             self.item.setYRange(min(accuracies) - 0.005, max(accuracies) + 0.005)
@@ -55,7 +53,8 @@ class RunsView(QWidget):
     def __init__(self, studio: Studio) -> None:
         super().__init__()
         self._studio, self._listed = studio, tuple[Any, ...]()
-        self._compared: list[int] = []
+        self._compared: list[KeptRun] = []
+        self._wanted = 0  # to be compared, which can be more than there is room for
         self.grid, self.differences = Grid("Runs"), Grid("What differs", selectable=False)
         self.fronts, self.curves = FrontPlot(), CurvesPlot()
         self.note = Label("", "muted", scale=0.9, wrap=True)
@@ -84,11 +83,14 @@ class RunsView(QWidget):
         self.grid.chosen.connect(self._compare)
         self.grid.activated.connect(self._show)
         QShortcut(QKeySequence.StandardKey.Delete, self.grid, self._delete, context=Qt.ShortcutContext.WidgetShortcut)
-        # Queued, as a new name arrives while the grid's editor is still open.
-        studio.changed.connect(self._list, Qt.ConnectionType.QueuedConnection)
+        studio.changed.connect(self._list_soon)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._list()
+        self._list_soon()
+
+    def _list_soon(self) -> None:
+        """Not at once, as a new name arrives while the grid's editor is still open."""
+        in_turn(self._list)
 
     def _list(self) -> None:
         runs, current = self._studio.runs, self._studio.current
@@ -132,8 +134,7 @@ class RunsView(QWidget):
 
     def colour(self, kept: KeptRun) -> QColor:
         """A run that is not among those compared has none."""
-        compared = kept.number in self._compared
-        return theme.class_colour(self._compared.index(kept.number) + 1) if compared else QColor(0, 0, 0, 0)
+        return theme.class_colour(self._compared.index(kept) + 1) if kept in self._compared else QColor(0, 0, 0, 0)
 
     def _compare(self) -> None:
         selected = self.grid.selected
@@ -141,11 +142,19 @@ class RunsView(QWidget):
             button.setEnabled(len(selected) == 1)
         self.delete_button.setEnabled(bool(selected))
         wanted = sorted(selected if len(selected) > 1 else self.grid.items, key=lambda kept: kept.number)
-        runs = wanted[-_MOST_COMPARED:]
-        self._compared = [kept.number for kept in runs]
+        self._compared, self._wanted = wanted[-_MOST_COMPARED:], len(wanted)
         self.grid.viewport().update()
-        self.fronts.set_overlays([(kept.name, kept.run.outcome.front) for kept in runs])
-        self.curves.show_runs(runs)
+        for step in (self._draw_fronts, self._draw_curves, self._list_differences):
+            in_turn(step)
+
+    def _draw_fronts(self) -> None:
+        self.fronts.set_overlays([(kept.name, kept.run.outcome.front) for kept in self._compared])
+
+    def _draw_curves(self) -> None:
+        self.curves.show_runs(self._compared)
+
+    def _list_differences(self) -> None:
+        runs = self._compared
         pairs = [(kept.run, kept.sources) for kept in runs]
         fields = [Field("Setting", lambda found: found.name, widest=9)]
         fields += [Field(kept.name, lambda found, at=at: found.values[at]) for at, kept in enumerate(runs)]  # type: ignore[misc]
@@ -156,7 +165,7 @@ class RunsView(QWidget):
             "Start another run to compare it with this one.": len(runs) < 2,
             "Nothing: the data and settings are the same.": len(runs) > 1 and not found,
             "These runs were judged on different rows, so their accuracies do not compare exactly.": not alike,
-            f"The latest {_MOST_COMPARED} are compared.": len(runs) < len(wanted),
+            f"The latest {_MOST_COMPARED} are compared.": len(runs) < self._wanted,
         }
         self.note.setText(" ".join(note for note, applies in notes.items() if applies))
         self.note.set_tone("muted" if alike else "warning")

@@ -99,6 +99,13 @@ def paint_panel(painter: QPainter, widget: QWidget, fill: QColor, pen: QPen, rad
     painter.drawRoundedRect(QRectF(widget.rect()).adjusted(inset, inset, -inset, -inset), radius, radius)
 
 
+def keep_room(widget: QWidget) -> None:
+    """So that its neighbours do not move when it is hidden."""
+    policy = widget.sizePolicy()
+    policy.setRetainSizeWhenHidden(True)
+    widget.setSizePolicy(policy)
+
+
 def small_button(text: str, help: str = "") -> QToolButton:
     button = QToolButton()
     button.setText(text)

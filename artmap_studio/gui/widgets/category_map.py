@@ -11,7 +11,7 @@ from artmap_studio.gui.text import one_line
 from artmap_studio.gui.widgets.basics import Label
 from artmap_studio.gui.widgets.map_plot import MOST_OUTLINES, MOST_POINTS, MapPlot, thinned
 
-_TELLING_CELLS = 500_000
+_TELLING_CELLS = 300_000
 _MOST_SHAKE = 0.04  # as far as the decision map reaches past the rows
 
 
@@ -113,18 +113,19 @@ def _shake(feature: Feature, values: np.ndarray) -> np.ndarray:
 def telling_pair(x: np.ndarray, y: np.ndarray, features: tuple[Feature, ...]) -> tuple[int, int]:
     """The feature that best parts the classes, and the one that adds most to it. Numbers come before yes-or-no."""
     step = x.size // _TELLING_CELLS + 1  # this runs on the window's thread
-    x, y = x[::step], y[::step]
-    members = (y == np.unique(y)[:, None]).astype(np.float32)
+    order = np.argsort(y[::step], kind="stable") * step
+    x, (_, starts, counts) = x[order], np.unique(y[order], return_index=True, return_counts=True)
     handicap = np.array([0 if each.kind == "number" else 1 for each in features])
 
     def merit(centred: np.ndarray) -> np.ndarray:
-        between = ((members @ centred) ** 2 / members.sum(axis=1, keepdims=True)).sum(axis=0)
-        return between / ((centred**2).sum(axis=0) + 1e-6) - handicap
+        # No matrix products: their threads would queue behind a search's.
+        between = (np.add.reduceat(centred, starts) ** 2 / counts[:, None]).sum(axis=0)
+        return between / (np.einsum("rf,rf->f", centred, centred) + 1e-6) - handicap
 
     centred = x - x.mean(axis=0)
     first = int(merit(centred).argmax())
     lead = centred[:, first]
-    merits = merit(centred - np.outer(lead, lead @ centred / (lead @ lead + 1e-9)))
+    merits = merit(centred - np.outer(lead, np.einsum("r,rf->f", lead, centred) / ((lead**2).sum() + 1e-9)))
     merits[first] = -np.inf
     second = int(merits.argmax())
     return min(first, second), max(first, second)

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QCompleter, QListView
+from PySide6.QtWidgets import QApplication, QComboBox, QCompleter, QListView
 
 from artmap_studio.gui.text import one_line
 
@@ -21,7 +21,6 @@ class Choice(QComboBox):
         self._labels: Mapping[Any, str] = {}
         self._values: list[Any] = []
         self.setAccessibleName(name)
-        self.setView(QListView(uniformItemSizes=True))
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.setMaxVisibleItems(20)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -39,14 +38,20 @@ class Choice(QComboBox):
             self.clear()
             self._allow_search(len(labels) > _FEW)
             self.addItems([one_line(label, 80) for label in labels.values()])
-            longest = one_line(max(labels.values(), key=len, default=""), 80)
-            self.view().setMinimumWidth(self.fontMetrics().horizontalAdvance(longest) + 40)
         self.setCurrentIndex(self._values.index(value) if value in labels else -1)
 
     def pick(self, value: Any) -> None:
         """Choose as the user would."""
         self.setCurrentIndex(self._values.index(value))
         self.activated.emit(self.currentIndex())
+
+    def showPopup(self) -> None:
+        """The list is made only now, as it takes longer than all the rest of the widget."""
+        self.setView(view := QListView(uniformItemSizes=True))
+        view.setFont(QApplication.font())
+        longest = one_line(max(self._labels.values(), key=len, default=""), 80)
+        view.setMinimumWidth(view.fontMetrics().horizontalAdvance(longest) + 40)
+        super().showPopup()
 
     def minimumSizeHint(self) -> QSize:
         return QSize(5 * self.fontMetrics().height(), super().minimumSizeHint().height())

@@ -28,11 +28,11 @@ class FrontPlot(Plot):
         self._chosen: int | None = None
         self._recommended: int | None = None
         self._others: Sequence[tuple[str, Front]] = ()
-        self._overlays: list[pg.PlotCurveItem] = []
-        self._line = pg.PlotCurveItem()
+        self._dots = pg.ScatterPlotItem(size=6, pen=None)  # of the other fronts
         self.points = pg.ScatterPlotItem(hoverable=True, hoverSize=14, tip=self._tip)
-        self.item.addItem(self._line)
-        self.item.addItem(self.points)
+        for points in (self._dots, self.points):
+            points.setZValue(1)
+            self.item.addItem(points)
         self.up.written = percent_tick
         if pickable:
             self.points.sigClicked.connect(self._on_click)
@@ -58,16 +58,17 @@ class FrontPlot(Plot):
             if place is not None and (name == "Recommended" or place != self._recommended):
                 fills[place], widths[place] = colour, 13 if place == self._chosen else 10
                 legend.append((name, colour))
-        self._line.setData(sizes, accuracies, pen=self.pen(colours.accent))
+        self.clear_curves()
+        if len(sizes) > 1:
+            self.add_curve(sizes, accuracies, colours.accent)
         pens = [self.pen(colours.accent if fill is colours.surface else fill) for fill in fills]
         self.points.setData(sizes, accuracies, brush=fills, pen=pens, size=widths, data=list(range(len(sizes))))
-        while self._overlays:
-            self.item.removeItem(self._overlays.pop())
+        self._dots.clear()
         for place, (name, front) in enumerate(self._others):
             colour = theme.class_colour(place + 1)
-            dots = {"symbol": "o", "symbolSize": 6, "symbolBrush": colour, "symbolPen": None}
-            self._overlays.append(self.item.plot(*_points(front), pen=self.pen(colour, 1), **dots))
-            self._overlays[-1].setZValue(-1)
+            self._dots.addPoints(*_points(front), brush=pg.mkBrush(colour))
+            if len(front) > 1:
+                self.add_curve(*_points(front), colour, 1)
             legend.append((name, colour))
         self.set_legend(legend)
         self._frame([*self._front, *(each for _, front in self._others for each in front)])

@@ -63,6 +63,15 @@ def _roundest(low: float, high: float) -> float:
 
 
 class _Layer(pg.GraphicsObject):
+    """On the screen it is kept as a picture, and drawn again only when it changes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setExportMode(False)
+
+    def setExportMode(self, export: bool, _options: object = None) -> None:
+        self.setCacheMode(self.CacheMode.NoCache if export else self.CacheMode.DeviceCoordinateCache)
+
     def boundingRect(self) -> QRectF:
         return QRectF(-100, -100, 200, 200)
 

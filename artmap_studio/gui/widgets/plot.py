@@ -2,13 +2,14 @@
 
 import html
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QEvent, QPoint, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QResizeEvent
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QResizeEvent, QShowEvent
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsGridLayout, QMenu, QSizePolicy, QToolButton
 
@@ -16,7 +17,8 @@ from artmap_studio.base.files import atomic_write
 from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.tasks import Task
 from artmap_studio.gui.text import one_line, tip
-from artmap_studio.gui.widgets.basics import Card
+from artmap_studio.gui.turns import in_turn
+from artmap_studio.gui.widgets.basics import Card, keep_room
 
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
 NO_RUN = "Fills in during a run"
@@ -117,32 +119,42 @@ class _Caption(pg.GraphicsWidget):
                 painter.drawEllipse(corner + QPointF(4, self.line / 2), 4, 4)
 
 
-class _Area(pg.ViewBox):
-    def plot(self, *data: Any, **look: Any) -> pg.PlotDataItem:
-        line = pg.PlotDataItem(*data, **look)
-        self.addItem(line)
-        return line
+class _Canvas(pg.GraphicsView):
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        """When the window is resized, its plots follow one at a time."""
+        if self.isVisible():
+            in_turn(self._fit)
+        else:
+            self._fit()
+
+    def _fit(self) -> None:
+        super().resizeEvent(None)
 
 
 class Plot(Card):
     """A card with a title, a legend, labelled axes and a menu that saves it. Add graphics to `item`, a ViewBox.
 
     All text given to it is plain. Override `restyle` to colour items: it runs again when the palette changes.
+    Plots are slow to lay out and paint, so each comes into sight in a turn of its own.
     """
 
     def __init__(self, title: str = "", across: str = "", up: str = "", axis: type[Axis] = Axis) -> None:
         super().__init__()
         self.across: Any = axis("bottom")
         self.up: Any = axis("left")
-        self.item, self.view = _Area(enableMouse=False, enableMenu=False), pg.GraphicsView(background=None)
+        self.item, self.view = pg.ViewBox(enableMouse=False, enableMenu=False), _Canvas(background=None)
         self._caption, self._labels, self._message = _Caption(), (across, up), pg.TextItem(anchor=(0.5, 0.5))
         self._message.setParentItem(self.item)
+        self.curves: list[pg.PlotCurveItem] = []
+        self._spare_curves: list[pg.PlotCurveItem] = []
+        self._concealed = self._palette_changed = False
         self.item.sigResized.connect(self._centre_message)
         self._lay_out()
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.view.setAcceptDrops(False)
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.view.setMinimumSize(150, 110)
+        keep_room(self.view)
         self.body.setContentsMargins(8, 8, 6, 6)
         self.body.addWidget(self.view, 1)
 
@@ -157,7 +169,6 @@ class Plot(Card):
         self.menu_button.clicked.connect(self._drop_menu)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._open_menu)
-        self._saving = Task(self)
         self.set_title(title)
         self._style_frame()
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -206,6 +217,35 @@ class Plot(Card):
         """pyqtgraph's widths are in the screen's own pixels, which would halve them at 200%."""
         return pg.mkPen(colour, width=width * self.devicePixelRatioF())
 
+    def add_curve(self, x: Any, y: Any, colour: QColor, width: float = 1.5, **look: object) -> None:
+        """`look` is more of PlotCurveItem's options. A NaN leaves a gap."""
+        if not self._spare_curves:
+            self._spare_curves.append(pg.PlotCurveItem())
+            self.item.addItem(self._spare_curves[0])
+        self.curves.append(curve := self._spare_curves.pop(0))
+        if len(x) == 1:  # a short dash, as one point makes no line
+            x, y = [x[0], x[0] + 0.1], [y[0], y[0]]
+        # Qt is slow to stroke a long, thick, smooth line in one piece.
+        curve.setSegmentedLineMode("on" if len(x) > 50 and width > 1 else "off")
+        look = {"pen": self.pen(colour, width), "connect": "finite"} | look
+        curve.setData(np.array(x, float), np.array(y, float), **look)
+
+    def clear_curves(self) -> None:
+        """Their items are used again, as making one takes longer than drawing it."""
+        for curve in self.curves:
+            curve.setData([], [])
+        self.curves, self._spare_curves = [], self.curves + self._spare_curves
+
+    def conceal(self) -> None:
+        """Show nothing until `reveal`."""
+        self._concealed = True
+        self.view.hide()
+
+    def reveal(self) -> None:
+        self._concealed = False
+        if self.view.isHidden():
+            in_turn(self._appear)
+
     def restyle(self) -> None:
         """Give the items their colours from `theme.colours()`."""
 
@@ -228,25 +268,30 @@ class Plot(Card):
             picture.save(buffer, "PNG")  # type: ignore[call-overload]
         return bytes(buffer.data().data())
 
-    def save(self, path: Path) -> None:
-        data = self.image(path.suffix)
-
-        def write(_: object) -> None:
-            with atomic_write(path) as file:
-                file.write(data)
-
-        self._saving.start(write)
+    def showEvent(self, event: QShowEvent) -> None:
+        if not event.spontaneous():
+            self.view.hide()
+            in_turn(self._appear)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
-            self._style_frame()
-            self.restyle()
+            self._palette_changed = True
+            self.view.hide()
+            in_turn(self._appear)
         super().changeEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.menu_button.move(self.width() - self.menu_button.width() - 5, 5)
         self.menu_button.raise_()
         self.set_legend(self._caption.legend)
+
+    def _appear(self) -> None:
+        if self.isVisible() and not self._concealed:
+            if self._palette_changed:
+                self._palette_changed = False
+                self._style_frame()
+                self.restyle()
+            self.view.show()
 
     def _lay_out(self) -> None:
         """pyqtgraph's PlotItem does this too, but its hidden menus make a page of plots slow to build."""
@@ -308,5 +353,13 @@ class Plot(Card):
 
     def _ask_to_save(self, kind: str, suffix: str) -> None:
         name = one_line(self._caption.title or "plot", 40) + suffix
-        if path := dialogs.save_file(self, "Save the plot", name, {kind: (suffix,)}):
-            self.save(path)
+        data, window = self.image(suffix), self.window()  # a run may end, and this plot go, while the dialog is open
+
+        def write(path: Path, _: object) -> None:
+            with atomic_write(path) as file:
+                file.write(data)
+
+        if path := dialogs.save_file(window, "Save the plot", name, {kind: (suffix,)}):
+            saving = Task(window)
+            saving.ended.connect(saving.deleteLater)
+            saving.start(partial(write, path))

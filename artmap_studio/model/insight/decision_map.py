@@ -95,7 +95,8 @@ def feature_map(
     """
     bounds = (-_MARGIN, 1 + _MARGIN, -_MARGIN, 1 + _MARGIN)
     side, encoder = side or _side(classifier), classifier.encoder
-    points, x = np.clip(_grid(bounds, side), 0, 1), np.tile(held.astype(np.float32), (side * side, 1))
+    points, x = np.clip(_grid(bounds, side), 0, 1), np.empty((side * side, len(held)), np.float32)
+    x[:] = held  # np.tile would hold the GIL meanwhile
     for feature, values in zip((across, up), points.T, strict=True):
         if encoder.features[feature].kind == "category":
             _choose_value(x, encoder, feature, values > 0.5, held)
