@@ -72,14 +72,15 @@ def run(arguments: argparse.Namespace) -> int:
     for path in outputs:
         check_output(path, [arguments.data, arguments.validation, arguments.test])
     with Progress(not arguments.quiet) as progress, ctrl_c_cancels(progress.job):
-        sources, plan = _load(arguments, split, settings.seed, progress.job)
+        sources, plan = _load(arguments, split, progress.job)
 
         from artmap_studio.model.modelfile import save_model
         from artmap_studio.model.training import Training
         from artmap_studio.model.warmup import warm_up
 
         training = Training(sources, plan, settings, progress.job)
-        dataset, notes = training.dataset, _notes(arguments, sources, plan, settings, progress.job)
+        dataset, plan = training.dataset, training.plan
+        notes = _notes(arguments, sources, plan, settings, progress.job)
         progress.clear()
         for note in () if arguments.quiet else notes:
             say(f"Note: {note}")
@@ -104,8 +105,8 @@ def run(arguments: argparse.Namespace) -> int:
     return INTERRUPTED if result.stopped else 0
 
 
-def _load(arguments: argparse.Namespace, split: SplitSettings, seed: int, job: Job) -> tuple[Sources, Plan]:
-    from artmap_studio.data.dataset import Sources, suggest_without_test_rows
+def _load(arguments: argparse.Namespace, split: SplitSettings, job: Job) -> tuple[Sources, Plan]:
+    from artmap_studio.data.dataset import Sources
     from artmap_studio.data.reading import read_table
 
     values = vars(arguments)
@@ -114,7 +115,8 @@ def _load(arguments: argparse.Namespace, split: SplitSettings, seed: int, job: J
     target = None if arguments.target is None else _named(table, arguments.target)
     plan = suggest_plan(table, target, job)
     plan = replace(plan, split=replace(split, group=split.group and _named(table, split.group)))
-    plan = _as_asked(plan, table, values)
+    for flag, (changes, _) in _COLUMN_FLAGS.items():
+        plan = plan.with_columns([_named(table, name) for name in values[flag]], **changes)
     others = {}
     for part in filter(values.get, _PARTS):
         own = {name: value for name in asdict(options) if (value := values[f"{part}.{name}"]) is not None}
@@ -123,14 +125,7 @@ def _load(arguments: argparse.Namespace, split: SplitSettings, seed: int, job: J
             others[part] = read_table(values[part], replace(options, **{"sheet": None} | own), job, expected=needed)
         except AmbiguousFile as error:
             raise AmbiguousFile(error.question, f"{part}_{error.option}", error.choices) from None
-    sources = Sources(table, **others)
-    return sources, _as_asked(suggest_without_test_rows(sources, plan, seed, job), table, values)
-
-
-def _as_asked(plan: Plan, table: Table, values: dict[str, Any]) -> Plan:
-    for flag, (changes, _) in _COLUMN_FLAGS.items():
-        plan = plan.with_columns([_named(table, name) for name in values[flag]], **changes)
-    return plan
+    return Sources(table, **others), plan
 
 
 def _named(table: Table, name: str) -> str:

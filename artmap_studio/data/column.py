@@ -6,6 +6,7 @@ array never loads polars unless its text is wanted.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
@@ -143,6 +144,17 @@ class Column:
         # "2, 4, more" are categories, but many different numbers beside a few words ("refused") are measurements.
         different = len(np.unique(sample.numbers)) - 1
         return "number" if different > 10 >= strays.n_unique() and 3 * numbers >= words else "text"
+
+
+def joined(columns: Sequence[Column]) -> Column:
+    """End to end, under the first one's name. Each one's numbers are read by its own decimal mark."""
+    if all(isinstance(column.source, np.ndarray) for column in columns):
+        return replace(columns[0], source=np.concatenate([column.source for column in columns]))
+    import polars as pl
+
+    whole = replace(columns[0], source=pl.concat([column.cells for column in columns], rechunk=True))
+    vars(whole)["numbers"] = np.concatenate([column.numbers for column in columns])
+    return whole
 
 
 def number_text(number: float | np.number) -> str:

@@ -1,6 +1,6 @@
 """From tables and a plan to the arrays that a network learns from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,10 +9,9 @@ from artmap_studio.base.job import Job
 from artmap_studio.data.encoding import Encoder
 from artmap_studio.data.fitting import fit_encoder, tally
 from artmap_studio.data.limits import MAX_ENCODED
-from artmap_studio.data.plan import Plan, suggest_plan
+from artmap_studio.data.plan import Plan
 from artmap_studio.data.scaling import Scaling
 from artmap_studio.data.splitting import Account, Sources, Split, class_codes, labelled_rows, split_rows
-from artmap_studio.data.suggestions import suggest_columns
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import label_key, listed, match, natural_order, quoted
 
@@ -28,7 +27,6 @@ __all__ = [
     "prepare_all",
     "prepare_rows",
     "split_rows",
-    "suggest_without_test_rows",
 ]
 
 
@@ -69,28 +67,6 @@ def prepare(
     job = job or Job()
     job.report("Splitting the rows")
     return _encode(sources, plan, split_rows(sources, plan, seed), scaling, job)
-
-
-def suggest_without_test_rows(sources: Sources, plan: Plan, seed: int = 0, job: Job | None = None) -> Plan:
-    """The plan with every column suggested afresh from the rows that it does not keep for testing.
-
-    A split needs a plan, so the first suggestion has to look at all rows. After this one, a test row's stray word or
-    new value decides no column's type or role.
-    """
-    split = split_rows(sources, plan, seed)
-    seen = None
-    if sources.test is None and len(split.test):
-        seen = np.delete(np.arange(sources.table.row_count), split.test)
-    return replace(plan, columns=suggest_columns(sources.table, job, seen))
-
-
-def first_plan(sources: Sources, target: str | None, seed: int = 0, job: Job | None = None) -> Plan:
-    """What to suggest for tables that were just opened, with the default split."""
-    plan = suggest_plan(sources.table, target, job)
-    try:
-        return suggest_without_test_rows(sources, plan, seed, job)
-    except UserError:  # no split yet, so no test rows; the user can still mend the plan
-        return plan
 
 
 def prepare_rows(

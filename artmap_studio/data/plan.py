@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from itertools import product
 from typing import TYPE_CHECKING, Any, Literal
 
 from artmap_studio.base.errors import UserError
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 Kind = Literal["number", "category"]
 Role = Literal["input", "target", "group", "ignored"]
+_SUGGESTED = ("kind", "used")
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Plan:
     target: str
     columns: tuple[ColumnPlan, ...]  # all of the table's, in its order
     split: SplitSettings = field(default_factory=SplitSettings)
+    # (column, "kind" or "used") for what the user set. The rest follows suggestion; see `settling.settled`.
+    chosen: frozenset[tuple[str, str]] = field(default=frozenset(), compare=False)
 
     def __post_init__(self) -> None:
         self.column(self.target)
@@ -70,10 +74,21 @@ class Plan:
         return replace(self, split=replace(self.split, **changes))
 
     def with_columns(self, names: Iterable[str], **changes: Any) -> Plan:
-        """Change `used`, `kind` or `merge_case` of these columns."""
-        chosen = {self.column(name).name for name in names}
-        columns = tuple(replace(column, **changes) if column.name in chosen else column for column in self.columns)
-        return replace(self, columns=columns)
+        """Change `used`, `kind` or `merge_case` of these columns, as the user's choice."""
+        named = {self.column(name).name for name in names}
+        columns = tuple(replace(column, **changes) if column.name in named else column for column in self.columns)
+        return replace(self, columns=columns, chosen=self.chosen.union(product(named, changes.keys() & _SUGGESTED)))
+
+    def with_suggestions(self, suggested: Iterable[ColumnPlan]) -> Plan:
+        """These columns in place of the plan's, with the user's choices for any that have the same name."""
+
+        def as_chosen(column: ColumnPlan) -> ColumnPlan:
+            own = self._by_name.get(column.name, column)
+            choices = {name: getattr(own, name) for name in _SUGGESTED if (column.name, name) in self.chosen}
+            choices |= {"reason": own.reason} if "used" in choices else {}
+            return replace(column, merge_case=own.merge_case, **choices) if choices or own.merge_case else column
+
+        return replace(self, columns=tuple(map(as_chosen, suggested)))
 
     def as_flags(self, *suggested: Plan) -> list[str]:
         """The `artmap train` words that turn any of these plans for the same table into this one."""
@@ -92,7 +107,8 @@ class Plan:
         return [word for pair in pairs for word in (["=".join(pair)] if pair[1].startswith("-") else pair)]
 
     def to_json(self) -> dict[str, Any]:
-        return {"target": self.target, "columns": list(map(asdict, self.columns)), "split": asdict(self.split)}
+        columns, chosen = list(map(asdict, self.columns)), sorted(map(list, self.chosen))
+        return {"target": self.target, "columns": columns, "split": asdict(self.split), "chosen": chosen}
 
     @classmethod
     def from_json(cls, data: Any) -> Plan:
@@ -102,7 +118,9 @@ class Plan:
                 types = [type(value) for value in (column.name, column.used, column.reason, column.merge_case)]
                 if types != [str, bool, str, bool] or column.kind not in ("number", "category"):
                     raise TypeError(column)
-            return cls(data["target"], columns, SplitSettings.from_values(data["split"]))
+            every = frozenset(product((column.name for column in columns), _SUGGESTED))
+            chosen = every & set(map(tuple, data.get("chosen", every)))  # where the file does not say, nothing changes
+            return cls(data["target"], columns, SplitSettings.from_values(data["split"]), chosen)
         except (TypeError, LookupError) as error:
             raise UserError("The saved column choices are damaged.") from error
 
@@ -110,7 +128,7 @@ class Plan:
 def suggest_plan(table: Table, target: str | None = None, job: Job | None = None) -> Plan:
     """Guess the target unless it is given, type each column, and set aside IDs, free text, dates and constants.
 
-    What is suggested for a column does not depend on the target. `notices.find_notices` says what to point out.
+    This goes by all rows, and a run settles it without the test rows. `notices.find_notices` says what to point out.
     """
     from artmap_studio.data.suggestions import suggest_columns, suggest_target
 

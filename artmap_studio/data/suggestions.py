@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from hashlib import sha256
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -21,10 +23,19 @@ _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?([^\d\s.,]\S{0,9})")
 AN_ID = "looks like an ID"
 _COUNTS = "numbers the rows"
 MOST_CLASSES = 100  # with more different values than this, a column is not suggested as the target
+# Every run asks again, and so does the window at each change of the plan.
+_known: WeakKeyDictionary[Table, dict[bytes | None, tuple[ColumnPlan, ...]]] = WeakKeyDictionary()
 
 
 def suggest_columns(table: Table, job: Job | None = None, rows: np.ndarray | None = None) -> tuple[ColumnPlan, ...]:
     """Going by these rows alone, which are rising, or else by all."""
+    known, key = _known.setdefault(table, {}), None if rows is None else sha256(rows.tobytes()).digest()
+    if key not in known:
+        known[key] = _suggest_columns(table, job, rows)
+    return known[key]
+
+
+def _suggest_columns(table: Table, job: Job | None, rows: np.ndarray | None) -> tuple[ColumnPlan, ...]:
     plans = []
     for place, column in enumerate(table.columns):
         if job:

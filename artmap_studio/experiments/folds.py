@@ -3,9 +3,9 @@
 import numpy as np
 
 from artmap_studio.base.errors import UserError
+from artmap_studio.data.column import joined
 from artmap_studio.data.copies import find_copies
 from artmap_studio.data.plan import Plan
-from artmap_studio.data.reading import table_from_columns
 from artmap_studio.data.splitting import Sources, check_inputs, class_codes, group_units, labelled_rows
 from artmap_studio.data.table import Table
 
@@ -47,17 +47,9 @@ def _pooled(sources: Sources, plan: Plan) -> Table:
         return sources.table
     usable = [labelled_rows(table, plan.target) for table in tables]
 
-    def cells(table: Table, name: str) -> np.ndarray:
-        column = table.column(name)
-        if plan.role(name) == "input" and plan.column(name).kind == "number":
-            return column.numbers
-        return np.array(column.labels.values, object)[column.labels.codes]
-
-    columns = {
-        column.name: np.concatenate(
-            [cells(table, column.name)[rows] for table, rows in zip(tables, usable, strict=True)]
-        )
-        for column in plan.columns
-        if plan.role(column.name) != "ignored"
-    }
-    return table_from_columns(sources.table.name, columns)
+    columns = []
+    for name in sources.table.names:
+        if plan.role(name) != "ignored" or all(table.find(name) is not None for table in tables):
+            pieces = [table.column(name).take(rows) for table, rows in zip(tables, usable, strict=True)]
+            columns.append(joined(pieces))
+    return Table(sources.table.name, tuple(columns), options=sources.table.options)

@@ -12,8 +12,9 @@ import numpy as np
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Cancelled, Job
 from artmap_studio.base.version import VERSION
-from artmap_studio.data.dataset import Dataset, Sources, prepare_rows, suggest_without_test_rows
+from artmap_studio.data.dataset import Dataset, Sources, prepare_rows
 from artmap_studio.data.plan import Plan
+from artmap_studio.data.settling import settled
 from artmap_studio.data.suggestions import suggest_columns
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.experiments.datasets import DataSet
@@ -32,8 +33,6 @@ class Rows:
         self._job = job
         self._sources: Sources
         self._sources, self.plan = data.load(job)
-        # Columns that were only suggested, not chosen, are suggested again for each split, without its test rows.
-        self._suggested = self.plan.columns == suggest_columns(self._sources.table, job)
         self._folds: Folds | None = None
         self._split: object = None
         self._encoded: dict[str, tuple[Dataset, str]] = {}
@@ -45,18 +44,14 @@ class Rows:
         if split != self._split:
             self._split, self._encoded = split, {}
         if scaling not in self._encoded:
-            plan = self.plan
+            plan, seed, job = self.plan, trial.settings.seed, self._job
             if trial.folds:
-                folds = self._folds = self._folds or Folds(sources, self.plan, trial.folds, trial.settings.seed)
+                folds = self._folds = self._folds or Folds(sources, plan, trial.folds, seed)
                 train, validation, test = folds.parts(trial.repeat)
-                if self._suggested and folds.table is sources.table:
-                    seen = np.union1d(train, validation)
-                    plan = replace(plan, columns=suggest_columns(folds.table, self._job, seen))
-                dataset = prepare_rows(folds.table, plan, train, validation, test, scaling, self._job)
+                plan = plan.with_suggestions(suggest_columns(folds.table, job, np.union1d(train, validation)))
+                dataset = prepare_rows(folds.table, plan, train, validation, test, scaling, job)
             else:
-                if self._suggested:
-                    plan = suggest_without_test_rows(sources, plan, trial.settings.seed, self._job)
-                dataset = dataset_for(sources, plan, trial.settings, self._job)
+                dataset = dataset_for(sources, settled(sources, plan, seed, job), trial.settings, job)
             if not dataset.test.total:
                 raise UserError("It has no test rows. Give it a test file or a test share, or use folds.")
             self._encoded[scaling] = dataset, _digest(dataset, self._job)

@@ -8,10 +8,6 @@ import gc
 from time import perf_counter
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QWidget
-from shiboken6 import delete
-
-from artmap_studio.gui.turns import in_turn
 
 _YOUNG = 2_000  # new objects that are worth a pass
 _BATCH = 15_000  # new objects between two full passes
@@ -39,24 +35,3 @@ class Collector(QObject):
             if perf_counter() > start + _SLOW:
                 gc.freeze()
             self._aged = 0
-
-
-class Bin(QObject):
-    """Destroys widgets, one in a turn. They let go of their data, even in a cycle that the collector leaves out."""
-
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self._widgets: list[QWidget] = []
-
-    def take(self, widget: QWidget) -> None:
-        self._widgets.append(widget)
-        in_turn(self._destroy)
-
-    def _destroy(self) -> None:
-        widget = self._widgets.pop()
-        members = [widget, *widget.findChildren(QObject)]
-        delete(widget)
-        for member in members:
-            vars(member).clear()
-        if self._widgets:
-            in_turn(self._destroy)

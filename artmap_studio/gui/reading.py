@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
 from artmap_studio.data.options import AmbiguousFile, ReadOptions
-from artmap_studio.data.plan import Plan
+from artmap_studio.data.plan import Plan, suggest_plan
 from artmap_studio.gui import dialogs
 from artmap_studio.gui.tasks import Task
 
 if TYPE_CHECKING:
-    from artmap_studio.data.dataset import Sources
     from artmap_studio.data.table import Table
 
     Reader = Callable[[ReadOptions, Job], Table]
@@ -72,12 +71,10 @@ def read_asking(
     task.start(lambda job: read(options, job), done, settle, "Reading")
 
 
-def carried_over(plan: Plan, before: Sources, after: Table, seed: int, job: Job) -> Plan:
+def carried_over(plan: Plan, table: Table, job: Job) -> Plan:
     """A plan for a table that was read anew, with the user's own choices wherever they still apply."""
-    from artmap_studio.data.dataset import Sources, first_plan
-
-    fresh = first_plan(Sources(after), plan.target if plan.target in after.names else None, seed, job)
-    suggested = first_plan(Sources(before.table), plan.target, seed, job)
-    edited = {column.name: column for column in plan.columns if column != suggested.column(column.name)}
-    split = plan.split if plan.split.group in (None, *after.names) else fresh.split
-    return replace(fresh, columns=tuple(edited.get(column.name, column) for column in fresh.columns), split=split)
+    fresh = suggest_plan(table, plan.target if plan.target in table.names else None, job)
+    split = plan.split if plan.split.group in (None, *table.names) else fresh.split
+    earlier = {column.name: column for column in plan.columns}
+    columns = tuple(earlier.get(column.name, column) for column in fresh.columns)
+    return Plan(fresh.target, columns, split, plan.chosen).with_suggestions(fresh.columns)

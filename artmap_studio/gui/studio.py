@@ -18,7 +18,8 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
 from artmap_studio.data.options import ReadOptions
-from artmap_studio.data.plan import Plan
+from artmap_studio.data.plan import Plan, suggest_plan
+from artmap_studio.data.words import listed, quoted
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui import preferences
 from artmap_studio.gui.evolver import Evolver, Live
@@ -64,6 +65,7 @@ class Studio(QObject):
         self.loading = Task(self)  # opening a file
         self.preparing = Task(self)  # the current run's dataset
         self.picking = Task(self)  # finishing another network of a run's front
+        self._settling = Task(self)  # suggesting the columns again, for another split
         # Called with what is to replace the open work; it asks first if some is unsaved.
         self.guard: Callable[[Callable[[], object]], object] = lambda proceed: proceed()
         self._reader: Reader | None = None
@@ -136,13 +138,13 @@ class Studio(QObject):
 
     def reread(self, options: ReadOptions) -> None:
         """Read the open file or pasted cells again. Runs stay, and so do the column choices that still apply."""
-        reader, sources, plan, seed = self._reader, self.sources, self.plan, self.settings.seed
+        reader, sources, plan = self._reader, self.sources, self.plan
         if not (reader and sources and plan):
             return
 
         def read(options: ReadOptions, job: Job) -> Session:
             table = reader(options, job)
-            return Session(replace(sources, table=table), carried_over(plan, sources, table, seed, job))
+            return Session(replace(sources, table=table), carried_over(plan, table, job))
 
         def done(new: Session) -> None:
             self.become(replace(self.session, sources=new.sources, plan=new.plan, dirty=self._matters))
@@ -275,6 +277,12 @@ class Studio(QObject):
         was, now, new_model = before.current, session.current, self.model
         if before.chosen != session.chosen:
             self._load_dataset(now, dataset)
+        if (before.sources, before.plan, before.settings.seed) != (
+            session.sources,
+            session.plan,
+            session.settings.seed,
+        ):
+            self._settle_plan()
         for signal, happened in (
             (self.sources_changed, before.sources is not session.sources),
             (self.plan_changed, before.sources is not session.sources or before.plan is not session.plan),
@@ -297,11 +305,12 @@ class Studio(QObject):
         seed = self.settings.seed
 
         def read(options: ReadOptions, job: Job) -> tuple[Sources, Plan]:
-            from artmap_studio.data.dataset import Sources, first_plan
+            from artmap_studio.data.dataset import Sources
+            from artmap_studio.data.settling import settled
 
-            table = reader(options, job)
+            sources = Sources(reader(options, job))
             job.report("Looking at the columns")
-            return Sources(table), first_plan(Sources(table), target, seed, job)
+            return sources, settled(sources, suggest_plan(sources.table, target, job), seed, job)
 
         def done(result: tuple[Sources, Plan]) -> None:
             # These two settings suit one table; the others are the user's habits.
@@ -319,6 +328,27 @@ class Studio(QObject):
             self.go("data")
 
         read_asking(self.loading, read, options or DETECT, done, failed if options else None)
+
+    def _settle_plan(self) -> None:
+        """A run does this for itself. It is done here too, so that the Data page shows what a run would use."""
+        sources, plan, seed = self.sources, self.plan, self.settings.seed
+        self._settling.cancel()
+        if not (sources and plan):
+            return
+
+        def work(job: Job) -> Plan:
+            from artmap_studio.data.settling import settled
+
+            return settled(sources, plan, seed, job)
+
+        def done(new: Plan) -> None:
+            if new != plan:
+                self.become(replace(self.session, plan=new))
+            pairs = zip(plan.columns, new.columns, strict=True)
+            if changed := [quoted(b.name) for a, b in pairs if (a.kind, a.used) != (b.kind, b.used)]:
+                self.say(f"Going by the rows that are now for learning, the suggestion changed for {listed(changed)}")
+
+        self._settling.start(work, done)
 
     def _set_unread(self, unread: Unread | None) -> None:
         self.unread = unread

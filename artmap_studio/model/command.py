@@ -3,10 +3,10 @@
 import os
 import re
 import shlex
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
-from artmap_studio.data.dataset import Sources, suggest_without_test_rows
-from artmap_studio.data.plan import suggest_plan
+from artmap_studio.data.dataset import Sources
+from artmap_studio.data.settling import suggestions
 from artmap_studio.data.table import Table
 from artmap_studio.model.run import Run
 
@@ -33,7 +33,7 @@ def train_arguments(sources: Sources, run: Run, output: str = "model.json") -> l
                 value = getattr(other.options, name) if value is None and inherited is not None else value
                 if value is not None and value != inherited:
                     words.append(f"--{part}-{name.replace('_', '-')}={value}")
-    suggested = suggest_plan(table, run.plan.target), suggest_without_test_rows(sources, run.plan, run.settings.seed)
+    suggested = [replace(run.plan, columns=each) for each in suggestions(sources, run.plan, run.settings.seed)]
     words += run.plan.as_flags(*suggested) + run.settings.as_flags()
     if (chosen := run.outcome.front[run.chosen]) is not run.outcome.best:
         words += ["--pick", str(chosen.network.size)]

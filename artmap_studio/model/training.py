@@ -13,6 +13,7 @@ from artmap_studio.base.job import Cancelled, Job
 from artmap_studio.data.dataset import Dataset, Part, Sources, prepare
 from artmap_studio.data.plan import Plan
 from artmap_studio.data.scaling import Scaling
+from artmap_studio.data.settling import settled
 from artmap_studio.evolution.records import Candidate, Generation, Problem, Seconds
 from artmap_studio.evolution.refinement import last_fit
 from artmap_studio.evolution.search import Search, start_search
@@ -40,13 +41,15 @@ class Training:
     """One run. Take records from `generations` for as long as you like, then call `finish`.
 
     To pause, wait before taking the next record. To stop, take no more, or cancel the job from any thread.
-    `data` is the tables, or rows already encoded as `scaling_for` says.
+    `data` is the tables, for which the plan is then settled, or rows already encoded as `scaling_for` says.
     """
 
     def __init__(self, data: Sources | Dataset, plan: Plan, settings: Settings, job: Job | None = None) -> None:
-        self._plan, self._settings, self._job = plan, settings, job or Job()
         start = perf_counter()
-        self.dataset = data if isinstance(data, Dataset) else dataset_for(data, plan, settings, job)
+        if isinstance(data, Sources):
+            plan = settled(data, plan, settings.seed, job)
+            data = dataset_for(data, plan, settings, job)
+        self.plan, self.dataset, self._settings, self._job = plan, data, settings, job or Job()
         self._crew = Crew(settings.threads, self._job)
         self._search: Search = start_search(_problem(self.dataset), settings, self._crew)
         self._history: list[Generation] = []
@@ -96,7 +99,7 @@ class Training:
             seconds = Seconds(0, concluded - start, perf_counter() - concluded)
             classifier, test = _tested(classifier, scored, crew)
         chosen = outcome.front.index(outcome.best)
-        return Run(self._plan, settings, tuple(self._history), outcome, chosen, classifier, validation, test, seconds)
+        return Run(self.plan, settings, tuple(self._history), outcome, chosen, classifier, validation, test, seconds)
 
 
 def train(data: Sources | Dataset, plan: Plan, settings: Settings, job: Job | None = None) -> Run:

@@ -201,10 +201,12 @@ def test_test_rows_decide_no_type_or_role(artmap, tmp_path, split):
         rows[row] = [random.normal(), f"word{row}", "many", f"town{row}", row]
     assert trained() == before
 
-    # A plan made from the whole file differs here, and its command has to say so.
+    # A choice that agrees with what the whole file suggests is still a choice, and the command has to say so.
     sources = Sources(read_table(tmp_path / "data.csv"))
     plan = suggest_plan(sources.table).with_split(split=split, test_share=0.4)
-    run = train(sources, plan, Settings(family="fam", method="one-epoch"))
+    assert not plan.column("town").used
+    run = train(sources, plan.with_columns(["town"], used=False), Settings(family="fam", method="one-epoch"))
+    assert run.classifier.encoder.columns == ("size", "rooms", "tick")
     artmap(train_arguments(sources, run))
     assert json.loads((tmp_path / "model.json").read_text("utf-8")) == classifier_to_json(run.classifier)
 

@@ -1,14 +1,18 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from artmap_studio.base.errors import UserError
-from artmap_studio.data.dataset import Sources, prepare
+from artmap_studio.data import settling
+from artmap_studio.data.dataset import Sources, prepare, split_rows
 from artmap_studio.data.notices import find_notices
 from artmap_studio.data.plan import Plan, suggest_plan
 from artmap_studio.data.reading import table_from_columns
+from artmap_studio.data.settling import settled
+from artmap_studio.data.suggestions import suggest_columns
 
 N = 120
 RANDOM = np.random.default_rng(0)
@@ -82,6 +86,31 @@ def test_plan_as_json_and_as_flags():
     for damaged in (None, {}, plan.to_json() | {"target": "gone"}, plan.to_json() | {"columns": [{"name": 1}]}):
         with pytest.raises(UserError):
             Plan.from_json(damaged)
+
+
+def test_choices_outlast_suggestions_and_a_plan_saved_without_them_is_all_choices():
+    sources = Sources(table_with(n=np.arange(N), rooms=RANDOM.integers(1, 4, N)))
+    plan = suggest_plan(sources.table).with_columns(["n"], used=True)
+    stale = Plan.from_json(plan.with_columns(["rooms"], kind="category").to_json() | {"chosen": [["n", "used"]]})
+    assert settled(sources, stale) == plan != stale
+    earlier = {key: value for key, value in stale.to_json().items() if key != "chosen"}
+    assert settled(sources, Plan.from_json(earlier)) == stale
+
+
+def test_no_final_test_row_had_a_say_though_suggestions_move_the_split(monkeypatch):
+    """With `note` the rows all differ. Without it they are pairs of copies, which stay together."""
+    looked_at = []
+
+    def suggest(table, job, rows=None):
+        looked_at.append(rows)
+        return tuple(replace(each, used=each.name != "note" or rows is None) for each in suggest_columns(table))
+
+    monkeypatch.setattr(settling, "suggest_columns", suggest)
+    x, note = np.sqrt(np.arange(N)).repeat(2), np.sin(np.arange(2 * N))
+    sources = Sources(table_from_columns("t", {"x": x, "z": np.cos(x), "note": note, "class": Y.repeat(2)}))
+    plan = suggest_plan(sources.table)
+    first, final = (split_rows(sources, each).test for each in (plan, settled(sources, plan)))
+    assert set(first) != set(final) and not set(looked_at[-1]) & {*first, *final}
 
 
 def test_a_column_that_gives_the_target_away():

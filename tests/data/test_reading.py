@@ -352,3 +352,10 @@ def test_one_column_of_decimal_commas(read):
 @pytest.mark.parametrize("last", ["?,", "NA,", ",?"])
 def test_a_last_row_of_missing_cells_is_no_note(read, last):
     assert read(f"x,z\n1,2\n3,4\n{last}\n").row_count == 3
+
+
+@pytest.mark.parametrize(("cells", "other"), [(("8,875", "9,25"), "1"), (("8,875", "9,250"), "1,5")])
+def test_numbers_among_many_words_keep_their_decimal_comma(cells, other):
+    lines = [f"{cell};{other};{'ab'[row % 2]}" for row, cell in enumerate([*cells, "lost", "late", "refused"] * 4)]
+    column = table_from_text("\n".join(["size;age;class", *lines])).column("size")
+    assert (column.kind, column.numbers[:2].tolist()) == ("text", [8.875, 9.25])

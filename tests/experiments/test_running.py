@@ -197,3 +197,18 @@ def test_test_rows_decide_no_columns_type(tmp_path, folds):
 
     clean = encoded(())
     assert encoded(clean[1]) == clean
+
+
+def test_a_folds_test_rows_decide_no_type_in_pooled_files_with_different_decimal_marks(tmp_path):
+    def encoded(worded):
+        lines = [f"{f'word {row}' if row in worded else row / 8};{row * 13 % 17};{'ab'[row % 2]}" for row in range(100)]
+        (tmp_path / "train.csv").write_text("\n".join(["size;age;class", *lines[:70]]), "utf-8")
+        (tmp_path / "test.csv").write_text("\n".join(["size;age;class", *lines[70:]]).replace(".", ","), "utf-8")
+        rows = measuring.Rows(from_path(tmp_path)[0], Job())
+        dataset = rows.of(SimpleNamespace(settings=Settings(method="paper"), folds=3, repeat=0))[0]
+        size = dataset.encoder.features[0].to_units(dataset.train.x[:, 0])
+        assert size == pytest.approx(dataset.train.rows / 8, abs=1e-4)
+        return dataset.encoder, dataset.test.rows.tolist()
+
+    clean = encoded(())
+    assert encoded(clean[1]) == clean

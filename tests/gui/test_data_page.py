@@ -322,3 +322,15 @@ def test_test_rows_decide_no_columns_type(driver, studio, tmp_path):
 
     clean = opened("clean.csv", ())
     assert opened("worded.csv", clean[1]) == clean
+
+    def size():
+        driver.settle()
+        return studio.plan.column("size").kind, studio.plan.role("size")
+
+    # With another seed the words are among the rows for learning. A run that starts at once agrees with the page.
+    studio.set_plan(studio.plan.with_columns(["age"], kind="category"))
+    for seed, expected in ((1, ("category", "ignored")), (0, ("number", "input"))):
+        run = driver.train(seed=seed, method="one-epoch", family="fam").run
+        assert (size(), run.plan, run.plan.column("age").kind) == (expected, studio.plan, "category")
+    studio.set_plan(studio.plan.with_split(split="order"))
+    assert size() == ("category", "ignored")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from artmap_studio.base.job import Job
@@ -19,16 +20,18 @@ def settle_marks(
     """The columns, and the file's mark. `exact` is the grid's."""
     columns = [Column(title, cells) for title, cells in layout.columns.items()]
     stored = [cells.name in exact for cells in layout.columns.values()]
-    spellings = {}
+    spellings, worded = {}, {}
     for place, column in enumerate(columns):
         job.report("Looking at the numbers", place / len(columns))
         if found := None if stored[place] else plain_spelling(column.cells.head(200)):
             spellings[place] = found
         elif column.kind == "number" and (not stored[place] or _has_comma(column)):
             spellings[place] = _spelling(column)
+        elif column.kind == "text" and not np.isnan(column.sample.numbers).all():
+            worded[place] = _spelling(column)  # it has no say for the others, but may yet be used as numbers
     shown = {mark for found in spellings.values() if (mark := _own_mark(found))}
     common = options.decimal or (min(shown) if len(shown) == 1 else None)
-    needed = set(map(name_key, expected))
+    needed, marks = set(map(name_key, expected)), {}
     for place, found in spellings.items():
         column, mark = columns[place], _own_mark(found) or common
         if mark == "point" and not (options.decimal or _own_mark(found)) and options.separator == "semicolon":
@@ -40,11 +43,16 @@ def settle_marks(
                 if not needed or name_key(column.name) in needed:
                     raise _ask(name, column, found.doubtful_row, int(layout.lines[found.doubtful_row]))
                 columns[place] = replace(column, nominal=True)  # it is only carried through, so it can stay text
+        marks[place] = mark
+    for place, found in worded.items():
+        usual = None if stored[place] else common or ("comma" if options.separator == "semicolon" else None)
+        marks[place] = _own_mark(found) or usual
+    for place, mark in marks.items():
         if mark == "comma":
-            cells = column.cells
+            cells = columns[place].cells
             if stored[place]:  # a workbook's own 1.131, among numbers that were typed as text
                 cells = cells.str.replace(r"^(-?[0-9]{1,3}\.[0-9]{3})$", "${1}0")
-            columns[place] = replace(column, source=cells, decimal="comma")
+            columns[place] = replace(columns[place], source=cells, decimal="comma")
     return columns, common or "point"
 
 

@@ -18,7 +18,6 @@ from PySide6.QtWidgets import (
 
 from artmap_studio.data.words import listed, quoted
 from artmap_studio.gui import dialogs, theme
-from artmap_studio.gui.collector import Bin
 from artmap_studio.gui.results.baselines import BaselinesView
 from artmap_studio.gui.results.classes import ClassesView
 from artmap_studio.gui.results.columns import ColumnsView
@@ -55,7 +54,7 @@ class ResultsPage(QWidget):
         super().__init__()
         self._studio, self._views = studio, dict[str, QWidget]()
         self._subject: Subject | None = None
-        self._copying, self._bin = Task(self), Bin(self)
+        self._copying = Task(self)
         self.export_dialog: ExportDialog | None = None
         self.empty = EmptyState("No results yet", "", "Next", self._lead_on)
         self.run_picker, self.about = QComboBox(), Label("", "muted", elide=True)
@@ -137,7 +136,7 @@ class ResultsPage(QWidget):
             for task in view.findChildren(Task):
                 task.cancel()
             self._stack.removeWidget(view)
-            self._bin.take(view)
+            view.deleteLater()
         self._refresh()
         if picking and dataset and isinstance(overview := self.view("overview"), Overview):
             overview.front.setFocus()  # so that the arrow keys go on along the front
