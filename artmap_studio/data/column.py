@@ -123,6 +123,15 @@ class Column:
             vars(sample)["numbers"] = self.numbers[rows]
         return sample
 
+    def has_percentages(self, rows: np.ndarray | None = None) -> bool:
+        """Whether most of its numbers have a percent sign, going by some of these rows."""
+        if isinstance(self.source, np.ndarray):
+            return False
+        rows = np.arange(len(self)) if rows is None else rows
+        rows = rows[:: len(rows) // SAMPLE + 1]
+        signed = ["%" in self.text(row) for row in rows[~np.isnan(self.numbers[rows])][:9]]
+        return 2 * sum(signed) > len(signed)
+
     @cached_property
     def kind(self) -> Literal["number", "text", "date", "empty"]:
         """What most of the cells are. A few stray words do not turn numbers into text."""

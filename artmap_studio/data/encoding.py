@@ -34,10 +34,11 @@ class NumberEncoding:
     fill: float
     indicator: bool = False
     whole: bool = False  # every training value was a whole number; only descriptions use this
+    percent: bool = False  # the cells had percent signs; likewise
 
     @property
     def features(self) -> tuple[Feature, ...]:
-        number = Feature(self.column, self.column, "number", None, self.knots, self.levels, self.whole)
+        number = Feature(self.column, self.column, "number", None, self.knots, self.levels, self.whole, self.percent)
         return (number, Feature(self.column, f"{self.column} is missing", "missing"))[: 1 + self.indicator]
 
     @cached_property
@@ -106,6 +107,7 @@ class Feature:
     knots: tuple[float, ...] = (0.0, 1.0)
     levels: tuple[float, ...] = (0.0, 1.0)
     whole: bool = False
+    percent: bool = False
 
     def to_units(self, encoded: Any) -> Any:
         """An encoded value, or an array of them, in the column's units. Clipped to the training range."""
@@ -247,9 +249,8 @@ def _input_from_json(data: Any) -> NumberEncoding | CategoryEncoding:
     rising = all(b - a > 1e-300 for a, b in pairwise(knots)) and all(a < b for a, b in pairwise(levels))
     require(rising and 2 <= len(knots) == len(levels) <= 1_000, f"the knots and levels of {name} do not rise in pairs")
     require((levels[0], levels[-1]) == (0, 1), f"the levels of {name} do not run from 0 to 1")
-    return NumberEncoding(
-        column, knots, levels, float(fill), _field(data, "indicator", bool), data.get("whole") is True
-    )
+    hints = (data.get(hint) is True for hint in ("whole", "percent"))
+    return NumberEncoding(column, knots, levels, float(fill), _field(data, "indicator", bool), *hints)
 
 
 def _field(data: Any, name: str, kind: type) -> Any:

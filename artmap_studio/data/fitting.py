@@ -68,8 +68,9 @@ def _fit_number(column: Column, rows: np.ndarray, y: np.ndarray, scaling: Scalin
         return None
     knots, levels = fit_knots(values, scaling)
     fill = float(np.median(values[:: len(values) // 50_000 + 1]))
-    indicator, whole = _tells_class(missing, y), bool((values == np.rint(values)).all())
-    return NumberEncoding(column.name, tuple(knots.tolist()), tuple(levels.tolist()), fill, indicator, whole)
+    indicator, percent = _tells_class(missing, y), column.has_percentages(rows)
+    whole = not percent and bool((values == np.rint(values)).all())
+    return NumberEncoding(column.name, tuple(knots.tolist()), tuple(levels.tolist()), fill, indicator, whole, percent)
 
 
 def _tells_class(missing: np.ndarray, y: np.ndarray) -> bool:

@@ -73,5 +73,10 @@ def listed(items: Sequence[str], most: int = 5) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+def as_in_column(number: float, percent: bool, digits: Callable[[float], str] = "{:g}".format) -> str:
+    """A column whose cells are percentages holds them as fractions."""
+    return f"{digits(100 * number)}%" if percent else digits(number)
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -16,7 +16,7 @@ from artmap_studio.base.settings import Declared
 from artmap_studio.data.dataset import Dataset, Sources
 from artmap_studio.data.encoding import NumberEncoding
 from artmap_studio.data.plan import Plan
-from artmap_studio.data.words import listed
+from artmap_studio.data.words import as_in_column, listed
 from artmap_studio.evolution.records import Generation
 from artmap_studio.export import charts
 from artmap_studio.export.charts import Axis, Chart, Series, chart
@@ -93,7 +93,8 @@ def _columns(dataset: Dataset, plan: Plan) -> list[tuple[str, str, str]]:
         item, role = encodings.get(column.name), plan.role(column.name)
         if isinstance(item, NumberEncoding):
             scale = "by range" if len(item.knots) == 2 else "mostly by rank"
-            details = f"{item.knots[0]:g} to {item.knots[-1]:g}, scaled {scale}; a missing one counts as {item.fill:g}"
+            low, high, fill = (as_in_column(each, item.percent) for each in (item.knots[0], item.knots[-1], item.fill))
+            details = f"{low} to {high}, scaled {scale}; a missing one counts as {fill}"
             rows.append((column.name, "Number", details + ", and is flagged" * item.indicator))
         elif item:
             rows.append((column.name, "Category", listed([value or "(empty)" for value in item.values], 8)))

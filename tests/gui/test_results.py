@@ -76,7 +76,7 @@ def test_the_headline_says_which_rows_each_figure_is_from(page, studio):
     assert f"{run.test.interval[0]:.1%} to" in headline.interval.text()
     assert headline.size_label.text() == str(run.classifier.network.size) and "Boxes" in headline.family.text()
     assert headline.validation.text().endswith("36 validation rows, before it learned from them")
-    assert run.reason in headline.reason.text()
+    assert headline.reason.text().startswith(run.reason[:40]) and run.reason in headline.reason.toolTip()
 
 
 def test_with_no_test_set_no_score_comes_from_rows_that_were_learned(driver, flowers, studio):

@@ -1,7 +1,8 @@
 """Insight against worked examples and scikit-learn."""
 
+import re
 import threading
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from artmap_studio.base.job import Cancelled, Job
 from artmap_studio.data.dataset import Part, Sources
 from artmap_studio.data.encoding import CategoryEncoding, Encoder, NumberEncoding
 from artmap_studio.data.plan import suggest_plan
-from artmap_studio.data.reading import table_from_text
+from artmap_studio.data.reading import table_from_columns, table_from_text
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.insight import baselines
@@ -32,6 +33,8 @@ from artmap_studio.model.insight.judging import judged_rows
 from artmap_studio.model.insight.roc import roc, roc_curves
 from artmap_studio.model.insight.rules import caveat, describe_categories
 from artmap_studio.model.insight.why import explain, explain_row
+from artmap_studio.model.modelfile import classifier_from_json, classifier_to_json
+from artmap_studio.model.predictions import predict_table
 from artmap_studio.model.training import dataset_for, train
 
 
@@ -70,6 +73,30 @@ def trained(sources, family="fam", split=None, **settings):
 @pytest.fixture(scope="module", params=["fam", "eam", "gam"])
 def fitted(request, sources):
     return trained(sources, request.param)
+
+
+def test_a_column_of_percentages_is_described_in_percentages():
+    shares = np.random.default_rng(0).uniform(0, 60, 200)
+    lines = [f"{share:.1f}%,{'high' if share > 30 else 'low'}" for share in shares]
+    run, dataset = trained(Sources(table_from_text("\n".join(["margin,kind", *lines]))), effort="standard")
+    classifier = classifier_from_json(classifier_to_json(run.classifier), "model")
+    for rule in describe_categories(classifier, seen=dataset.train.x):
+        limit = re.fullmatch(r"margin is at (least|most) ([\d.]+)%", rule.text)
+        assert limit[1] == {"high": "least", "low": "most"}[rule.label] and abs(float(limit[2]) - 30) < 4
+
+    def remarks(*cells):
+        return " ".join(predict_table(classifier, table_from_columns("new", {"margin": cells})).remarks())
+
+    assert remarks("12%", "45%") == remarks("0.12", "0.45") == ""
+    assert "had percent signs in training" in remarks("12", "45")
+
+
+def test_boxes_that_hold_the_same_whole_numbers_are_told_apart(boxes):
+    deck = NumberEncoding("Deck", (1, 3), (0, 1), 2, whole=True)
+    corners, labels = np.array([[0.1, 0.9], [0.3, 0.7]], np.float32), np.array([0, 1], np.int32)
+    network = Network("fam", corners, labels, np.array([10], np.float32), np.ones(1, np.float32))
+    (reason,) = explain(replace(boxes, encoder=Encoder((deck,)), network=network), np.zeros(1, np.float32)).reasons
+    assert {*astuple(reason)[2:4]} == {"1.2 to 2.8", "1.6 to 2.4"}
 
 
 def test_rules_say_where_each_category_wins(boxes):

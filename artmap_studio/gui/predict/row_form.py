@@ -20,7 +20,7 @@ from artmap_studio.data.column import Column, number_text
 from artmap_studio.data.encoding import CategoryEncoding, Encoder, NumberEncoding
 from artmap_studio.data.options import DECIMALS
 from artmap_studio.data.table import Table
-from artmap_studio.data.words import listed, quoted
+from artmap_studio.data.words import as_in_column, listed, quoted
 from artmap_studio.gui import theme
 from artmap_studio.gui.table_view import ROOT, Index, as_written, flatten
 from artmap_studio.gui.text import short_number, tip
@@ -58,7 +58,7 @@ class _Model(QAbstractTableModel):
         if index.column() != HINT:
             text = item.column if index.column() == NAME else self.cells.get(item.column, "")
         elif isinstance(item, NumberEncoding):
-            text = f"{short_number(item.knots[0])} to {short_number(item.knots[-1])}".replace(".", self.mark)
+            text = " to ".join(short_number(item.knots[end], item.percent) for end in (0, -1)).replace(".", self.mark)
         else:
             text = listed([quoted(value) for value in item.values if value], 6)
         return tip(text) if role == _ROLE.ToolTipRole else as_written(text)
@@ -204,7 +204,8 @@ class RowForm(Card):
         cells = self.cells
         for item in self._encoder.inputs if self._encoder else ():
             if isinstance(item, NumberEncoding):
-                cells[item.column] = cells[item.column] or f"{item.fill:.10g}".replace(".", self._model.mark)
+                usual = as_in_column(item.fill, item.percent, "{:.10g}".format)
+                cells[item.column] = cells[item.column] or usual.replace(".", self._model.mark)
             else:
                 cells[item.column] = cells[item.column] or item.values[0]
         self.fill(cells)

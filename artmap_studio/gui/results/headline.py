@@ -61,7 +61,9 @@ class Headline(Card):
         else:
             self.validation.setText(f"No test set, so this may flatter: it is from {rows}{before}")
         self.validation.set_tone("muted" if run.test else "warning")
-        self.reason.setText(f"{run.reason} It took {run.seconds.total:,.1f} s.")
+        took = f"It took {run.seconds.total:,.1f} s."
+        self.reason.setText(f"{run.reason.partition('. ')[0].rstrip('.')}. {took}")  # there is room for one sentence
+        self.reason.setToolTip(tip(f"{run.reason} {took}"))
         self.reason.set_tone("warning" if run.stopped else "muted")
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
+import pyqtgraph as pg
 from PySide6.QtCore import QItemSelectionModel, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
@@ -32,18 +33,22 @@ class CurvesPlot(Plot):
         super().__init__("Progress", "Generation or check", "Validation accuracy")
         self.across.whole = True
         self.up.written = percent_tick
+        self._ends = pg.ScatterPlotItem(size=6, pen=None)
+        self.item.addItem(self._ends)
 
     def show_runs(self, runs: Sequence[KeptRun]) -> None:
         """In the colours of FrontPlot's overlays. A run that tried families in turn has a gap between them."""
         self.clear_curves()
+        self._ends.clear()
         legend = [(kept.name, theme.class_colour(place + 1)) for place, kept in enumerate(runs)]
         for kept, (_, colour) in zip(runs, legend, strict=True):
             points = []
             for _, track in groupby(kept.run.history, lambda record: record.track):
                 line = [(float(record.number), record.best.accuracy) for record in track]
-                points += [*line, (line[-1][0] + 0.1, line[-1][1]), (float("nan"),) * 2]  # one point makes no line
+                points += [*line[:: len(line) // 300 + 1], line[-1], (float("nan"),) * 2]
+                self._ends.addPoints(pos=line[-1:], brush=pg.mkBrush(colour))
             across, up = zip(*points, strict=True)
-            self.add_curve(across, up, colour, 1 if len(points) > 9 else 2.5)
+            self.add_curve(across, up, colour)
         self.set_legend(legend)
         if accuracies := [record.best.accuracy for kept in runs for record in kept.run.history]:
             self.item.setYRange(min(accuracies) - 0.005, max(accuracies) + 0.005)

@@ -10,6 +10,7 @@ from PySide6.QtGui import QHelpEvent, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QToolTip
 
 from artmap_studio.data.encoding import Feature
+from artmap_studio.data.words import as_in_column
 from artmap_studio.gui import theme
 from artmap_studio.gui.text import tip
 from artmap_studio.gui.widgets.plot import Axis, Plot, multiples, round_step, tick_step
@@ -49,7 +50,8 @@ class _UnitAxis(Axis):
         if self.feature.kind != "number":
             return ["yes" if value else "no" for value in values]
         tiny = 1e-12 * (self.feature.knots[-1] - self.feature.knots[0])
-        return [f"{value if abs(value) > tiny else 0:,.9g}" for value in self.feature.to_units(values)]
+        numbers = (value if abs(value) > tiny else 0 for value in self.feature.to_units(values))
+        return [as_in_column(number, self.feature.percent, "{:,.9g}".format) for number in numbers]
 
 
 def _roundest(low: float, high: float) -> float:

@@ -225,8 +225,8 @@ class Plot(Card):
         self.curves.append(curve := self._spare_curves.pop(0))
         if len(x) == 1:  # a short dash, as one point makes no line
             x, y = [x[0], x[0] + 0.1], [y[0], y[0]]
-        # Qt is slow to stroke a long, thick, smooth line in one piece.
-        curve.setSegmentedLineMode("on" if len(x) > 50 and width > 1 else "off")
+        # Qt is slow to stroke a long, thick, smooth line in one piece. In a bold one, the joins would show.
+        curve.setSegmentedLineMode("on" if len(x) > 50 and 1 < width < 2 else "off")
         look = {"pen": self.pen(colour, width), "connect": "finite"} | look
         curve.setData(np.array(x, float), np.array(y, float), **look)
 

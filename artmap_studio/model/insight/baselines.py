@@ -150,10 +150,7 @@ def _forest(contest: _Contest) -> _Fitted:
     forest = _import().ensemble.RandomForestClassifier(batch, max_depth=_DEPTH, **contest.options)
 
     def vote() -> np.ndarray:
-        with warnings.catch_warnings(
-            record=True
-        ):  # its threads reset each other's filters, then warn of it by the dozen
-            return forest.fit(x, y).set_params(n_jobs=1).predict_proba(contest.x)
+        return forest.fit(x, y).set_params(n_jobs=1).predict_proba(contest.x)
 
     for seed in np.random.default_rng(contest.seed).integers(2**31, size=_TREES // batch).tolist():
         forest.set_params(random_state=seed, n_jobs=-1 if len(y) > 2000 else 1)

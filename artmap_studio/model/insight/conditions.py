@@ -1,12 +1,13 @@
 """Where a category lies along each of the user's columns, in words."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from artmap_studio.data.encoding import CategoryEncoding, Feature, NumberEncoding
-from artmap_studio.data.words import category_key
+from artmap_studio.data.words import as_in_column, category_key
 from artmap_studio.model.classifier import Classifier
 
 ANY = "anything"
@@ -50,6 +51,11 @@ class Wording:
             phrase = "not missing"
         return Condition(item.column, phrase)
 
+    def exactly(self, category: int, column: int) -> str:
+        """Where the category lies along a column of numbers, not rounded to the values that the column can have."""
+        feature = replace(self._encoder.features[place := self._encoder.spans[column].start], whole=False)
+        return _range_phrase(feature, float(self._low[category, place]), float(self._high[category, place]))
+
     def conditions(self, category: int) -> tuple[Condition, ...]:
         """One for every column, in the encoder's order."""
         return tuple(self.condition(category, column) for column in range(len(self._encoder.inputs)))
@@ -65,7 +71,12 @@ def in_units(feature: Feature, encoded: float) -> str:
     below, value, above = feature.to_units([encoded - 0.01, encoded, encoded + 0.01]).tolist()
     if feature.whole and abs(value) < 1e12:
         return str(round(value))
-    decimals = -math.floor(math.log10(max(above - below, 1e-300) / 2))
+    step = (above - below) / 2 * (100 if feature.percent else 1)
+    return as_in_column(value, feature.percent, partial(_to_the_nearest, step))
+
+
+def _to_the_nearest(step: float, value: float) -> str:
+    decimals = -math.floor(math.log10(max(step, 1e-300)))
     if decimals > 7 or abs(value) >= 1e12:
         digits = decimals + math.floor(math.log10(abs(value))) + 1 if value else 1
         return f"{value:.{min(max(digits, 1), 16)}g}"
@@ -122,7 +133,7 @@ def _leaning_phrase(item: CategoryEncoding, centre: np.ndarray) -> str:
     """The values whose features the category is centred well towards."""
     phrase = values_phrase(item, (centre >= 0.45 * centre.max()) & (centre > 0))
     if phrase in (ANY, "not missing") and len(centre) > 1 and np.sort(centre)[-2] < 0.85 * centre.max():
-        return f"more {_either(item, np.array([centre.argmax()]))}"
+        return f"leaning to {_either(item, np.array([centre.argmax()]))}"
     return phrase
 
 

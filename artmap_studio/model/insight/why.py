@@ -7,6 +7,7 @@ import numpy as np
 from artmap_studio.art.network import Network
 from artmap_studio.data.encoding import NumberEncoding
 from artmap_studio.data.table import Table
+from artmap_studio.data.words import as_in_column
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.insight.conditions import Wording, by_column, value_phrase
 
@@ -67,8 +68,10 @@ def explain(classifier: Classifier, row: np.ndarray, cells: list[str] | None = N
         item = encoder.inputs[column]
         value = cells[column] if cells else value_phrase(item, row[encoder.spans[column]])
         phrases = [wording.condition(category, column).phrase for category in pair]
-        if phrases[0] == phrases[1] and abs(pushes[column]) > 0.1 * np.abs(pushes).max():  # words alone hide the gap
-            phrases[int(pushes[column] < 0)] += " (nearer)"
+        if phrases[0] == phrases[1] and abs(pushes[column]) > 0.1 * np.abs(pushes).max():  # these words hide the gap
+            if isinstance(item, NumberEncoding) and item.whole:
+                phrases = [wording.exactly(category, column) for category in pair]
+            phrases[int(pushes[column] < 0)] += ", but nearer" * (phrases[0] == phrases[1])
         reasons.append(Reason(item.column, value, phrases[0], phrases[1], float(pushes[column])))
     odds = classifier.sharpness * float(scores[pair[0]] - scores[pair[1]])
     others = float(pushes.sum()) - sum(reason.push for reason in reasons)
@@ -92,6 +95,6 @@ def explain_row(classifier: Classifier, table: Table, row: int) -> Explanation:
     for item, column in zip(encoder.inputs, encoder.find_columns(table), strict=True):
         text = column.text(row).strip() or "empty"
         if isinstance(item, NumberEncoding) and not item.indicator and np.isnan(column.numbers[row]):
-            text += f", so {item.fill:.6g}"  # the number that stands in for it
+            text += f", so {as_in_column(item.fill, item.percent)}"  # the number that stands in for it
         cells.append(text)
     return explain(classifier, encoder.encode(table, np.array([row]))[0], cells)
