@@ -97,7 +97,7 @@ def _column(name: str, values: Any, decimal: str) -> Column:
         return Column(name, np.array(items, np.float64), nominal=nominal)
     if not kinds <= {str, type(None)}:
         items = [_text(item) for item in items]
-    return Column(name, pl.Series(items, dtype=pl.String).replace("", None), decimal, nominal)
+    return Column(name, pl.Series([item or None for item in items], dtype=pl.String), decimal, nominal)
 
 
 def _text(item: object) -> str | None:

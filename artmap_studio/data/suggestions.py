@@ -23,6 +23,7 @@ _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?([^\d\s.,]\S{0,9})")
 AN_ID = "looks like an ID"
 _COUNTS = "numbers the rows"
 MOST_CLASSES = 100  # with more different values than this, a column is not suggested as the target
+_KEPT = 8
 # Every run asks again, and so does the window at each change of the plan.
 _known: WeakKeyDictionary[Table, dict[bytes | None, tuple[ColumnPlan, ...]]] = WeakKeyDictionary()
 
@@ -30,9 +31,11 @@ _known: WeakKeyDictionary[Table, dict[bytes | None, tuple[ColumnPlan, ...]]] = W
 def suggest_columns(table: Table, job: Job | None = None, rows: np.ndarray | None = None) -> tuple[ColumnPlan, ...]:
     """Going by these rows alone, which are rising, or else by all."""
     known, key = _known.setdefault(table, {}), None if rows is None else sha256(rows.tobytes()).digest()
-    if key not in known:
-        known[key] = _suggest_columns(table, job, rows)
-    return known[key]
+    if (found := known.get(key)) is None:
+        found = known[key] = _suggest_columns(table, job, rows)
+        for old in list(known)[1:-_KEPT]:  # the first is from all rows
+            known.pop(old, None)
+    return found
 
 
 def _suggest_columns(table: Table, job: Job | None, rows: np.ndarray | None) -> tuple[ColumnPlan, ...]:

@@ -19,12 +19,12 @@ from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
 from artmap_studio.data.options import ReadOptions
 from artmap_studio.data.plan import Plan, suggest_plan
-from artmap_studio.data.words import listed, quoted
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui import preferences
 from artmap_studio.gui.evolver import Evolver, Live
 from artmap_studio.gui.reading import PASTED, Unread, carried_over, file_reader, read_asking, text_reader
 from artmap_studio.gui.session import KeptRun, Model, Session
+from artmap_studio.gui.settler import Settler
 from artmap_studio.gui.tasks import Task
 from artmap_studio.gui.text import categories
 
@@ -65,7 +65,9 @@ class Studio(QObject):
         self.loading = Task(self)  # opening a file
         self.preparing = Task(self)  # the current run's dataset
         self.picking = Task(self)  # finishing another network of a run's front
-        self._settling = Task(self)  # suggesting the columns again, for another split
+        self._settler = Settler(self)
+        self._settler.settled.connect(self._take_settled)
+        self._settler.said.connect(self.said)
         # Called with what is to replace the open work; it asks first if some is unsaved.
         self.guard: Callable[[Callable[[], object]], object] = lambda proceed: proceed()
         self._reader: Reader | None = None
@@ -277,12 +279,7 @@ class Studio(QObject):
         was, now, new_model = before.current, session.current, self.model
         if before.chosen != session.chosen:
             self._load_dataset(now, dataset)
-        if (before.sources, before.plan, before.settings.seed) != (
-            session.sources,
-            session.plan,
-            session.settings.seed,
-        ):
-            self._settle_plan()
+        self._settler.follow(before, session)
         for signal, happened in (
             (self.sources_changed, before.sources is not session.sources),
             (self.plan_changed, before.sources is not session.sources or before.plan is not session.plan),
@@ -329,26 +326,8 @@ class Studio(QObject):
 
         read_asking(self.loading, read, options or DETECT, done, failed if options else None)
 
-    def _settle_plan(self) -> None:
-        """A run does this for itself. It is done here too, so that the Data page shows what a run would use."""
-        sources, plan, seed = self.sources, self.plan, self.settings.seed
-        self._settling.cancel()
-        if not (sources and plan):
-            return
-
-        def work(job: Job) -> Plan:
-            from artmap_studio.data.settling import settled
-
-            return settled(sources, plan, seed, job)
-
-        def done(new: Plan) -> None:
-            if new != plan:
-                self.become(replace(self.session, plan=new))
-            pairs = zip(plan.columns, new.columns, strict=True)
-            if changed := [quoted(b.name) for a, b in pairs if (a.kind, a.used) != (b.kind, b.used)]:
-                self.say(f"Going by the rows that are now for learning, the suggestion changed for {listed(changed)}")
-
-        self._settling.start(work, done)
+    def _take_settled(self, plan: Plan) -> None:
+        self.become(replace(self.session, plan=plan))
 
     def _set_unread(self, unread: Unread | None) -> None:
         self.unread = unread

@@ -8,7 +8,7 @@ from PySide6.QtGui import QFontMetrics
 
 from artmap_studio.gui import theme
 from artmap_studio.gui.text import one_line
-from artmap_studio.gui.widgets.plot import Axis
+from artmap_studio.gui.widgets.axis import Axis
 
 
 class NamesAxis(Axis):

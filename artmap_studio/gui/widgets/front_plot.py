@@ -12,7 +12,8 @@ from PySide6.QtGui import QKeyEvent
 from artmap_studio.evolution.records import Candidate
 from artmap_studio.gui import theme
 from artmap_studio.gui.text import categories, percent, percent_tick
-from artmap_studio.gui.widgets.plot import NO_RUN, Plot, multiples, tick_step
+from artmap_studio.gui.widgets.axis import multiples, tick_step
+from artmap_studio.gui.widgets.plot import NO_RUN, Plot
 
 Front = Sequence[Candidate]
 

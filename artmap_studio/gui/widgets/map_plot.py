@@ -13,7 +13,8 @@ from artmap_studio.data.encoding import Feature
 from artmap_studio.data.words import as_in_column
 from artmap_studio.gui import theme
 from artmap_studio.gui.text import tip
-from artmap_studio.gui.widgets.plot import Axis, Plot, multiples, round_step, tick_step
+from artmap_studio.gui.widgets.axis import Axis, multiples, round_step, tick_step
+from artmap_studio.gui.widgets.plot import Plot
 
 MOST_POINTS = 1500
 MOST_OUTLINES = 250

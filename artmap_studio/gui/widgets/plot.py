@@ -1,14 +1,13 @@
 """The plot that all others build on."""
 
 import html
-from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QBuffer, QEvent, QPoint, QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QBuffer, QEvent, QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QResizeEvent, QShowEvent
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsGridLayout, QMenu, QSizePolicy, QToolButton
@@ -18,105 +17,12 @@ from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.tasks import Task
 from artmap_studio.gui.text import one_line, tip
 from artmap_studio.gui.turns import in_turn
+from artmap_studio.gui.widgets.axis import Axis
 from artmap_studio.gui.widgets.basics import Card, keep_room
+from artmap_studio.gui.widgets.caption import Caption, Legend
 
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
 NO_RUN = "Fills in during a run"
-Legend = Sequence[tuple[str, QColor]]
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-
-
-class Axis(pg.AxisItem):
-    """One level of ticks. `whole` keeps to whole numbers, and `written` turns a value into its text."""
-
-    def __init__(self, side: str) -> None:
-        super().__init__(side, maxTickLength=0)
-        self.whole = False
-        self.written: Callable[[float], str] = lambda value: f"{value:,.10g}"
-        self.enableAutoSIPrefix(False)
-        self.setStyle(tickFont=theme.font(0.9), tickTextOffset=5, tickAlpha=255, maxTickLevel=0)
-
-    def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
-        if not 0 < (span := abs(high - low)) < float("inf"):
-            return []
-        least = span / max(size / self.tick_room(), 4 if self.whole else 2)
-        return [(tick_step(min(low, high), max(low, high), least, self.whole), 0)]
-
-    def boundingRect(self) -> QRectF:
-        """pyqtgraph drops a number that sticks out of this, as one at either end of a short axis does."""
-        return super().boundingRect().adjusted(*((0, -6, 0, 6) if self.orientation == "left" else (-15, 0, 9, 0)))
-
-    def tick_room(self) -> float:
-        """The fewest pixels from one tick to the next."""
-        return QFontMetricsF(theme.font()).height() * (1.7 if self.orientation == "left" else 3.6)
-
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        if self.logMode:
-            return [self.written(10**value) for value in values]
-        return [self.written(round(value / spacing) * spacing + 0.0) for value in values]
-
-
-def round_step(least: float) -> float:
-    """The first of 1, 2, 5, 10, 20 ... (or 0.1, 0.2 ...) that is no less than this."""
-    power = 10.0 ** int(f"{least:e}".partition("e")[2])
-    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least * (1 - 1e-6))
-
-
-def tick_step(low: float, high: float, least: float, whole: bool = False) -> float:
-    """A round step of at least `least`, or less if that leaves under two ticks, as one alone gives no scale."""
-    step = round_step(min(least, high - low))
-    while len(multiples(low, high, step)) < 2 and step > (high - low) / 4:
-        step = round_step(0.3 * step)
-    return max(step, 1) if whole else step
-
-
-def multiples(low: float, high: float, step: float) -> np.ndarray:
-    return np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
-
-
-class _Caption(pg.GraphicsWidget):
-    """The title and the legend. They are painted, so they are plain text and never widen the plot."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.title = ""
-        self.legend: Legend = ()
-        self.line = QFontMetricsF(theme.font()).height() + 3
-
-    def entries(self, width: float) -> list[tuple[QPointF, str, QColor | None]]:
-        """The legend laid out after the title, and on two more lines at the most."""
-        metrics = QFontMetricsF(theme.font(0.9))
-        placed: list[tuple[QPointF, str, QColor | None]] = []
-        left, row = QFontMetricsF(theme.font(bold=True)).horizontalAdvance(self.title) + 20, 0
-        names = [one_line(name, 28) for name, _ in self.legend[:60]]
-        widths = [13 + metrics.horizontalAdvance(name) + 9 for name in names]
-        if left + sum(widths) > width - 12:
-            left, row = 4, 1
-        for place, (name, needed) in enumerate(zip(names, widths, strict=True)):
-            others = len(self.legend) - place
-            if row == 2 and left + needed + (others > 1) * metrics.horizontalAdvance(f"+{others} more") > width + 9:
-                return [*placed, (QPointF(left - 13, row * self.line), f"+{others} more", None)]
-            if row == 1 and left > 4 and left + needed > width + 9:
-                left, row = 4, 2
-            placed.append((QPointF(left, row * self.line), name, self.legend[place][1]))
-            left += needed
-        return placed
-
-    def paint(self, painter: QPainter, *_: object) -> None:
-        colours, width = theme.colours(), self.size().width()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setFont(theme.font(bold=True))
-        painter.setPen(colours.text)
-        title = painter.fontMetrics().elidedText(self.title, Qt.TextElideMode.ElideRight, int(width) - 20)
-        painter.drawText(QRectF(4, 0, width, self.line), _LEFT, title)
-        painter.setFont(theme.font(0.9))
-        for corner, name, colour in self.entries(width):
-            painter.setPen(colours.muted)
-            painter.drawText(QRectF(corner.x() + 13, corner.y(), width, self.line), _LEFT, name)
-            if colour:
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(colour)
-                painter.drawEllipse(corner + QPointF(4, self.line / 2), 4, 4)
 
 
 class _Canvas(pg.GraphicsView):
@@ -143,7 +49,7 @@ class Plot(Card):
         self.across: Any = axis("bottom")
         self.up: Any = axis("left")
         self.item, self.view = pg.ViewBox(enableMouse=False, enableMenu=False), _Canvas(background=None)
-        self._caption, self._labels, self._message = _Caption(), (across, up), pg.TextItem(anchor=(0.5, 0.5))
+        self._caption, self._labels, self._message = Caption(), (across, up), pg.TextItem(anchor=(0.5, 0.5))
         self._message.setParentItem(self.item)
         self.curves: list[pg.PlotCurveItem] = []
         self._spare_curves: list[pg.PlotCurveItem] = []
