@@ -12,17 +12,20 @@ from typing import TypeVar
 Item = TypeVar("Item")
 
 BEAT = 0.01  # seconds between the window's signs of life, while it has workers
-_BEHIND, _GONE = 0.025, 0.25  # seconds without one
-_last_beat = -inf
+_BEHIND = 0.025  # seconds without one
+_LONGEST = 0.25  # wait
+_SHARE = 0.3  # of the time, at the most: a system that slows a hidden window's timers must not stop its workers
+_last_beat, _credit = -inf, _LONGEST
 
 
 def beat() -> None:
-    global _last_beat
-    _last_beat = monotonic()
+    global _last_beat, _credit
+    gap = (now := monotonic()) - _last_beat
+    _last_beat, _credit = now, min(_credit - min(max(gap - _BEHIND, 0), _credit) + _SHARE * gap, _LONGEST)
 
 
 def give_way() -> None:
-    while _BEHIND < monotonic() - _last_beat < _GONE and current_thread() is not main_thread():
+    while 0 < monotonic() - _last_beat - _BEHIND < _credit and current_thread() is not main_thread():
         sleep(0.003)
 
 

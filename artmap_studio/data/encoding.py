@@ -48,6 +48,23 @@ class NumberEncoding:
     def read(self, column: Column) -> np.ndarray:
         return column.numbers
 
+    def misfit(self, column: Column, table: Table) -> str:
+        """What is wrong with the column as a whole, if anything. A cell or two are only oddities."""
+        if len(column) < 3 or (isinstance(column.source, np.ndarray) and not self.percent):
+            return ""
+        strays, count = column.stray_rows, np.count_nonzero(~np.isnan(column.numbers))
+        if len(strays) >= 3 and len(strays) > 4 * count:
+            cell, line = quoted(column.text(strays[0])), table.line(strays[0])
+            return f"should hold numbers, but has text such as {cell} on line {line:,}"
+        if count < 3:
+            return ""
+        # Size counts as well as the sign: plain fractions are percentages too, as a workbook stores them.
+        if self.percent and np.nanmedian(column.numbers) > 2 * max(self.knots[-1], 1) and not column.has_percentages():
+            return "had percent signs in training, and 12 is a hundred times 12%. Add the signs"
+        if not self.percent and self.fill > 2 * max(np.nanmax(column.numbers), 1) and column.has_percentages():
+            return "had no percent signs in training, and 12% is only 0.12. Take the signs out"
+        return ""
+
     def write(self, numbers: np.ndarray, out: np.ndarray) -> None:
         """Fill `out`, which has a row for each feature."""
         if len(self.knots) == 2:
@@ -149,14 +166,10 @@ class Encoder:
         return paced(zip(self.inputs, self.find_columns(table), strict=True))
 
     def check_numbers(self, table: Table) -> None:
-        """Refuse a column of numbers that has mostly words in this table, where filling them in would mislead."""
+        """Refuse a column of numbers that is written otherwise in this table, where predicting would mislead."""
         for item, column in self._with_columns(table):
-            strays = column.stray_rows if isinstance(item, NumberEncoding) else np.empty(0, int)
-            if len(strays) >= 3 and len(strays) > 4 * np.count_nonzero(~np.isnan(column.numbers)):
-                raise UserError(
-                    f"Column {quoted(column.name)} of {table.name} should hold numbers, but has text such as "
-                    f"{quoted(column.text(strays[0]))} on line {table.line(strays[0]):,}."
-                )
+            if isinstance(item, NumberEncoding) and (fault := item.misfit(column, table)):
+                raise UserError(f"Column {quoted(column.name)} of {table.name} {fault}.")
 
     def encode(self, table: Table, rows: np.ndarray | None = None, job: Job | None = None) -> np.ndarray:
         """The table's rows, or these of them, as C-contiguous float32 of shape (rows, features), all in [0, 1]."""

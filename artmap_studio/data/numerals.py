@@ -39,6 +39,9 @@ class Spelling:
     commas: int
     doubtful_row: int | None  # the first that is a number either way, but not the same number
     bare_integers: bool
+    grouped: bool = False  # a cell shows its thousands marks beyond doubt, as 1,234.5 and 1.234.567 do
+    doubtful_points: int = 0  # cells such as 1.131
+    doubtful_commas: int = 0
 
 
 def is_missing(cells: pl.Series) -> pl.Series:
@@ -71,6 +74,9 @@ def spelling(cells: pl.Series) -> Spelling:
         commas=(~either & (points | plain & text.str.contains(",", literal=True))).sum(),
         doubtful_row=either.arg_true().first(),
         bare_integers=text.str.contains(r"^[-+]?[0-9]{1,3}$").any(),
+        grouped=(~either & (commas | points)).any(),
+        doubtful_points=(either & points).sum(),
+        doubtful_commas=(either & commas).sum(),
     )
     return Spelling(*found.collect().row(0))
 

@@ -90,10 +90,12 @@ def looks_measured(column: Column) -> bool:
 
 
 def unit_of(column: Column) -> str | None:
-    """What follows the number in most of the column's cells, such as "kg"."""
-    values = [value for value in column.sample.labels.values if category_key(value)]
+    """What follows the number in the column's cells, such as "kg", if most have that or are bare numbers."""
+    sample = column.sample
+    values = [value for value in sample.labels.values if category_key(value)]
     units = Counter(found[1] for value in values if (found := _WITH_UNIT.fullmatch(value)))
-    return next((unit for unit, count in units.most_common(1) if count > 0.8 * len(values)), None)
+    bare = len(np.unique(sample.numbers[~np.isnan(sample.numbers)])) if units else 0
+    return next((unit for unit, count in units.most_common(1) if count + bare > 0.8 * len(values)), None)
 
 
 def _words(name: str) -> list[str]:

@@ -8,6 +8,7 @@ import gc
 from time import perf_counter
 
 from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QWidget
 
 _YOUNG = 2_000  # new objects that are worth a pass
 _BATCH = 15_000  # new objects between two full passes
@@ -35,3 +36,15 @@ class Collector(QObject):
             if perf_counter() > start + _SLOW:
                 gc.freeze()
             self._aged = 0
+
+
+def discard(widget: QWidget) -> None:
+    """Delete a widget soon, and make it let go of its data, as it may be in a cycle that the collector leaves out."""
+    members = [widget, *widget.findChildren(QObject)]
+
+    def clear() -> None:
+        while members:
+            vars(members.pop()).clear()
+
+    widget.destroyed.connect(lambda: QTimer.singleShot(0, clear))
+    widget.deleteLater()

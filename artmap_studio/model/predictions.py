@@ -69,11 +69,6 @@ class Predictions:
         pairs = list(zip(encoder.inputs, encoder.find_columns(table), strict=True))
         notices += filter(None, (strays(table, column) for item, column in pairs if isinstance(item, NumberEncoding)))
         texts = [notice.text for notice in notices]
-        texts += [
-            f"{quoted(column.name)} had percent signs in training. Without one, 12 counts as 1,200%."
-            for item, column in pairs
-            if isinstance(item, NumberEncoding) and _lacks_percent_signs(item, column)
-        ]
         for oddity in self.oddities:
             if oddity.kind == "unseen":
                 column = table.column(oddity.column)
@@ -155,11 +150,6 @@ def predict_table(
     predicted[ragged], far[ragged], unusual[ragged] = -1, False, False
     compared = _compare(classifier, table, predicted, probabilities)
     return Predictions(classifier, table, predicted, winners, probabilities, far, unusual, oddities, *compared)
-
-
-def _lacks_percent_signs(item: NumberEncoding, column: Column) -> bool:
-    """Plain fractions, as a workbook stores percentages, are right as they are."""
-    return item.percent and not column.has_percentages() and bool((column.numbers > max(2 * item.knots[-1], 1)).any())
 
 
 def _phrase(oddity: Oddity) -> str:

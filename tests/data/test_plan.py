@@ -44,6 +44,8 @@ def notices(table, kind, **others):
         ("same", [7] * N, "number", "has one value only"),
         ("same", ["a"] * N, "category", "has one value only"),
         ("none", [None, "NA"] * (N // 2), "category", "is empty"),
+        ("mass", [f"{n}{' kg' * (n % 2)}" for n in range(N)], "category", 'holds numbers with a unit, "kg"'),
+        ("dose", [f"{5 * (n % 4)} mg" for n in range(N)], "category", ""),
         ("mass", [f"{n} kg" for n in range(N)], "category", 'holds numbers with a unit, "kg"'),
         ("tick", [1, None] * (N // 2), "category", ""),
         ("doors", ["2", "4", "more"] * (N // 3), "category", ""),

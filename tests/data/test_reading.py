@@ -359,3 +359,20 @@ def test_numbers_among_many_words_keep_their_decimal_comma(cells, other):
     lines = [f"{cell};{other};{'ab'[row % 2]}" for row, cell in enumerate([*cells, "lost", "late", "refused"] * 4)]
     column = table_from_text("\n".join(["size;age;class", *lines])).column("size")
     assert (column.kind, column.numbers[:2].tolist()) == ("text", [8.875, 9.25])
+
+
+@pytest.mark.parametrize(("mark", "slip"), [(".", "2,5"), (",", "2.5")])
+def test_one_slip_does_not_turn_a_columns_decimals_into_thousands(mark, slip):
+    cells = [f"{1 + row % 8}{mark}{101 + row}" for row in range(100)]
+
+    def read(other):
+        return table_from_text("\n".join(["size\tother", *(f"{cell}\t{other}" for cell in [*cells, slip])]))
+
+    assert read(f"1{mark}5").column("size").numbers[[0, -1]].tolist() == [1.101, 2.5]
+    with pytest.raises(AmbiguousFile, match="can be read in two ways"):
+        read("a")
+
+
+def test_a_first_row_that_awaits_its_numbers_is_no_row_of_units():
+    table = table_from_text("name,x,z\nAl,tbd,Unknown\nBo,90,5\nCy,10,5\nDi,30,6")
+    assert (table.cell(0, 0), table.skipped) == ("Al", ())

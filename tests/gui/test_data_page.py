@@ -334,3 +334,12 @@ def test_test_rows_decide_no_columns_type(driver, studio, tmp_path):
         assert (size(), run.plan, run.plan.column("age").kind) == (expected, studio.plan, "category")
     studio.set_plan(studio.plan.with_split(split="order"))
     assert size() == ("category", "ignored")
+
+    # A choice holds for every selected column, also one that was so by suggestion.
+    studio.set_plan(studio.plan.with_split(split="stratified"))
+    assert size() == ("number", "input")
+    page = driver.go("data")
+    page.columns.view.selectAll()
+    page.columns.buttons["As numbers"].click()
+    studio.set_plan(studio.plan.with_split(split="order"))
+    assert size()[0] == "number"

@@ -64,9 +64,13 @@ def test_a_worker_waits_while_the_window_is_behind_but_not_for_ever(monkeypatch)
         worker.join()
         return len(naps)
 
-    for name, value in (("monotonic", lambda: clock[0]), ("sleep", nap), ("_last_beat", 0)):
+    for name, value in (("monotonic", lambda: clock[0]), ("sleep", nap), ("_last_beat", 0), ("_credit", 0)):
         monkeypatch.setattr(pacing, name, value)
-    assert [naps_when_behind_by(seconds) for seconds in (0.01, 0.06, 60)] == [0, 2, 0]
+    assert [naps_when_behind_by(seconds) for seconds in (0.01, 0.06, 60)] == [0, 3, 0]
+    for _ in range(30):  # as when the system slows the window's timers
+        pacing.beat()
+        clock[0] += 0.2
+    assert naps_when_behind_by(0.09) == 0
 
 
 def test_the_collector_frees_cycles_and_leaves_a_workers_unfinished_tuple_alone(thawed):
@@ -80,15 +84,21 @@ def test_the_collector_frees_cycles_and_leaves_a_workers_unfinished_tuple_alone(
     assert (knot(), len(lists)) == (None, 50_000)
 
 
-def test_a_runs_rows_are_freed_with_it_even_if_the_collector_has_left_its_views_out(trained, thawed):
+def test_closed_work_is_freed_even_if_the_collector_has_left_its_views_out(trained, thawed, script):
     page = trained.go("results")
-    for name in TABS.keys() - {"baselines"}:
+    for name in TABS:
         page.view(name)
         settle()
-    rows = weakref.ref(trained.studio.dataset.train.x)
+    for name in ("predict", "experiments", "data", "evolve"):
+        trained.go(name)
+    rows, table = weakref.ref(trained.studio.dataset.train.x), weakref.ref(trained.studio.sources.table)
     gc.freeze()
     trained.train(seed=1, **QUICK)
     assert rows() is None
+    script.answers.append("discard")
+    trained.window.keeper.new()
+    settle()
+    assert table() is None
 
 
 def test_every_plot_comes_into_sight_after_a_change_of_page_size_or_colours(trained, tmp_path):
@@ -105,8 +115,8 @@ def test_every_plot_comes_into_sight_after_a_change_of_page_size_or_colours(trai
 
 def test_a_plot_is_saved_though_its_run_goes_while_the_dialog_is_open(trained, tmp_path, monkeypatch):
     def answer(*_):
-        trained.studio.remove_run(trained.studio.current.number)
-        wait_until(lambda: not trained.window.page("results").findChildren(Plot))
+        QTimer.singleShot(0, lambda: trained.studio.remove_run(trained.studio.current.number))
+        wait_until(lambda: not trained.window.page("results").findChildren(Plot), 20)
         return tmp_path / "front.png"
 
     plot = trained.go("results").view("overview").front

@@ -15,6 +15,7 @@ from artmap_studio.gui.results.confusion import ConfusionPlot
 from artmap_studio.gui.text import percent
 from artmap_studio.gui.widgets.basics import Label
 from artmap_studio.gui.widgets.category_map import _shake, telling_pair
+from artmap_studio.gui.widgets.choice import Choice
 from artmap_studio.gui.widgets.form import SettingsForm
 from artmap_studio.gui.widgets.front_plot import _size_ticks
 from artmap_studio.gui.widgets.map_plot import MapPlot, thinned
@@ -187,3 +188,12 @@ def test_shortened_names_that_begin_alike_stay_apart(shown):
     plot = shown(ConfusionPlot("", [f"Product line {place}" for place in range(40)], np.eye(40, dtype=int)))
     ((_, places),) = plot.across.tickValues(0, 40, 400)
     assert len(set(plot.across.tickStrings(places, 1, 1))) == len(places) > 2
+
+
+def test_a_drop_down_opens_on_its_value(shown, qtbot):
+    choice = shown(Choice("Fruit"))
+    for labels, value in (("abc", "b"), ("wxyz", "z")):
+        choice.offer(dict(zip(labels, labels, strict=True)), value)
+        choice.showPopup()
+        qtbot.keyClick(choice.view(), Qt.Key.Key_Return)
+        assert choice.value == value

@@ -10,6 +10,7 @@ from sklearn import metrics
 from sklearn.decomposition import PCA
 
 from artmap_studio.art.network import Network
+from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Cancelled, Job
 from artmap_studio.data.dataset import Part, Sources
 from artmap_studio.data.encoding import CategoryEncoding, Encoder, NumberEncoding
@@ -84,11 +85,15 @@ def test_a_column_of_percentages_is_described_in_percentages():
         limit = re.fullmatch(r"margin is at (least|most) ([\d.]+)%", rule.text)
         assert limit[1] == {"high": "least", "low": "most"}[rule.label] and abs(float(limit[2]) - 30) < 4
 
-    def remarks(*cells):
-        return " ".join(predict_table(classifier, table_from_columns("new", {"margin": cells})).remarks())
+    def predicted(model, *cells):
+        return predict_table(model, table_from_columns("new", {"margin": cells})).predicted.tolist()
 
-    assert remarks("12%", "45%") == remarks("0.12", "0.45") == ""
-    assert "had percent signs in training" in remarks("12", "45")
+    assert predicted(classifier, "12%", "45%", "50%") == predicted(classifier, 0.12, 0.45, 0.5) == [1, 0, 0]
+    with pytest.raises(UserError, match="had percent signs in training"):
+        predicted(classifier, "12", "45", "50")
+    plain = trained(Sources(table_from_text("\n".join(["margin,kind", *lines]).replace("%", ""))))[0].classifier
+    with pytest.raises(UserError, match="had no percent signs in training"):
+        predicted(plain, "12%", "45%", "50%")
 
 
 def test_boxes_that_hold_the_same_whole_numbers_are_told_apart(boxes):

@@ -17,6 +17,9 @@ from artmap_studio.data.words import MISSING_WORDS, TARGET_WORDS, name_key, quot
 _ROWS, _COLUMNS = 200, 60  # looked at; of a wider grid, the first and last columns
 _RULE = re.compile(r"[:+ ]*(?:---|===)[-=:+ ]*|[-–]|\[-\]")  # a line drawn under the header, or "no unit"
 _AUTOMATIC = re.compile(r"column \d+")
+_PLACEHOLDER = re.compile(
+    r"(?i)t\.?b\.?[acd]\.?|to[ -]?do|unk(?:nown)?|pending|refused|declined|no data|not \w+|n/?[dk]|x+|\?+"
+)
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,9 @@ class Head:
         filled = [cell for cell in self.cells[row] if cell]
         if filled and all(map(_RULE.fullmatch, filled)):
             return True
+        among_numbers = [self.cells[row][place] for place in np.flatnonzero(self.is_word[row] & self.numeric)]
+        if among_numbers and all(map(_PLACEHOLDER.fullmatch, among_numbers)):
+            return False
         if self.words(row) == 1 and not self.echoes(row) and (self.is_word[row] & ~self.numeric).any():
             return False  # an ID and a stray word
         return (

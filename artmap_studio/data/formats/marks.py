@@ -26,7 +26,8 @@ def settle_marks(
         if found := None if stored[place] else plain_spelling(column.cells.head(200)):
             spellings[place] = found
         elif column.kind == "number" and (not stored[place] or _has_comma(column)):
-            spellings[place] = _spelling(column)
+            found = _spelling(column)
+            spellings[place] = replace(found, doubtful_points=0) if stored[place] else found  # a stored 1.131 is exact
         elif column.kind == "text" and not np.isnan(column.sample.numbers).all():
             worded[place] = _spelling(column)  # it has no say for the others, but may yet be used as numbers
     shown = {mark for found in spellings.values() if (mark := _own_mark(found))}
@@ -61,10 +62,14 @@ def _has_comma(column: Column) -> bool:
 
 
 def _own_mark(found: Spelling) -> str | None:
-    """A few cells with the other mark are slips of the hand."""
-    if found.points > 20 * found.commas:
-        return "point"
-    return "comma" if found.commas > 20 * found.points else None
+    """A few cells with the other mark are slips of the hand, and one 2,5 does not make thousands of many like 3.142."""
+    for mark, own, other, thousands in (
+        ("point", found.points, found.commas, found.doubtful_commas),
+        ("comma", found.commas, found.points, found.doubtful_points),
+    ):
+        if own > 20 * other and (found.grouped or own >= min(thousands / 4, 3 + thousands / 20)):
+            return mark
+    return None
 
 
 def _spelling(column: Column) -> Spelling:
@@ -76,7 +81,7 @@ def _spelling(column: Column) -> Spelling:
         return found
     whole = spelling(column.cells.gather(marked))
     row = None if whole.doubtful_row is None else marked[whole.doubtful_row]
-    return Spelling(whole.points, whole.commas, row, found.bare_integers)
+    return replace(whole, doubtful_row=row, bare_integers=found.bare_integers)
 
 
 def _ask(name: str, column: Column, row: int, line: int) -> AmbiguousFile:

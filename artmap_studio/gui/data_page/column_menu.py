@@ -33,9 +33,9 @@ def column_changes(plan: Plan, names: Sequence[str]) -> list[Change]:
 
     def setting(label: str, group: str, field: str, value: object) -> Change:
         among = worded if group == "case" else free
-        changed = [item.name for item in among if getattr(item, field) != value]
-        holds = bool(among) and not changed
-        return Change(label, group, bool(changed), holds, lambda: plan.with_columns(changed, **{field: value}))
+        differs, taken = any(getattr(item, field) != value for item in among), [item.name for item in among]
+        holds = bool(among) and not differs
+        return Change(label, group, differs, holds, lambda: plan.with_columns(taken, **{field: value}))
 
     single = len(names) == 1 and names[0] != plan.target
     return [

@@ -117,13 +117,14 @@ class DataPage(QWidget):
         """A hidden page does no work; it catches up when it is shown."""
         studio, sources, plan = self._studio, self._studio.sources, self._studio.plan
         if not self.isVisible():
+            if self._survey.sources not in (None, sources):
+                self._let_go()
             return
         if studio.unread:
             self.unread.show_unread(studio.unread, sources.table.name if sources else "")
         self._states.setCurrentWidget(self.unread if studio.unread else self.content if sources else self.empty)
         if not (sources and plan):
-            self._survey.task.cancel()
-            self.preview.show_table(None)
+            self._let_go()
             self._show_parts()
             return
         table, fresh = sources.table, sources.table is not self.preview.cells.table
@@ -147,6 +148,12 @@ class DataPage(QWidget):
         self._enable()
         if fresh and not self.reading.isAncestorOf(self.focusWidget() or self):
             self.start_button.setFocus()
+
+    def _let_go(self) -> None:
+        """Of tables that were closed, as they can be large."""
+        self._survey.clear()
+        for view in (self.preview, *(part.rows for part in self.parts.values())):
+            view.show_table(None)
 
     def _show_parts(self) -> None:
         """A separate file comes to the front once it is read, so that a misreading is seen."""

@@ -35,6 +35,16 @@ class Survey(QObject):
         self._subject: tuple[Sources, str] | None = None
         self._turn = Lock()
 
+    @property
+    def sources(self) -> Sources | None:
+        return self._subject[0] if self._subject else None
+
+    def clear(self) -> None:
+        self.task.cancel()
+        for name, *_ in self._steps:
+            self._forget(name)
+        self._steps, self._subject = [], None
+
     def is_about(self, sources: Sources, plan: Plan) -> bool:
         return self._subject == (sources, plan.target)
 

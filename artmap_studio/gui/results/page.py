@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 
 from artmap_studio.data.words import listed, quoted
 from artmap_studio.gui import dialogs, theme
+from artmap_studio.gui.collector import discard
 from artmap_studio.gui.results.baselines import BaselinesView
 from artmap_studio.gui.results.classes import ClassesView
 from artmap_studio.gui.results.columns import ColumnsView
@@ -136,7 +137,7 @@ class ResultsPage(QWidget):
             for task in view.findChildren(Task):
                 task.cancel()
             self._stack.removeWidget(view)
-            view.deleteLater()
+            discard(view)
         self._refresh()
         if picking and dataset and isinstance(overview := self.view("overview"), Overview):
             overview.front.setFocus()  # so that the arrow keys go on along the front

@@ -92,7 +92,7 @@ class RulesView(View):
             Field("No.", lambda rule: str(rule.number), "The category's number.", key=lambda rule: rule.number),
             Field("A row like this…", lambda rule: rule.text, "The columns that set it apart.", stretch=True),
             Field(
-                "…is this class", lambda rule: rule.label, "The category's class.", widest=8,
+                "…is this class", lambda rule: rule.label, "The category's class.", widest=11,
                 key=lambda rule: labels[rule.category],
                 colour=lambda rule: theme.class_colour(int(labels[rule.category])),
             ),

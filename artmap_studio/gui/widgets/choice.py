@@ -20,6 +20,7 @@ class Choice(QComboBox):
         super().__init__()
         self._labels: Mapping[Any, str] = {}
         self._values: list[Any] = []
+        self._list: QListView | None = None
         self.setAccessibleName(name)
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.setMaxVisibleItems(20)
@@ -47,10 +48,13 @@ class Choice(QComboBox):
 
     def showPopup(self) -> None:
         """The list is made only now, as it takes longer than all the rest of the widget."""
-        self.setView(view := QListView(uniformItemSizes=True))
-        view.setFont(QApplication.font())
+        if self._list is None:
+            self._list = QListView(uniformItemSizes=True)
+            self.setView(self._list)
+            self._list.setFont(QApplication.font())
         longest = one_line(max(self._labels.values(), key=len, default=""), 80)
-        view.setMinimumWidth(view.fontMetrics().horizontalAdvance(longest) + 40)
+        self._list.setMinimumWidth(self._list.fontMetrics().horizontalAdvance(longest) + 40)
+        self._list.setCurrentIndex(self.model().index(self.currentIndex(), 0))
         super().showPopup()
 
     def minimumSizeHint(self) -> QSize:

@@ -1,16 +1,17 @@
 """The plot that all others build on."""
 
 import html
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QBuffer, QEvent, QPoint, QRectF, QSize, Qt
+from PySide6.QtCore import QBuffer, QEvent, QPoint, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QResizeEvent, QShowEvent
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QGraphicsGridLayout, QMenu, QSizePolicy, QToolButton
+from PySide6.QtWidgets import QGraphicsGridLayout, QMenu, QSizePolicy, QToolButton, QWidget
 
 from artmap_studio.base.files import atomic_write
 from artmap_studio.gui import dialogs, theme
@@ -259,13 +260,16 @@ class Plot(Card):
 
     def _ask_to_save(self, kind: str, suffix: str) -> None:
         name = one_line(self._caption.title or "plot", 40) + suffix
-        data, window = self.image(suffix), self.window()  # a run may end, and this plot go, while the dialog is open
+        window = self.window()  # a run may end, and this plot go, while the dialog is open
+        QTimer.singleShot(0, window, partial(_save_as, window, name, {kind: (suffix,)}, self.image(suffix)))
 
-        def write(path: Path, _: object) -> None:
-            with atomic_write(path) as file:
-                file.write(data)
 
-        if path := dialogs.save_file(window, "Save the plot", name, {kind: (suffix,)}):
-            saving = Task(window)
-            saving.ended.connect(saving.deleteLater)
-            saving.start(partial(write, path))
+def _save_as(window: QWidget, name: str, kinds: Mapping[str, tuple[str, ...]], data: bytes) -> None:
+    def write(path: Path, _: object) -> None:
+        with atomic_write(path) as file:
+            file.write(data)
+
+    if path := dialogs.save_file(window, "Save the plot", name, kinds):
+        saving = Task(window)
+        saving.ended.connect(saving.deleteLater)
+        saving.start(partial(write, path))
