@@ -26,6 +26,8 @@ from artmap_studio.art.tiles import frozen
 from artmap_studio.base.job import Job
 
 EPSILON = 1e-6  # match tracking raises the vigilance this far past a wrong category's match; above float32 rounding
+# A large network is slow to fetch, so each block of it meets several rows. A block that learns meets them again.
+_BATCH, _MANY_BLOCKS = 8, 24
 
 
 @per_family
@@ -35,24 +37,32 @@ def _present(family: Family) -> Callable[..., tuple[int, int]]:
         rowwise: Any, lanewise: Any, work: Any, changed: Any, unseen: Any, stop: Any,
     ) -> tuple[int, int]:  # fmt: skip
         """Returns the new size and the number of rows done, which falls short when the arrays are full."""
-        m, c, scores, matches = x.shape[1], numbers_at(constants, 0), lanes_at(work, 0), lanes_at(work, 1)
+        m, c = x.shape[1], numbers_at(constants, 0)
         reserved = 0  # places that are kept for classes with no category yet
         for label in range(unseen.shape[0]):
             reserved += unseen[label]
+        batch_end = first = last = 0  # the rows up to batch_end are scored, but for the blocks from first to last
         for done in range(order.shape[0]):
             if stop[0] or size == weights.shape[0]:
                 return size, done
             row, label, used = numbers_at(x, order[done]), y[order[done]], (size + WIDTH - 1) // WIDTH
-            for block in range(used):
-                score, match = family.activate(row, lanes_at(lanewise, block), m)
-                scores[block], matches[block] = score, where(positions() < size - block * WIDTH, match, -np.inf)
+            if done == batch_end:
+                batch_end, first, last = done + (_BATCH if used >= _MANY_BLOCKS else 1), 0, used
+                batch_end = batch_end if batch_end < order.shape[0] else order.shape[0]
+            for block in range(first, last):
+                for ahead in range(done, batch_end):
+                    score, match = family.activate(numbers_at(x, order[ahead]), lanes_at(lanewise, block), m)
+                    found = lanes_at(work, ahead % _BATCH)
+                    found[2 * block] = score
+                    found[2 * block + 1] = where(positions() < size - block * WIDTH, match, -np.inf)
+            found, last = lanes_at(work, done % _BATCH), 0
 
             # Visiting categories by falling score is the same as taking the best one that passes, again and again.
             bar = vigilance
             while True:
                 best, place = spread(-np.inf), spread(0)
                 for block in range(used):
-                    score = where(matches[block] >= bar, scores[block], -np.inf)
+                    score = where(found[2 * block + 1] >= bar, found[2 * block], -np.inf)
                     best, place = maximum(score, best), where(score > best, block * WIDTH, place)
                 top = highest(best)
                 if top <= family.uncommitted(c, m):
@@ -61,7 +71,7 @@ def _present(family: Family) -> Callable[..., tuple[int, int]]:
                 j = int(lowest(where(best == top, place + positions(), np.inf)))
                 if labels[j] == label:
                     break
-                bar = work[1, j] + EPSILON
+                bar = work[done % _BATCH, j // WIDTH, 1, j % WIDTH] + EPSILON
 
             if j >= 0:
                 if not family.learn(row, numbers_at(rowwise, j), c, m, numbers_at(weights, j)):
@@ -72,7 +82,7 @@ def _present(family: Family) -> Callable[..., tuple[int, int]]:
                 family.create(row, c, m, numbers_at(weights, j))
             else:
                 continue
-            changed[j] = True
+            changed[j], first, last = True, j // WIDTH, j // WIDTH + 1
             family.prepare(numbers_at(weights, j), c, m, numbers_at(rowwise, j))
             for k in range(rowwise.shape[1]):
                 lanewise[j // WIDTH, k, j % WIDTH] = rowwise[j, k]
@@ -137,4 +147,4 @@ class Learner:
             for old in (self._weights, self._labels, self._changed, self._rowwise)
         )
         self._lanewise = grown(self._lanewise, aligned_zeros(blocks(room), *self._lanewise.shape[1:]))
-        self._work = aligned_zeros(2, room)
+        self._work = aligned_zeros(_BATCH, blocks(room), 2, WIDTH)  # each row's scores and matches

@@ -155,3 +155,15 @@ def test_json_gives_the_same_numbers_back(family):
     again = Network.from_json(network.to_json(), 3, 3)
     assert (again.weights == network.weights).all()
     assert (again.constants == network.constants).all()
+
+
+@each_family
+def test_a_large_network_learns_the_same_from_rows_in_batches_as_one_by_one(family):
+    random = np.random.default_rng(0)
+    x, y = random.random((4000, 4), np.float32), random.integers(0, 5, 4000).astype(np.int32)
+    together, singly = (Learner(family, 4, 5, 0.7, plain.PARAMETERS, None) for _ in range(2))
+    together.present(x, y, np.arange(len(y)))
+    for row in range(len(y)):
+        singly.present(x, y, np.array([row]))
+    assert together.size > 1000
+    assert np.array_equal(together.network().weights, singly.network().weights)
