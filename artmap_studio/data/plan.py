@@ -9,6 +9,7 @@ from itertools import product
 from typing import TYPE_CHECKING, Any, Literal
 
 from artmap_studio.base.errors import UserError
+from artmap_studio.base.pacing import paced
 from artmap_studio.data.options import SplitSettings
 from artmap_studio.data.words import quoted
 
@@ -62,7 +63,7 @@ class Plan:
             return "target" if name == self.target else "group"
         return "input" if self.column(name).used else "ignored"
 
-    @property
+    @cached_property
     def inputs(self) -> tuple[ColumnPlan, ...]:
         return tuple(column for column in self.columns if self.role(column.name) == "input")
 
@@ -88,7 +89,7 @@ class Plan:
             choices |= {"reason": own.reason} if "used" in choices else {}
             return replace(column, merge_case=own.merge_case, **choices) if choices or own.merge_case else column
 
-        return replace(self, columns=tuple(map(as_chosen, suggested)))
+        return replace(self, columns=tuple(map(as_chosen, paced(suggested))))
 
     def as_flags(self, *suggested: Plan) -> list[str]:
         """The `artmap train` words that turn any of these plans for the same table into this one."""

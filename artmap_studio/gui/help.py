@@ -5,13 +5,22 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QImage, QTextBlockFormat, QTextCursor, QTextDocument, QTextTable
+from PySide6.QtGui import (
+    QDesktopServices,
+    QImage,
+    QImageReader,
+    QTextBlockFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextTable,
+)
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QMessageBox, QTextBrowser, QWidget
 
 from artmap_studio.base.folders import shipped
 from artmap_studio.base.version import VERSION
 from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.app import log_file
+from artmap_studio.gui.turns import in_turn
 
 _PICTURE_WIDTH = 700
 _READING_ORDER = (
@@ -31,18 +40,39 @@ class _Reader(QTextBrowser):
         super().__init__(openExternalLinks=True)
         self.setFont(theme.font(1.1))
         self.document().setDocumentMargin(20)
-        self.sourceChanged.connect(self._space_out)
+        self._pictures: list[QUrl] = []  # that are still blank
 
     def loadResource(self, kind: int, name: QUrl | str) -> Any:
-        """Pictures fit the page."""
-        resource = super().loadResource(kind, name)
-        if kind != QTextDocument.ResourceType.ImageResource.value or not resource:
-            return resource
-        picture, ratio = QImage.fromData(resource), self.devicePixelRatioF()
-        width = min(picture.width(), round(_PICTURE_WIDTH * ratio))
-        picture = picture.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
-        picture.setDevicePixelRatio(ratio)
-        return picture
+        """A picture is slow to load, so a blank of its size stands in until its turn."""
+        if kind != QTextDocument.ResourceType.ImageResource.value:
+            return super().loadResource(kind, name)
+        self._pictures.append(url := QUrl(name))
+        in_turn(self._load_picture)
+        blank = QImage(self._fitted(url).scaledSize(), QImage.Format.Format_ARGB32_Premultiplied)
+        blank.fill(0)
+        blank.setDevicePixelRatio(self.devicePixelRatioF())
+        return blank
+
+    def _fitted(self, url: QUrl) -> QImageReader:
+        reader = QImageReader(self.source().resolved(url).toLocalFile())
+        size, width = reader.size(), round(_PICTURE_WIDTH * self.devicePixelRatioF())
+        reader.setScaledSize(size * min(width / max(size.width(), 1), 1))
+        return reader
+
+    def _load_picture(self) -> None:
+        picture = self._fitted(url := self._pictures.pop(0)).read()
+        picture.setDevicePixelRatio(self.devicePixelRatioF())
+        self.document().addResource(QTextDocument.ResourceType.ImageResource.value, url, picture)
+        self.viewport().update()
+        if self._pictures:
+            in_turn(self._load_picture)
+
+    def doSetSource(self, name: QUrl | str, kind: Any = QTextDocument.ResourceType.UnknownResource) -> None:
+        """Laid out once, and not as each table is read and spaced."""
+        self.document().setLayoutEnabled(False)
+        super().doSetSource(name, kind)
+        self._space_out()
+        self.document().setLayoutEnabled(True)
 
     def changeEvent(self, event: QEvent) -> None:
         """Links and lines take their colours as a page is read."""

@@ -28,7 +28,8 @@ def with_target(plan: Plan, name: str) -> Plan:
 def column_changes(plan: Plan, names: Sequence[str]) -> list[Change]:
     """The role and type of the target and of the group column are left alone."""
     chosen = [plan.column(name) for name in names]
-    free = [column for column in chosen if plan.role(column.name) in ("input", "ignored")]
+    special = (plan.target, plan.group)
+    free = [column for column in chosen if column.name not in special]
     worded = [column for column in chosen if column.kind == "category" or column.name == plan.target]
 
     def setting(label: str, group: str, field: str, value: object) -> Change:
