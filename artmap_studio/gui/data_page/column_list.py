@@ -8,7 +8,6 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QHeaderView,
-    QLineEdit,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -23,7 +22,7 @@ from artmap_studio.gui.data_page.column_menu import column_changes, show_column_
 from artmap_studio.gui.data_page.facts import ROLES, Facts
 from artmap_studio.gui.table_view import ROOT, Index, flatten, selected_places
 from artmap_studio.gui.text import one_line, tip
-from artmap_studio.gui.widgets.basics import small_button
+from artmap_studio.gui.widgets.basics import SearchField, small_button
 
 _TITLES = ("Column", "Role", "Type", "Spread", "Values", "Note")
 _HELP = "For the selected columns. Select many with Shift or Ctrl, or all with Ctrl+A."
@@ -95,8 +94,7 @@ class ColumnList(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._model = _Model(self)
-        self.search = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
-        self.search.setAccessibleName("Find a column")
+        self.search = SearchField("Find a column")
         self.view = view = QTableView()
         flatten(view, self._model, "Columns")
         view.setItemDelegate(_Painter(self._model))

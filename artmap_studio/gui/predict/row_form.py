@@ -24,7 +24,7 @@ from artmap_studio.data.words import as_in_column, listed, quoted
 from artmap_studio.gui import theme
 from artmap_studio.gui.table_view import ROOT, Index, as_written, flatten
 from artmap_studio.gui.text import short_number, tip
-from artmap_studio.gui.widgets.basics import Card, small_button
+from artmap_studio.gui.widgets.basics import Card, SearchField, small_button
 
 _TITLES = ("Column", "Value", "In training")
 NAME, VALUE, HINT = range(3)
@@ -137,8 +137,7 @@ class RowForm(Card):
         super().__init__()
         self._encoder: Encoder | None = None
         self._model = _Model(self)
-        self.search = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
-        self.search.setAccessibleName("Find a column")
+        self.search = SearchField("Find a column")
         self.typical = small_button("Fill with typical values", "Fill the empty fields with training's usual values.")
         self.clear = small_button("Clear")
         self.view, fields, unit = QTableView(), _Fields(self._model), self.fontMetrics().height()

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPalette, QP
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
+    QLineEdit,
     QProgressBar,
     QPushButton,
     QSizePolicy,
@@ -111,6 +112,16 @@ def small_button(text: str, help: str = "") -> QToolButton:
     button.setText(text)
     button.setToolTip(tip(help))
     return button
+
+
+class SearchField(QLineEdit):
+    def __init__(self, prompt: str) -> None:
+        super().__init__(placeholderText=prompt)
+        self.setAccessibleName(prompt)
+        self.textChanged.connect(self._offer_clearing)
+
+    def _offer_clearing(self) -> None:
+        self.setClearButtonEnabled(True)  # only now, as its icon makes Qt load the desktop's whole theme
 
 
 class PrimaryButton(QPushButton):

@@ -1,13 +1,14 @@
 """Rows as points and categories as outlines, in a plane."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QHelpEvent, QPainter, QPen, QPolygonF
-from PySide6.QtWidgets import QToolTip
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtWidgets import QToolTip, QWidget
 
 from artmap_studio.data.encoding import Feature
 from artmap_studio.data.words import as_in_column
@@ -19,6 +20,7 @@ from artmap_studio.gui.widgets.plot import Plot
 MOST_POINTS = 1500
 MOST_OUTLINES = 250
 _FEW = 30  # outlines; more are drawn thin and unfilled, which is clearer and much quicker
+_STAMP = 8  # the side of a dot's picture
 _UNIT = QRectF(0, 0, 1, 1)
 
 
@@ -66,15 +68,6 @@ def _roundest(low: float, high: float) -> float:
 
 
 class _Layer(pg.GraphicsObject):
-    """On the screen it is kept as a picture, and drawn again only when it changes."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setExportMode(False)
-
-    def setExportMode(self, export: bool, _options: object = None) -> None:
-        self.setCacheMode(self.CacheMode.NoCache if export else self.CacheMode.DeviceCoordinateCache)
-
     def boundingRect(self) -> QRectF:
         return QRectF(-100, -100, 200, 200)
 
@@ -84,14 +77,34 @@ class _Points(_Layer):
         super().__init__()
         self.by_class: list[tuple[int, QPolygonF]] = []
 
-    def paint(self, painter: QPainter, *_: object) -> None:
+    def paint(self, painter: QPainter, _: object, screen: QWidget | None = None) -> None:
         to_screen, few = painter.transform(), sum(points.size() for _, points in self.by_class) < 500
+        opacity, width = (0.75, 5.5) if few else (0.55, 4)
         painter.resetTransform()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for label, points in self.by_class:
-            colour = theme.class_colour(label, 0.75 if few else 0.55)
-            painter.setPen(QPen(colour, 5.5 if few else 4, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
-            painter.drawPoints(to_screen.map(points))
+            colour, places = theme.class_colour(label, opacity), to_screen.map(points)
+            if screen is None:  # in a saved plot they are shapes
+                _draw_dots(painter, places, colour, width)
+                continue
+            stamp = _stamp(colour.rgba(), width, screen.devicePixelRatioF())  # several times quicker
+            for corner in places.translated(-_STAMP / 2, -_STAMP / 2).toList():
+                painter.drawImage(corner, stamp)
+
+
+def _draw_dots(painter: QPainter, places: QPolygonF, colour: QColor, width: float) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
+    painter.drawPoints(places)
+
+
+@lru_cache(2048)
+def _stamp(rgba: int, width: float, ratio: float) -> QImage:
+    stamp = QImage(QSize(_STAMP, _STAMP) * ratio, QImage.Format.Format_ARGB32_Premultiplied)
+    stamp.setDevicePixelRatio(ratio)
+    stamp.fill(0)
+    with QPainter(stamp) as painter:
+        _draw_dots(painter, QPolygonF([QPointF(_STAMP / 2, _STAMP / 2)]), QColor.fromRgba(rgba), width)
+    return stamp
 
 
 class _Outlines(_Layer):
