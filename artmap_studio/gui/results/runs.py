@@ -161,8 +161,8 @@ class RunsView(QWidget):
     def _list_differences(self) -> None:
         runs = self._compared
         pairs = [(kept.run, kept.sources) for kept in runs]
-        fields = [Field("Setting", lambda found: found.name, widest=9)]
-        fields += [Field(kept.name, lambda found, at=at: found.values[at]) for at, kept in enumerate(runs)]  # type: ignore[misc]
+        fields, few = [Field("Setting", lambda found: found.name, widest=9)], len(runs) <= 3
+        fields += [Field(kept.name, lambda found, at=at: found.values[at], stretch=few) for at, kept in enumerate(runs)]  # type: ignore[misc]
         found = differences(pairs)
         self.differences.show_items(found, fields if found else ())
         alike = same_rows(pairs)
