@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
@@ -99,8 +100,8 @@ class Table:
     def _by_key(self) -> dict[str, Column]:
         return {name_key(column.name): column for column in reversed(self.columns)}
 
-    def to_bytes(self) -> bytes:
-        """The whole table as a Parquet file, for a project to keep."""
+    def write_parquet(self, file: IO[bytes]) -> None:
+        """The whole table, for a project to keep."""
         import polars as pl
 
         data = {str(place): column.source for place, column in enumerate(self.columns)}
@@ -116,13 +117,11 @@ class Table:
             "ragged": list(self.ragged.items()),
             "columns": [[column.name, column.decimal, column.nominal] for column in self.columns],
         }
-        file = io.BytesIO()
         pl.DataFrame(data).write_parquet(file, compression_level=1, metadata={"artmap": json.dumps(about)})
-        return file.getvalue()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Table:
-        """The inverse of `to_bytes`, with a UserError for anything else."""
+        """The inverse of `write_parquet`, with a UserError for anything else."""
         import polars as pl
 
         try:

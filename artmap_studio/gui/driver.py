@@ -31,14 +31,14 @@ def wait_until(condition: Callable[[], object], seconds: float = 240) -> None:
         pause(0.005)
 
 
-def settle() -> None:
+def settle(seconds: float = 240) -> None:
     """Wait for every background task and every turn, and for those that they start."""
 
     def idle() -> bool:
         return tasks.idle() and turns.idle()
 
     while True:
-        wait_until(idle)
+        wait_until(idle, seconds)
         pause(0.01)
         if idle():
             return

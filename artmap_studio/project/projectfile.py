@@ -39,7 +39,9 @@ def save_project(project: Project, path: Path, job: Job | None = None) -> None:
                     member.write(piece)
         for place, table in enumerate(packer.tables):
             job.report("Saving the data", place / len(packer.tables))
-            archive.writestr(_TABLE.format(place), table.to_bytes(), zipfile.ZIP_STORED)  # Parquet is compressed
+            stored = zipfile.ZipInfo(_TABLE.format(place))  # and not compressed, as Parquet is already
+            with archive.open(stored, "w", force_zip64=True) as member:
+                table.write_parquet(member)
         job.check()
         if _is_too_large(archive):
             raise UserError(f"This project is too large to save: the limit is {LARGEST / 1e9:g} GB. Remove some runs.")

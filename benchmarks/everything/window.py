@@ -1,5 +1,6 @@
 """The real window. A step lasts until all its background work has ended, the recovery copy included."""
 
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -178,12 +179,19 @@ def window_steps(driver: Driver, case: Case) -> Iterator[Step]:
         yield Step("manual", read_manual)
 
 
+def train(driver: Driver, method: str, family: str) -> None:
+    """Mode 3 takes minutes on a million rows, which is longer than the driver waits."""
+    driver.studio.set_settings(replace(driver.studio.settings, method=method, family=family))
+    driver.studio.start()
+    settle(seconds=3600)
+
+
 def steps(driver: Driver, case: Case) -> Iterator[Step]:
     yield from data_steps(driver, case)
     yield from stopping_steps(driver, case)
     later = list(result_steps(driver, case))
     whole = list(window_steps(driver, case))
-    yield from case.training_steps(lambda method, family: driver.train(method=method, family=family), later + whole)
+    yield from case.training_steps(partial(train, driver), later + whole)
     yield from later + whole
     again = [replace(step, feature=f"{step.feature} (large)") for step in later if step.feature.startswith(_BY_SIZE)]
     yield Step("train (large)", partial(driver.train, **_LARGE), any(case.wants(step.feature) for step in again))
@@ -192,6 +200,7 @@ def steps(driver: Driver, case: Case) -> Iterator[Step]:
 
 def timings(case: Case) -> Iterator[Timing]:
     Application()
+    sys.excepthook = sys.__excepthook__  # the application's own would keep a failure off the console
     with driving(case.data.parent) as driver:
         driver.window.launch()
         settle()

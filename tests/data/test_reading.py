@@ -1,5 +1,7 @@
 """The same table, saved in many ways, reads the same. What is ambiguous or broken names its cause."""
 
+import io
+
 import numpy as np
 import pytest
 
@@ -336,12 +338,13 @@ def test_columns_in_memory():
 
 def test_a_table_survives_storage(read):
     table = read("Title\n" + inserted("1;2", 4, text(";", size=comma)))
-    again = Table.from_bytes(table.to_bytes())
+    table.write_parquet(file := io.BytesIO())
+    again = Table.from_bytes(file.getvalue())
     for part in ("name", "path", "names", "options", "given", "skipped", "ragged"):
         assert getattr(again, part) == getattr(table, part)
     assert (again.column("size").numbers[0], again.cell(0, 0), again.line(0)) == (1.5, "1,5", 3)
     with pytest.raises(UserError, match="damaged"):
-        Table.from_bytes(table.to_bytes()[:-20])
+        Table.from_bytes(file.getvalue()[:-20])
 
 
 def test_one_column_of_decimal_commas(read):
