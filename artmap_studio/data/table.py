@@ -117,7 +117,10 @@ class Table:
             "ragged": list(self.ragged.items()),
             "columns": [[column.name, column.decimal, column.nominal] for column in self.columns],
         }
-        pl.DataFrame(data).write_parquet(file, compression_level=1, metadata={"artmap": json.dumps(about)})
+        try:
+            pl.DataFrame(data).write_parquet(file, compression_level=1, metadata={"artmap": json.dumps(about)})
+        except pl.exceptions.ComputeError as error:  # polars' name for the file's own failure, as on a full disk
+            raise OSError(str(error).rpartition("] ")[2]) from error
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Table:

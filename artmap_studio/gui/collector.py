@@ -10,6 +10,8 @@ from time import perf_counter
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
+from artmap_studio.gui.turns import in_turn
+
 _YOUNG = 2_000  # new objects that are worth a pass
 _BATCH = 15_000  # new objects between two full passes
 _SLOW = 0.008  # seconds. What survives so slow a pass is left out of all later ones, and goes only when unreferenced
@@ -39,12 +41,19 @@ class Collector(QObject):
 
 
 def discard(widget: QWidget) -> None:
-    """Delete a widget soon, and make it let go of its data, as it may be in a cycle that the collector leaves out."""
-    members = [widget, *widget.findChildren(QObject)]
+    """Delete a hidden widget soon. It lets go of its data, even in a cycle that the collector leaves out."""
+    in_turn(_Discarder(widget).step)
 
-    def clear() -> None:
-        while members:
-            vars(members.pop()).clear()
 
-    widget.destroyed.connect(lambda: QTimer.singleShot(0, clear))
-    widget.deleteLater()
+class _Discarder(QObject):
+    def step(self) -> None:
+        widget = self.parent()
+        assert widget
+        members = [widget, *widget.findChildren(QObject)]
+
+        def clear() -> None:
+            while members:
+                vars(members.pop()).clear()
+
+        widget.destroyed.connect(lambda: QTimer.singleShot(0, clear))
+        widget.deleteLater()

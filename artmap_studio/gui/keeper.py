@@ -119,8 +119,8 @@ class Keeper(QObject):
     def _begin(self, project: Project, path: Path | None, dirty: bool) -> None:
         runs = tuple(KeptRun(saved.name, saved.run, saved.sources) for saved in project.runs)
         chosen = None if project.current is None else runs[project.current].number
+        in_turn(self._show_work)  # ahead of what the page that is being left would do with it
         self._studio.begin(Session(project.sources, project.plan, project.settings, runs, chosen, None, path, dirty))
-        in_turn(self._show_work)  # every page has just taken it in
 
     def _show_work(self) -> None:
         studio = self._studio

@@ -25,6 +25,7 @@ from artmap_studio.gui.reading import PASTED, file_reader, text_reader
 from artmap_studio.gui.studio import Studio
 from artmap_studio.gui.tasks import Task
 from artmap_studio.gui.text import categories, percent
+from artmap_studio.gui.turns import in_turn
 from artmap_studio.gui.widgets.basics import BusyBar, EmptyState, Label, PrimaryButton, heading
 from artmap_studio.gui.widgets.choice import Choice
 from artmap_studio.gui.widgets.switch import Switch
@@ -145,10 +146,11 @@ class PredictPage(QWidget):
             needed = listed([quoted(name) for name in classifier.encoder.columns], 10)
             self.file.empty.text.setText(f"Or paste cells from a spreadsheet.\nIt needs, in any order: {needed}.")
         self._show_detail()
-        if self.isVisible():
-            self._catch_up()
+        in_turn(self._catch_up)
 
     def _catch_up(self) -> None:
+        if not self.isVisible():
+            return
         self._batch.catch_up()
         if self._typed is None:
             self._predict_typed()
