@@ -123,8 +123,9 @@ class Theatre(QWidget):
             in_turn(self._draw_next)
 
     def _draw_next(self) -> None:
-        plot, self._drawing_since = self._stale.pop(0), thread_time()
+        plot, start = self._stale.pop(0), thread_time()
         self._drawers[plot]()
+        self._drawing_since = start  # only now, or one failed drawing would hold up all later ones
         plot.reveal()
         in_turn(self._rest)  # it has been painted by then
 
