@@ -34,7 +34,7 @@ class NumberEncoding:
     fill: float
     indicator: bool = False
     whole: bool = False  # every training value was a whole number; only descriptions use this
-    percent: bool = False  # the cells had percent signs; likewise
+    percent: bool = False  # the cells had percent signs; for descriptions, and for `misfit`
 
     @property
     def features(self) -> tuple[Feature, ...]:
@@ -162,12 +162,13 @@ class Encoder:
         """The table's column for each input, whatever their order, case or padding. A UserError names missing ones."""
         return table.require(self.columns, "that the model needs")
 
-    def _with_columns(self, table: Table) -> Iterator[tuple[NumberEncoding | CategoryEncoding, Column]]:
+    def paired(self, table: Table) -> Iterator[tuple[NumberEncoding | CategoryEncoding, Column]]:
+        """Each input with the table's column for it."""
         return paced(zip(self.inputs, self.find_columns(table), strict=True))
 
     def check_numbers(self, table: Table) -> None:
         """Refuse a column of numbers that is written otherwise in this table, where predicting would mislead."""
-        for item, column in self._with_columns(table):
+        for item, column in self.paired(table):
             if isinstance(item, NumberEncoding) and (fault := item.misfit(column, table)):
                 raise UserError(f"Column {quoted(column.name)} of {table.name} {fault}.")
 
@@ -182,7 +183,7 @@ class Encoder:
 
     def blocks(self, table: Table, rows: np.ndarray | None = None) -> Iterator[tuple[int, np.ndarray]]:
         """`encode` piece by piece and transposed: (first row, array of (features, rows)). The array is reused."""
-        sources = [item.read(column) for item, column in self._with_columns(table)]
+        sources = [item.read(column) for item, column in self.paired(table)]
         count = table.row_count if rows is None else len(rows)
         step = max(2048, _BLOCK_CELLS // len(self.features)) + 16  # a power of two would make the transpose slow
         buffer = np.empty((len(self.features), min(step, count)), np.float32)
@@ -203,7 +204,7 @@ class Encoder:
     def oddities(self, table: Table) -> tuple[Oddity, ...]:
         """What `encode` fills in, clips or does not know."""
         found = []
-        for item, column in self._with_columns(table):
+        for item, column in self.paired(table):
             values = item.read(column)
             if isinstance(item, NumberEncoding):
                 low, high = item.knots[0], item.knots[-1]

@@ -74,12 +74,12 @@ class Driver:
         settle()
         return self.window.page(name)
 
-    def train(self, **changes: Any) -> KeptRun:
+    def train(self, seconds: float = 240, **changes: Any) -> KeptRun:
         """Change some settings, start, and wait for the run."""
         settings, runs = self.studio.settings, len(self.studio.runs)
         self.studio.set_settings(settings.from_values(vars(settings) | changes))
         self.studio.start()
-        settle()
+        settle(seconds)
         if len(self.studio.runs) == runs:
             raise RuntimeError(f"No run came of it: {self.script.told or self.script.bugs}")
         return self.studio.runs[-1]

@@ -66,7 +66,7 @@ class Predictions:
         """Sentences about the whole table that the user should see beside the result."""
         table, encoder = self.table, self.classifier.encoder
         notices = [*reading_notices(table)]
-        pairs = list(zip(encoder.inputs, encoder.find_columns(table), strict=True))
+        pairs = encoder.paired(table)
         notices += filter(None, (strays(table, column) for item, column in pairs if isinstance(item, NumberEncoding)))
         texts = [notice.text for notice in notices]
         for oddity in self.oddities:

@@ -179,19 +179,13 @@ def window_steps(driver: Driver, case: Case) -> Iterator[Step]:
         yield Step("manual", read_manual)
 
 
-def train(driver: Driver, method: str, family: str) -> None:
-    """Mode 3 takes minutes on a million rows, which is longer than the driver waits."""
-    driver.studio.set_settings(replace(driver.studio.settings, method=method, family=family))
-    driver.studio.start()
-    settle(seconds=3600)
-
-
 def steps(driver: Driver, case: Case) -> Iterator[Step]:
     yield from data_steps(driver, case)
     yield from stopping_steps(driver, case)
     later = list(result_steps(driver, case))
     whole = list(window_steps(driver, case))
-    yield from case.training_steps(partial(train, driver), later + whole)
+    train = partial(driver.train, seconds=3600)  # Mode 3 takes minutes on a million rows
+    yield from case.training_steps(lambda method, family: train(method=method, family=family), later + whole)
     yield from later + whole
     again = [replace(step, feature=f"{step.feature} (large)") for step in later if step.feature.startswith(_BY_SIZE)]
     yield Step("train (large)", partial(driver.train, **_LARGE), any(case.wants(step.feature) for step in again))

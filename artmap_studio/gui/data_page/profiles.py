@@ -72,7 +72,8 @@ def _numbers(column: Column) -> Profile:
     bars = round(high - low) + 1 if whole else _BARS
     places = (sample / 2 - low / 2) / (high / 2 - low / 2 or 1) * bars  # halved, so that no difference overflows
     counts = np.bincount(np.minimum(places.astype(np.intp), bars - 1), minlength=bars)
-    first, last = (short_number(end, column.has_percentages()) for end in (low, high))
+    percent = column.has_percentages()
+    first, last = short_number(low, percent), short_number(high, percent)
     summary = f"{first} to {last}" if high > low else f"always {first}"
     return Profile("number", tuple(counts.tolist()), summary, missing, strays)
 

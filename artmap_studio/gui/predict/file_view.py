@@ -195,7 +195,7 @@ def _look(applied: Applied) -> Look:
     """Columns that the model does not read are dimmed, and cells that it has not seen the like of are marked."""
     table, classifier = applied.predictions.table, applied.predictions.classifier
     encoder = classifier.encoder
-    names = {item.column: column.name for item, column in zip(encoder.inputs, encoder.find_columns(table), strict=True)}
+    names = {item.column: column.name for item, column in encoder.paired(table)}
     marks: dict[str, list[Mark]] = {}
     for oddity in applied.predictions.oddities:
         if oddity.kind in _MARKED:

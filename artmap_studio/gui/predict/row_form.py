@@ -181,7 +181,7 @@ class RowForm(Card):
         """The file's decimal mark need not be the form's, so where they differ a number is written anew."""
         assert self._encoder
         cells = {}
-        for item, column in zip(self._encoder.inputs, self._encoder.find_columns(table), strict=True):
+        for item, column in self._encoder.paired(table):
             cells[item.column] = column.text(row)
             if isinstance(item, NumberEncoding) and column.decimal != self._encoder.decimal:
                 number = Column(column.name, column.source[row : row + 1], column.decimal).numbers[0]

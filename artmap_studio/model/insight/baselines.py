@@ -148,13 +148,9 @@ def _forest(contest: _Contest) -> _Fitted:
     x, y = contest.rows(min(20_000, 120_000 / math.sqrt(contest.x.shape[1]) / contest.class_cost))
     votes, leaves, batch = np.zeros((len(contest.x), len(contest.dataset.classes))), 0, 10
     forest = _import().ensemble.RandomForestClassifier(batch, max_depth=_DEPTH, **contest.options)
-
-    def vote() -> np.ndarray:
-        return forest.fit(x, y).set_params(n_jobs=1).predict_proba(contest.x)
-
     for seed in np.random.default_rng(contest.seed).integers(2**31, size=_TREES // batch).tolist():
         forest.set_params(random_state=seed, n_jobs=-1 if len(y) > 2000 else 1)
-        votes += _unless_cancelled(vote, contest.job)
+        votes += _unless_cancelled(lambda: forest.fit(x, y).set_params(n_jobs=1).predict_proba(contest.x), contest.job)
         leaves += sum(int(tree.get_n_leaves()) for tree in forest.estimators_)
     parts = f"{_TREES} trees, {leaves:,} leaves"
     return _Fitted(

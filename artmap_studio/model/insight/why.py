@@ -92,7 +92,7 @@ def _gains(pair: Network, row: np.ndarray) -> np.ndarray:
 def explain_row(classifier: Classifier, table: Table, row: int) -> Explanation:
     """Explain a row of any table that has the classifier's columns."""
     encoder, cells = classifier.encoder, []
-    for item, column in zip(encoder.inputs, encoder.find_columns(table), strict=True):
+    for item, column in encoder.paired(table):
         text = column.text(row).strip() or "empty"
         if isinstance(item, NumberEncoding) and not item.indicator and np.isnan(column.numbers[row]):
             text += f", so {as_in_column(item.fill, item.percent)}"  # the number that stands in for it
