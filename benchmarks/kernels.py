@@ -10,12 +10,12 @@ from time import perf_counter
 import numpy as np
 from artlib.optimized.backends.cpp import FuzzyARTMAP, GaussianARTMAP
 
-from artmap_studio.art.families import FAMILY_TITLES
+from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.art.learner import Learner
 from artmap_studio.art.network import Network
 from artmap_studio.art.scoring import predict
-from artmap_studio.art.threads import Crew
 from artmap_studio.art.tiles import Tiles
+from artmap_studio.art.workers import WorkerPool
 from artmap_studio.evolution.settings import Settings
 from benchmarks.measure import at_least, exit_status, figure, seconds
 
@@ -46,9 +46,9 @@ def main() -> int:
                 other = artlib(network, x[:THEIR_ROWS])
                 assert np.mean(other()[1] == predict(network, x[:THEIR_ROWS])) > 0.999, "not the same network"
                 theirs[family] = seconds(other, 3, perf_counter) * ROWS / THEIR_ROWS
-            with Crew(1) as one, Crew(2) as two:
+            with WorkerPool(1) as one, WorkerPool(2) as two:
                 alone, shared = (
-                    seconds(partial(predict, network, tiles, crew), 9, perf_counter) for crew in (one, two)
+                    seconds(partial(predict, network, tiles, workers), 9, perf_counter) for workers in (one, two)
                 )
             figure(f"{title}: billions of steps a second", x.size * network.size / alone / 1e9)
             at_least(f"{title}: against artlib", theirs.get(family, theirs["fam"]) / alone, 15, "x")

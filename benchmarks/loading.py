@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from artmap_studio.data.plan import suggest_plan
 from artmap_studio.data.reading import read_table
+from artmap_studio.data.schema.plan import suggest_plan
 from benchmarks.measure import STALL_MS, at_most, exit_status
 
 FEATURES = 20

@@ -107,7 +107,7 @@ def watching_the_event_loop() -> Iterator[Stall]:
     """The longest time for which the event loop could not answer, filled in at the end of the block."""
     from PySide6.QtCore import Qt, QTimer
 
-    from artmap_studio.gui.driver import pause
+    from artmap_studio.gui.testing.driver import pause
 
     def beat() -> None:
         beats.append((perf_counter(), thread_time()))

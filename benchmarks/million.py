@@ -16,14 +16,14 @@ from time import perf_counter
 
 import pandas as pd
 
-from artmap_studio.art.families import FAMILY_TITLES
+from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.base.job import Cancelled, Job
 from artmap_studio.data.dataset import Dataset, Sources
-from artmap_studio.data.distributions import draw, gaussian_means
-from artmap_studio.data.generators import TARGET, GeneratorSettings, generate
-from artmap_studio.data.plan import Plan, suggest_plan
+from artmap_studio.data.generators.catalogue import TARGET, GeneratorSettings, generate
+from artmap_studio.data.generators.distributions import draw, gaussian_means
+from artmap_studio.data.schema.plan import Plan, suggest_plan
 from artmap_studio.data.writing import write_table
-from artmap_studio.evolution import paper
+from artmap_studio.evolution.paper import search as paper
 from artmap_studio.evolution.settings import METHODS, Settings
 from artmap_studio.model.modelfile import read_model
 from artmap_studio.model.training import Training, dataset_for

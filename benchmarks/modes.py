@@ -15,13 +15,13 @@ from pathlib import Path
 import numpy as np
 from artlib.optimized.backends.cpp import FuzzyARTMAP, GaussianARTMAP
 
-from artmap_studio.art.families import FAMILY_TITLES
+from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.art.learner import Learner
 from artmap_studio.art.scoring import predict
-from artmap_studio.art.threads import Crew
 from artmap_studio.art.tiles import Tiles
+from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.job import Job
-from artmap_studio.data.generators import GeneratorSettings
+from artmap_studio.data.generators.catalogue import GeneratorSettings
 from artmap_studio.evolution.records import Candidate, Problem
 from artmap_studio.evolution.search import start_search
 from artmap_studio.evolution.settings import Settings
@@ -43,11 +43,11 @@ def gaussians(dimensions: int, overlap: float) -> Problem:
 
 
 def search(problem: Problem, settings: Settings) -> Candidate:
-    with Crew(1) as crew:
-        running = start_search(problem, settings, crew)
+    with WorkerPool(1) as workers:
+        running = start_search(problem, settings, workers)
         for _ in running.generations():
             pass
-        return running.conclude(crew).best
+        return running.conclude(workers).best
 
 
 def learner(problem: Problem, settings: Settings) -> tuple[Learner, np.ndarray]:
@@ -86,10 +86,10 @@ def against_artlib(family: str, dimensions: int) -> None:
 def rescoring_in_full(problem: Problem, settings: Settings) -> float:
     """Mode 3 as the paper does it, with our own fastest scoring. Returns the best accuracy."""
     (network, order), tiles, best = learner(problem, settings), Tiles.of(problem.validation_x), 0.0
-    with Crew(1) as crew:
+    with WorkerPool(1) as workers:
         for start in range(0, ROWS, settings.check_interval):
             network.present(problem.train_x, problem.train_y, order[start : start + settings.check_interval])
-            best = max(best, float(np.mean(predict(network.network(), tiles, crew) == problem.validation_y)))
+            best = max(best, float(np.mean(predict(network.network(), tiles, workers) == problem.validation_y)))
     return best
 
 

@@ -16,10 +16,10 @@ from unittest import mock
 import numpy as np
 
 from artmap_studio.art import descent
-from artmap_studio.art.families import FAMILY_TITLES
+from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.base.job import Job
-from artmap_studio.data.examples import EXAMPLES
-from artmap_studio.evolution import founders, offspring, refinement
+from artmap_studio.data.generators.examples import EXAMPLES
+from artmap_studio.evolution.refined import initialisation, offspring, refinement
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.experiments.datasets import from_example, from_path
 from artmap_studio.model import training
@@ -28,12 +28,12 @@ from artmap_studio.model.warmup import warm_up
 SEEDS = 2
 
 
-def unblurred(network: Any, sharpness: float, lessons: Any, steps: int, rate: float, blur: float, *rest: Any) -> Any:
-    return descent.descend(network, sharpness, lessons, steps, rate, 0.0, *rest)
+def unblurred(network: Any, sharpness: float, batches: Any, steps: int, rate: float, blur: float, *rest: Any) -> Any:
+    return descent.descend(network, sharpness, batches, steps, rate, 0.0, *rest)
 
 
-def unchanged(change: str, amount: int, parent: Any, mate: Any, limit: int, seed: int, shop: Any, rng: Any) -> Any:
-    return parent.descents[shop.fold].network, parent.descents[shop.fold].sharpness
+def unchanged(change: str, amount: int, parent: Any, mate: Any, limit: int, seed: int, fold: Any, rng: Any) -> Any:
+    return parent.descents[fold.index].network, parent.descents[fold.index].sharpness
 
 
 # For each row of the table: settings, and what is patched in the engine.
@@ -44,7 +44,7 @@ VARIANTS: dict[str, tuple[dict[str, Any], list[Any]]] = {
     "Without the last fit": ({"last_fit": False}, []),
     "Without relevance": (
         {},
-        [mock.patch.object(descent, "RELEVANCE_RATE", 0.0), mock.patch.object(founders, "TELLING_Z", -np.inf)],
+        [mock.patch.object(descent, "RELEVANCE_RATE", 0.0), mock.patch.object(initialisation, "TELLING_Z", -np.inf)],
     ),
     "Without rank scaling": ({}, [mock.patch.object(training, "scaling_for", lambda settings: "minmax")]),
     "Without blur": ({}, [mock.patch.object(refinement, "descend", unblurred)]),

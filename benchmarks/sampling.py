@@ -7,9 +7,9 @@ import sys
 
 import numpy as np
 
-from artmap_studio.art.families import FAMILY_TITLES
+from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.base.job import Job
-from artmap_studio.data.generators import GeneratorSettings
+from artmap_studio.data.generators.catalogue import GeneratorSettings
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.experiments.datasets import from_generator
 from artmap_studio.model.training import train

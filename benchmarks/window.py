@@ -15,9 +15,9 @@ from time import perf_counter, time
 
 import psutil
 
-from artmap_studio.data.generators import TARGET, GeneratorSettings, generate
+from artmap_studio.data.generators.catalogue import TARGET, GeneratorSettings, generate
 from artmap_studio.gui.application import Application
-from artmap_studio.gui.driver import Driver, driving, pause, settle, wait_until
+from artmap_studio.gui.testing.driver import Driver, driving, pause, wait_until, wait_until_idle
 from benchmarks.measure import at_most, exit_status, stalls
 
 
@@ -32,9 +32,9 @@ def launch(driver: Driver, cold: bool) -> None:
         pause(1.5)
         start, studio = perf_counter(), driver.studio
         studio.start()
-        wait_until(lambda: studio.runs or studio.evolver.live.history)
+        wait_until(lambda: studio.runs or studio.run_controller.live.history)
         first = perf_counter() - start
-        settle()
+        wait_until_idle()
     at_most("First generation, from Start", 1000 * first, 10_000 if cold else 500, "ms")
 
 
@@ -44,14 +44,14 @@ def leaks(driver: Driver) -> None:
         memory = []
         for seed in range(count):
             driver.studio.remove_run(driver.train(seed=seed, effort="quick", family="eam").number)
-            settle()
+            wait_until_idle()
             gc.collect()
             memory.append(psutil.Process().memory_info().rss)
         return min(memory[-10:]), psutil.Process().num_threads()
 
     shape = GeneratorSettings(rows=50_000, dimensions=20)  # a run that kept its rows would add 4 MB
     driver.studio.open_table(lambda job: generate(shape, job), TARGET, "evolve")
-    settle()
+    wait_until_idle()
     (memory, threads), (later_memory, later_threads) = runs(20), runs(50)
     at_most("Memory gained over fifty runs", (later_memory - memory) / 1e6, 40, "MB")
     at_most("Threads gained over fifty runs", later_threads - threads, 0, "")

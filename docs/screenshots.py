@@ -7,7 +7,7 @@ from pathlib import Path
 
 from artmap_studio.data.writing import write_table
 from artmap_studio.gui.application import Application
-from artmap_studio.gui.driver import driving, drop
+from artmap_studio.gui.testing.driver import driving, drop
 
 
 def main() -> None:
@@ -25,7 +25,7 @@ def main() -> None:
 
         picture("start")
         driver.window.page("start").examples["wine"].click()
-        driver.settle()
+        driver.wait_until_idle()
         picture("data")
         wines = driver.train().sources.table
         picture("results")
@@ -35,7 +35,7 @@ def main() -> None:
         picture("predict")
         driver.script.answers.append("discard")
         driver.window.page("start").examples["g6c15"].click()  # in two dimensions, the map shows all there is
-        driver.settle()
+        driver.wait_until_idle()
         driver.train(family="gam")
         picture("evolve")
         if driver.script.bugs:

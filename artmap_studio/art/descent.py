@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from artmap_studio.art.family import SPARE, Family
+from artmap_studio.art.families.catalogue import refinable_family
+from artmap_studio.art.families.contract import SPARE, RefinableFamily
 from artmap_studio.art.jit import inline, per_family
 from artmap_studio.art.lanes import (
     WIDTH,
@@ -32,8 +33,8 @@ from artmap_studio.art.lanes import (
 )
 from artmap_studio.art.network import Network, split_parts
 from artmap_studio.art.scoring import assign
-from artmap_studio.art.threads import Crew
 from artmap_studio.art.tiles import Tiles
+from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.job import Job
 
 DOUBT = 0.02  # bounds a row's loss, so that a hopeless or mislabelled row stops pulling
@@ -48,7 +49,7 @@ _GRADIENT, _MOVE, _MEAN, _SQUARE, _RATE, _PULL, _DRIFT = range(7)  # what Adam k
 
 
 @dataclass(frozen=True, eq=False)
-class Lessons:
+class Batches:
     """Rows to take steps on, in tiles."""
 
     x: np.ndarray  # (tiles, features, 32)
@@ -72,7 +73,7 @@ def standard_noise(features: int, rng: np.random.Generator) -> np.ndarray:
 
 
 @inline
-def _blame(
+def _loss_gradient(
     scores: Pointer, y: Lanes, weight: Lanes, labels: Any, classes: int, sharpness: float, work: Pointer, g: Pointer,
     worth: Pointer, measure: bool,
 ) -> None:  # fmt: skip
@@ -104,8 +105,10 @@ def _blame(
     for c in range(classes):
         shares[c] = push * (shares[c] * per_whole - where(y == c, 1, 0)) / sums[c]
     for j in range(labels.shape[0]):
-        blame = g[j * BATCH_TILES] * shares[labels[j]]
-        g[j * BATCH_TILES] = where(maximum(blame, 0 - blame) > 1e-12, blame, 0)  # or products would be denormal
+        by_score = g[j * BATCH_TILES] * shares[labels[j]]
+        g[j * BATCH_TILES] = where(
+            maximum(by_score, 0 - by_score) > 1e-12, by_score, 0
+        )  # or products would be denormal
 
 
 @inline
@@ -128,11 +131,11 @@ def _grown(value: float, move: float, low: float, high: float) -> float:
 
 
 @per_family
-def _descend(family: Family) -> Callable[..., float]:
+def _descend(family: RefinableFamily) -> Callable[..., float]:
     def descend(
         tiles: Any, ys: Any, row_weights: Any, sd: Any, noise: Any, classes: int, picks: Any, rates: Any, blur: float,
         weights: Any, labels: Any, constants: Any, features: Any, sharpness: float, prepared: Any, batch: Any,
-        scores: Any, blame: Any, work: Any, adam: Any, worth: Any, stop: Any,
+        scores: Any, by_score: Any, work: Any, adam: Any, worth: Any, stop: Any,
     ) -> float:  # fmt: skip
         m, size, width, steps = tiles.shape[1], weights.shape[0], weights.shape[1], rates.shape[0]
         relevance, stretch, unit = numbers_at(features, 0), numbers_at(features, 1), numbers_at(features, 2)
@@ -153,14 +156,14 @@ def _descend(family: Family) -> Callable[..., float]:
                     lanes_at(scores, j)[t] = family.activate(lanes_at(batch, t), numbers_at(prepared, j), m)[0]
             for t in range(count):
                 y, weight = lanes_at(ys, picks[step, t, 0])[0], lanes_at(row_weights, picks[step, t, 0])[0]
-                s, g, late = shifted(lanes_at(scores, 0), t), shifted(lanes_at(blame, 0), t), 8 * step >= 7 * steps
-                _blame(s, y, weight, labels, classes, sharpness, lanes_at(work, 0), g, lanes_at(worth, 0), late)
+                s, g, late = shifted(lanes_at(scores, 0), t), shifted(lanes_at(by_score, 0), t), 8 * step >= 7 * steps
+                _loss_gradient(s, y, weight, labels, classes, sharpness, lanes_at(work, 0), g, lanes_at(worth, 0), late)
 
             for k in range(m):
                 by_relevance[k] = 0
             by_constant, by_sharpness = 0.0, spread(0)
             for j in range(size):
-                g, s = lanes_at(blame, j), lanes_at(scores, j)
+                g, s = lanes_at(by_score, j), lanes_at(scores, j)
                 for t in range(count):
                     by_sharpness += g[t] * s[t]
                 p, own = numbers_at(prepared, j), shifted(gradient, j * width)
@@ -183,14 +186,14 @@ def _descend(family: Family) -> Callable[..., float]:
     return descend
 
 
-def _tether(network: Network, lessons: Lessons, pull: np.ndarray, drift: np.ndarray) -> None:
+def _tether(network: Network, batches: Batches, pull: np.ndarray, drift: np.ndarray) -> None:
     """Tie each category loosely to the rows that it rightly wins.
 
     Only the borders between categories matter to the loss, so they would drift off and make misleading rules.
     """
-    tiles, y = lessons.x[:_TETHER_TILES], lessons.y[:_TETHER_TILES].ravel()
-    winners = assign(network, Tiles(tiles, len(y)), crew=Crew(1))[0]
-    rows = np.flatnonzero((network.labels[winners] == y) & (lessons.weights[:_TETHER_TILES].ravel() > 0))
+    tiles, y = batches.x[:_TETHER_TILES], batches.y[:_TETHER_TILES].ravel()
+    winners = assign(network, Tiles(tiles, len(y)), workers=WorkerPool(1))[0]
+    rows = np.flatnonzero((network.labels[winners] == y) & (batches.weights[:_TETHER_TILES].ravel() > 0))
     rows = rows[winners[rows].argsort(kind="stable")]
     counts = np.bincount(winners[rows], minlength=network.size)
     won = np.flatnonzero(counts)
@@ -198,50 +201,52 @@ def _tether(network: Network, lessons: Lessons, pull: np.ndarray, drift: np.ndar
         return
     x, members = tiles[rows // WIDTH, :, rows % WIDTH] * network.relevance, counts[won, None]
     mean, square = (np.add.reduceat(values, (counts.cumsum() - counts)[won]) / members for values in (x, x * x))
-    sd, unit = np.sqrt(np.maximum(square - mean**2, 0)), lessons.sd * network.relevance
-    scarcity = min(np.sqrt(2000 / lessons.y.size), 3) * min(30_000 / lessons.y.size, 1)  # much data needs none
+    sd, unit = np.sqrt(np.maximum(square - mean**2, 0)), batches.sd * network.relevance
+    scarcity = min(np.sqrt(2000 / batches.y.size), 3) * min(30_000 / batches.y.size, 1)  # much data needs none
     strength = TETHER * scarcity / np.sqrt(network.features) * BATCH_TILES * WIDTH * members / len(rows)
     pulls, drifts = (split_parts(network.family, array, network.features) for array in (pull, drift))
-    for name, (misfit, its_unit) in network.family.misfit(network.subset(won).parts, mean, sd, unit).items():
+    for name, (misfit, its_unit) in (
+        refinable_family(network.family_name).misfit(network.subset(won).parts, mean, sd, unit).items()
+    ):
         pulls[name][won], drifts[name][won] = strength / its_unit, misfit / its_unit
 
 
 def descend(
-    network: Network, sharpness: float, lessons: Lessons, steps: int, rate: float, blur: float,
-    rng: np.random.Generator, job: Job, suppleness: float = 1.0,
+    network: Network, sharpness: float, batches: Batches, steps: int, rate: float, blur: float,
+    rng: np.random.Generator, job: Job, shape_pace: float = 1.0,
 ) -> Descent:  # fmt: skip
     """Step at a rate that rises briefly to `rate` and falls to 0. Rows get noise of `blur` standard deviations.
 
-    Shapes and relevance change more slowly than positions with a `suppleness` below 1.
+    Shapes and relevance change more slowly than positions with a `shape_pace` below 1.
     """
     picks = np.empty((steps, BATCH_TILES, 2), np.int64)
-    picks[..., 0] = rng.permutation(len(lessons.x))[np.arange(steps * BATCH_TILES) % len(lessons.x)].reshape(steps, -1)
+    picks[..., 0] = rng.permutation(len(batches.x))[np.arange(steps * BATCH_TILES) % len(batches.x)].reshape(steps, -1)
     picks[..., 1] = rng.integers(_NOISE_OFFSETS, size=(steps, BATCH_TILES))
     done = np.arange(1, steps + 1)
     unbiased = np.sqrt(1 - 0.99**done) / (1 - 0.9**done)
     rates = rate * unbiased * np.minimum(done / 10, 1) * (0.5 + 0.5 * np.cos(np.pi * (done - 1) / steps))
-    return take_steps(network, sharpness, lessons, picks, rates, blur, job, suppleness)[0]
+    return take_steps(network, sharpness, batches, picks, rates, blur, job, shape_pace)[0]
 
 
 def take_steps(
-    network: Network, sharpness: float, lessons: Lessons, picks: np.ndarray, rates: np.ndarray, blur: float, job: Job,
-    suppleness: float = 1.0,
+    network: Network, sharpness: float, batches: Batches, picks: np.ndarray, rates: np.ndarray, blur: float, job: Job,
+    shape_pace: float = 1.0,
 ) -> tuple[Descent, np.ndarray]:  # fmt: skip
     """A step for each rate, on the tiles and noise offsets in `picks`. Also gives the last batch's gradient."""
     (size, width), m = network.weights.shape, network.features
     weights, constants, features = network.weights.copy(), network.constants.copy(), np.tile(network.relevance, (3, 1))
     adam = aligned_zeros(7, blocks(size * width + m + 2) * WIDTH)
-    _tether(network, lessons, *(row[: size * width].reshape(size, width) for row in adam[_PULL:]))
+    _tether(network, batches, *(row[: size * width].reshape(size, width) for row in adam[_PULL:]))
     own_rates = adam[_RATE]
     own_rates[:] = 1
-    own_rates[: size * width].reshape(size, width)[:, m:] = suppleness * SHAPE_RATE
-    own_rates[size * width :][:m] = suppleness * RELEVANCE_RATE * (network.relevance > 1.5 * LEAST_RELEVANCE)
-    scores, blame = aligned_zeros(2, size, BATCH_TILES, WIDTH)
-    batch, work = aligned_zeros(BATCH_TILES, m, WIDTH), aligned_zeros(3 * lessons.classes + 2 * BATCH_TILES, WIDTH)
+    own_rates[: size * width].reshape(size, width)[:, m:] = shape_pace * SHAPE_RATE
+    own_rates[size * width :][:m] = shape_pace * RELEVANCE_RATE * (network.relevance > 1.5 * LEAST_RELEVANCE)
+    scores, by_score = aligned_zeros(2, size, BATCH_TILES, WIDTH)
+    batch, work = aligned_zeros(BATCH_TILES, m, WIDTH), aligned_zeros(3 * batches.classes + 2 * BATCH_TILES, WIDTH)
     prepared, worth = np.empty((size, width + SPARE), np.float32), aligned_zeros(size, WIDTH)
     sharpness = _descend(network.family)(
-        lessons.x, lessons.y, lessons.weights, lessons.sd, lessons.noise, lessons.classes, picks, rates, float(blur),
-        weights, network.labels.copy(), constants, features, float(sharpness), prepared, batch, scores, blame, work,
+        batches.x, batches.y, batches.weights, batches.sd, batches.noise, batches.classes, picks, rates, float(blur),
+        weights, network.labels.copy(), constants, features, float(sharpness), prepared, batch, scores, by_score, work,
         adam, worth, np.frombuffer(job.flag, np.uint8),
     )  # fmt: skip
     job.check()

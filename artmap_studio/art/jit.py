@@ -25,7 +25,7 @@ _INLINED: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
 @functools.cache
 def cache_folder() -> Path:
     """numba does not notice a change in a function that a kernel calls from another file, so the name covers them."""
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
     digest = hashlib.sha256(sources + numba.__version__.encode()).hexdigest()
     return user_folder("cache") / f"kernels-{VERSION}-{digest[:12]}"
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from artmap_studio.art.families import family_named
-from artmap_studio.art.family import SPARE, ArtParameters, Family
+from artmap_studio.art.families.catalogue import learning_family
+from artmap_studio.art.families.contract import SPARE, ArtParameters, LearningFamily
 from artmap_studio.art.jit import per_family
 from artmap_studio.art.lanes import (
     WIDTH,
@@ -31,7 +31,7 @@ _BATCH, _MANY_BLOCKS = 8, 24
 
 
 @per_family
-def _present(family: Family) -> Callable[..., tuple[int, int]]:
+def _present(family: LearningFamily) -> Callable[..., tuple[int, int]]:
     def present(
         x: Any, y: Any, order: Any, vigilance: float, limit: int, constants: Any, size: int, weights: Any, labels: Any,
         rowwise: Any, lanewise: Any, work: Any, changed: Any, unseen: Any, stop: Any,
@@ -97,7 +97,7 @@ class Learner:
     def __init__(
         self, family: str, features: int, classes: int, vigilance: float, parameters: ArtParameters, limit: int | None
     ) -> None:
-        self._family = family_named(family)
+        self._family = learning_family(family)
         self._features = features
         self._vigilance = float(vigilance)
         self._limit = limit or 2**24  # lanes count categories in float32

@@ -6,9 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from artmap_studio.art.families import FAMILY_TITLES, family_named
-from artmap_studio.art.family import Family, Parts
+from artmap_studio.art.families.catalogue import FAMILY_TITLES, family_named
+from artmap_studio.art.families.contract import Family, Parts
 from artmap_studio.base.pacing import paced
+from artmap_studio.base.stored import stored
 
 _NUMPY = SimpleNamespace(
     minimum=np.minimum, maximum=np.maximum, sqrt=np.sqrt, log=np.log, total=lambda x: x.sum(axis=-1, keepdims=True)
@@ -32,6 +33,7 @@ def join_parts(family: Family, parts: Parts) -> np.ndarray:
     return np.concatenate([parts[name] for name in family.VECTORS + family.SCALARS], axis=1, dtype=np.float32)
 
 
+@stored("Network", "family_name weights labels constants relevance")
 @dataclass(frozen=True, eq=False)
 class Network:
     """The family's equations see each encoded feature multiplied by its relevance, and the weights are in those units.

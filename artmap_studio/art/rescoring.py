@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from artmap_studio.art.family import Family
+from artmap_studio.art.families.contract import Family
 from artmap_studio.art.jit import inline, per_family
 from artmap_studio.art.lanes import (
     WIDTH,
@@ -26,8 +26,8 @@ from artmap_studio.art.lanes import (
 )
 from artmap_studio.art.network import Network
 from artmap_studio.art.scoring import prepared
-from artmap_studio.art.threads import Crew
 from artmap_studio.art.tiles import Tiles, frozen
+from artmap_studio.art.workers import WorkerPool
 
 _SCORE, _WINNER, _CEILING = range(3)  # what a row remembers
 
@@ -108,7 +108,7 @@ class Rescorer:
     def winners(self) -> np.ndarray:
         return self._memory[:, _WINNER].ravel()[: self._tiles.count].astype(np.int32)
 
-    def update(self, changed: np.ndarray, categories: Network, crew: Crew) -> None:
+    def update(self, changed: np.ndarray, categories: Network, workers: WorkerPool) -> None:
         """`changed` holds the rising indices of the categories that changed or are new, and `categories` just those."""
         if not len(changed):
             return
@@ -118,7 +118,7 @@ class Rescorer:
             self._labels = np.resize(self._labels, 2 * self._size)
         self._categories[changed], self._labels[changed] = fresh, categories.labels
         kernel, features, changed = _rescore(categories.family), categories.features, frozen(changed, np.int64)
-        stop = np.frombuffer(crew.job.flag, np.uint8)
+        stop = np.frombuffer(workers.job.flag, np.uint8)
 
         def piece(start: int, end: int) -> int:
             waiting, work = np.empty((end - start) * WIDTH, np.int64), np.zeros((max(features, 3), WIDTH), np.float32)
@@ -127,6 +127,6 @@ class Rescorer:
                 self._categories[: self._size], self._labels, changed, waiting, work, stop,
             )  # fmt: skip
 
-        counts = crew.over(piece, len(self._tiles.x), self._tiles.count * len(changed) * features)
-        crew.job.check()
+        counts = workers.over(piece, len(self._tiles.x), self._tiles.count * len(changed) * features)
+        workers.job.check()
         self._right = sum(counts)

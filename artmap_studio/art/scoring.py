@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from artmap_studio.art.family import SPARE, Family
+from artmap_studio.art.families.contract import SPARE, Family
 from artmap_studio.art.jit import inline, per_family
 from artmap_studio.art.lanes import WIDTH, Lanes, aligned_zeros, lanes_at, maximum, numbers_at, spread, where
 from artmap_studio.art.network import Network
-from artmap_studio.art.threads import Crew
 from artmap_studio.art.tiles import Tiles, frozen, weigh
+from artmap_studio.art.workers import WorkerPool
 
 _CHUNK = 2**18  # numbers of x that are tiled at a time, so that they stay in the cache
 
@@ -57,15 +57,15 @@ def _assign(family: Family) -> Callable[..., None]:
 
 
 def assign(
-    network: Network, x: np.ndarray | Tiles, classes: int = 1, crew: Crew | None = None
+    network: Network, x: np.ndarray | Tiles, classes: int = 1, workers: WorkerPool | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each row's winning category, and the highest score in each class: (rows,) and (rows, classes).
 
     With `classes` left at 1 the second is the winner's score. A class with no category scores minus infinity.
     """
-    if crew is None:
-        with Crew() as crew:
-            return assign(network, x, classes, crew)
+    if workers is None:
+        with WorkerPool() as workers:
+            return assign(network, x, classes, workers)
     count, features = (x.count, x.x.shape[1]) if isinstance(x, Tiles) else x.shape
     if features != network.features or (classes > 1 and network.labels.max() >= classes):
         raise ValueError("the rows or classes do not fit the network")
@@ -85,13 +85,13 @@ def assign(
             kernel(tiles, categories, labels, relevance, work, won, highest)
             winners[rows], peaks[:, first:last] = won.ravel(), highest.transpose(1, 0, 2)
 
-    crew.over(piece, tile_count, count * (network.size + 20) * features)
+    workers.over(piece, tile_count, count * (network.size + 20) * features)
     return winners[:count], peaks.reshape(classes, -1)[:, :count].T  # numpy is far faster across classes in this order
 
 
-def predict(network: Network, x: np.ndarray | Tiles, crew: Crew | None = None) -> np.ndarray:
+def predict(network: Network, x: np.ndarray | Tiles, workers: WorkerPool | None = None) -> np.ndarray:
     """Each row's class."""
-    return network.labels[assign(network, x, crew=crew)[0]]
+    return network.labels[assign(network, x, workers=workers)[0]]
 
 
 @per_family
@@ -120,7 +120,7 @@ def tally(
     chosen: np.ndarray,
     rows: int,
     classes: int,
-    crew: Crew,
+    workers: WorkerPool,
 ) -> np.ndarray:
     """How many rows of each class each category wins within its own network: (categories, classes).
 
@@ -136,5 +136,5 @@ def tally(
         )
         return out
 
-    counts, *others = crew.over(piece, len(chosen), rows * (pool.size * pool.features + 30 * len(starts)))
+    counts, *others = workers.over(piece, len(chosen), rows * (pool.size * pool.features + 30 * len(starts)))
     return sum(others, counts)

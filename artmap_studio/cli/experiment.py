@@ -7,13 +7,13 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from artmap_studio.art.families import FAMILY_TITLES
+from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.files import check_output
 from artmap_studio.base.job import Cancelled
 from artmap_studio.cli.console import INTERRUPTED, Progress, ctrl_c_cancels, printable, say
 from artmap_studio.cli.flags import add_settings
-from artmap_studio.data.generators import GENERATORS
+from artmap_studio.data.generators.catalogue import GENERATORS
 from artmap_studio.data.options import ReadOptions
 from artmap_studio.data.words import listed
 from artmap_studio.evolution.settings import METHODS, Settings

@@ -6,7 +6,7 @@ from pathlib import Path
 from artmap_studio.base.files import check_output
 from artmap_studio.cli.console import Progress, ctrl_c_cancels, say
 from artmap_studio.cli.flags import add_settings, without_effect
-from artmap_studio.data.generators import DESCRIPTIONS, TARGET, GeneratorSettings, generate
+from artmap_studio.data.generators.catalogue import DESCRIPTIONS, TARGET, GeneratorSettings, generate
 from artmap_studio.data.words import listed, quoted
 
 SUMMARY = "Generate a data set whose best possible accuracy is known."

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from artmap_studio.art.families import FAMILY_TITLES
+from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.data.words import counted, listed, quoted
 
 if TYPE_CHECKING:
     from artmap_studio.data.dataset import Dataset
-    from artmap_studio.data.plan import Plan
+    from artmap_studio.data.schema.plan import Plan
     from artmap_studio.model.run import Run
     from artmap_studio.model.scores import Scores
 

@@ -16,7 +16,7 @@ from artmap_studio.cli.console import INTERRUPTED, Progress, ctrl_c_cancels, say
 from artmap_studio.cli.flags import add_settings, without_effect
 from artmap_studio.cli.summary import aligned, by_class, describe_data, describe_run
 from artmap_studio.data.options import AmbiguousFile, ReadOptions, SplitSettings
-from artmap_studio.data.plan import Plan, suggest_plan
+from artmap_studio.data.schema.plan import Plan, suggest_plan
 from artmap_studio.data.words import counted, listed, quoted
 from artmap_studio.evolution.settings import Settings
 

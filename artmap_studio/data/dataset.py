@@ -6,12 +6,12 @@ import numpy as np
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
-from artmap_studio.data.encoding import Encoder
-from artmap_studio.data.fitting import fit_encoder, tally
+from artmap_studio.data.encoding.encoder import Encoder
+from artmap_studio.data.encoding.fitting import fit_encoder, tally
+from artmap_studio.data.encoding.scaling import Scaling
 from artmap_studio.data.limits import MAX_ENCODED
-from artmap_studio.data.plan import Plan
-from artmap_studio.data.scaling import Scaling
-from artmap_studio.data.splitting import Account, Sources, Split, class_codes, labelled_rows, split_rows
+from artmap_studio.data.schema.plan import Plan
+from artmap_studio.data.splitting.split import Account, Sources, Split, class_codes, labelled_rows, split_rows
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import label_key, listed, match, natural_order, quoted
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from artmap_studio.base.job import Job
 from artmap_studio.data.column import Column
-from artmap_studio.data.copies import count_shared
-from artmap_studio.data.plan import ColumnPlan, Plan
-from artmap_studio.data.splitting import Sources, labelled_rows
-from artmap_studio.data.suggestions import AN_ID, looks_measured
+from artmap_studio.data.schema.plan import ColumnPlan, Plan
+from artmap_studio.data.schema.suggestions import AN_ID, looks_measured
+from artmap_studio.data.splitting.copies import count_shared
+from artmap_studio.data.splitting.split import Sources, labelled_rows
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import MISSING_WORDS, counted, label_key, listed, match, quoted
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
-from artmap_studio.data.plan import ColumnPlan, Plan
-from artmap_studio.data.splitting import Sources, split_rows
-from artmap_studio.data.suggestions import suggest_columns
+from artmap_studio.data.schema.plan import ColumnPlan, Plan
+from artmap_studio.data.schema.suggestions import suggest_columns
+from artmap_studio.data.splitting.split import Sources, split_rows
 
 
 def settled(sources: Sources, plan: Plan, seed: int = 0, job: Job | None = None) -> Plan:

@@ -12,7 +12,7 @@ from sklearn.utils import Tags, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from artmap_studio.art.threads import Crew
+from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.settings import Setting
 from artmap_studio.data.column import number_text
@@ -20,11 +20,11 @@ from artmap_studio.data.dataset import class_indices
 from artmap_studio.data.reading import table_from_columns
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import listed, name_key, quoted
-from artmap_studio.estimators.inputs import as_trained, columns_of, dataset_of, numbered, plan_for, trial_sharpness
+from artmap_studio.estimators.inputs import as_trained, columns_of, dataset_of, numbered, plan_for, trial_calibration
 from artmap_studio.estimators.parameters import settings_of, threads_for, with_parameters
+from artmap_studio.explain.rules import Rule, describe_categories
 from artmap_studio.export.formats import export_model
 from artmap_studio.model.classifier import Answers, Classifier
-from artmap_studio.model.insight.rules import Rule, describe_categories
 from artmap_studio.model.modelfile import read_model
 from artmap_studio.model.training import train
 
@@ -50,8 +50,8 @@ class _Estimator(ClassifierMixin, BaseEstimator):
         classifier = run.classifier
         if dataset.validation is dataset.train:
             provenance = replace(classifier.provenance, validation_accuracy=None, fitted_on="all")
-            sharpness = trial_sharpness(dataset, plan, settings) or classifier.sharpness
-            classifier = replace(classifier, provenance=provenance, sharpness=sharpness)
+            calibration = trial_calibration(dataset, plan, settings) or classifier.calibration
+            classifier = replace(classifier, provenance=provenance, calibration=calibration)
         labels = tuple(number_text(label) if classes.dtype.kind == "f" else str(label) for label in classes)
         provenance = replace(classifier.provenance, array_width=None if names else len(columns))
         self._adopt(replace(classifier, classes=labels, provenance=provenance), classes, names, len(columns))
@@ -61,8 +61,8 @@ class _Estimator(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         """Each row's label. Named columns are matched by name, in any order; others by position."""
         x = self._encoded(X)
-        with Crew(threads_for(self.n_jobs)) as crew:
-            return self.classes_[self.classifier_.predict(x, crew)]
+        with WorkerPool(threads_for(self.n_jobs)) as workers:
+            return self.classes_[self.classifier_.predict(x, workers)]
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each row's probability of each of `classes_`. The most probable class is always the predicted one."""
@@ -106,8 +106,8 @@ class _Estimator(ClassifierMixin, BaseEstimator):
 
     def _answers(self, X: Any) -> Answers:
         x = self._encoded(X)
-        with Crew(threads_for(self.n_jobs)) as crew:
-            return self.classifier_.answer(x, crew)
+        with WorkerPool(threads_for(self.n_jobs)) as workers:
+            return self.classifier_.answer(x, workers)
 
     def _encoded(self, X: Any) -> np.ndarray:
         check_is_fitted(self)

@@ -12,15 +12,16 @@ from sklearn.utils import check_array
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.data.dataset import Dataset, Part, Sources, prepare, prepare_all
-from artmap_studio.data.encoding import CategoryEncoding, NumberEncoding
+from artmap_studio.data.encoding.encoder import CategoryEncoding, NumberEncoding
 from artmap_studio.data.limits import MIN_ROWS
 from artmap_studio.data.options import SplitSettings
-from artmap_studio.data.plan import ColumnPlan, Plan
-from artmap_studio.data.suggestions import suggest_columns
+from artmap_studio.data.schema.plan import ColumnPlan, Plan
+from artmap_studio.data.schema.suggestions import suggest_columns
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import category_key, listed, quoted
+from artmap_studio.evaluate.held_out import sample
 from artmap_studio.evolution.settings import Settings
-from artmap_studio.model.insight.held_out import sample
+from artmap_studio.model.decision import Calibration
 from artmap_studio.model.training import scaling_for, train
 
 _TRIAL_ROWS = 5000
@@ -83,7 +84,7 @@ def dataset_of(table: Table, plan: Plan, settings: Settings) -> Dataset:
         return prepare_all(table, plan, scaling)
 
 
-def trial_sharpness(dataset: Dataset, plan: Plan, settings: Settings) -> float | None:
+def trial_calibration(dataset: Dataset, plan: Plan, settings: Settings) -> Calibration | None:
     """A network is too sure of rows that it has learned, so one that learns them all is calibrated through a trial.
 
     The trial network learns some of the rows and is calibrated on others. None if there are too few rows for that.
@@ -98,4 +99,4 @@ def trial_sharpness(dataset: Dataset, plan: Plan, settings: Settings) -> float |
         Part(whole.x[rows], whole.y[rows], whole.rows[rows], whole.unknown_rows)
         for rows in (chosen[learned], chosen[~learned])
     )
-    return train(replace(dataset, train=first, validation=second), plan, settings).classifier.sharpness
+    return train(replace(dataset, train=first, validation=second), plan, settings).classifier.calibration

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from artmap_studio.art.network import Network
+from artmap_studio.base.stored import stored
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,7 @@ class Problem:
     classes: int
 
 
+@stored("Seconds", "training validation refinement algorithm")
 @dataclass(frozen=True)
 class Seconds:
     """Measured wall time, as in eq. 1, with gradient steps as a fourth part."""
@@ -40,6 +42,7 @@ class Seconds:
         return Seconds(**{part: spent + getattr(other, part) for part, spent in vars(self).items()})
 
 
+@stored("Candidate", "network accuracy sharpness blur")
 @dataclass(frozen=True, eq=False)
 class Candidate:
     """A network with its accuracy on validation rows, which it was not fitted on (balanced, if that was asked for)."""
@@ -50,6 +53,10 @@ class Candidate:
     blur: float = 0.1  # the noise that rows get while it is refined, in standard deviations
 
 
+@stored(
+    "Generation",
+    "number track best best_fitness mean_fitness mean_size sample_size seconds progress front patterns_seen",
+)
 @dataclass(frozen=True, eq=False)
 class Generation:
     """One step of a search: a generation of an evolution, or a check during plain training."""
@@ -67,6 +74,7 @@ class Generation:
     patterns_seen: int | None = None  # training rows presented so far; the three training modes only
 
 
+@stored("Outcome", "best front by_family kept reason")
 @dataclass(frozen=True, eq=False)
 class Outcome:
     """The end of a search. Accuracies are on the whole validation set."""

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from artmap_studio.art.families import FAMILY_TITLES
-from artmap_studio.art.family import ArtParameters
+from artmap_studio.art.families.catalogue import FAMILY_TITLES
+from artmap_studio.art.families.contract import ArtParameters
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.settings import Declared, setting
 

@@ -7,8 +7,8 @@ import numpy as np
 from artmap_studio.art.lanes import WIDTH, blocks
 from artmap_studio.art.network import Network
 from artmap_studio.art.scoring import predict
-from artmap_studio.art.threads import Crew
 from artmap_studio.art.tiles import Tiles
+from artmap_studio.art.workers import WorkerPool
 from artmap_studio.evolution.records import Problem
 from artmap_studio.evolution.sampling import bounded_error, sample_size
 from artmap_studio.evolution.settings import Settings
@@ -59,9 +59,9 @@ class Validation:
         places = (sample.tiles[:, None] * WIDTH + np.arange(WIDTH)).ravel()[: sample.rows]
         return Tiles(self.tiles.x[sample.tiles], sample.rows), self.y[places]
 
-    def hits(self, network: Network, crew: Crew) -> np.ndarray:
-        return predict(network, self.tiles, crew) == self.y
+    def hits(self, network: Network, workers: WorkerPool) -> np.ndarray:
+        return predict(network, self.tiles, workers) == self.y
 
-    def accuracy(self, network: Network, crew: Crew) -> float:
+    def accuracy(self, network: Network, workers: WorkerPool) -> float:
         """On all the rows."""
-        return min(float(self.row_weights[self.hits(network, crew)].sum()), 1.0)
+        return min(float(self.row_weights[self.hits(network, workers)].sum()), 1.0)

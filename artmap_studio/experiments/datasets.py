@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.files import unreadable
 from artmap_studio.base.job import Job
-from artmap_studio.data.examples import Example
-from artmap_studio.data.generators import GENERATORS, TARGET, GeneratorSettings, generate
+from artmap_studio.data.generators.catalogue import GENERATORS, TARGET, GeneratorSettings, generate
+from artmap_studio.data.generators.examples import Example
 from artmap_studio.data.options import SUFFIXES, ReadOptions
-from artmap_studio.data.plan import Plan, suggest_plan
+from artmap_studio.data.schema.plan import Plan, suggest_plan
 from artmap_studio.data.words import listed, quoted
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ import numpy as np
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.data.column import joined
-from artmap_studio.data.copies import find_copies
-from artmap_studio.data.plan import Plan
-from artmap_studio.data.splitting import Sources, check_inputs, class_codes, group_units, labelled_rows
+from artmap_studio.data.schema.plan import Plan
+from artmap_studio.data.splitting.copies import find_copies
+from artmap_studio.data.splitting.split import Sources, check_inputs, class_codes, group_units, labelled_rows
 from artmap_studio.data.table import Table
 
 

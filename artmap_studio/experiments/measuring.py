@@ -13,9 +13,9 @@ from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Cancelled, Job
 from artmap_studio.base.version import VERSION
 from artmap_studio.data.dataset import Dataset, Sources, prepare_rows
-from artmap_studio.data.plan import Plan
+from artmap_studio.data.schema.plan import Plan
+from artmap_studio.data.schema.suggestions import suggest_columns
 from artmap_studio.data.settling import settled
-from artmap_studio.data.suggestions import suggest_columns
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.experiments.datasets import DataSet
 from artmap_studio.experiments.design import Figures, Trial
@@ -102,5 +102,5 @@ def _digest(dataset: Dataset, job: Job) -> str:
 def _engine() -> str:
     """The version alone would miss a change between two installs from source."""
     package = Path(__file__).parent.parent
-    files = sorted(path for folder in ("art", "evolution", "model") for path in (package / folder).glob("*.py"))
+    files = sorted(path for folder in ("art", "evolution", "model") for path in (package / folder).rglob("*.py"))
     return VERSION + hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()

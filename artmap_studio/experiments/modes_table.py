@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from artmap_studio.data.generators import GeneratorSettings
+from artmap_studio.data.generators.catalogue import GeneratorSettings
 from artmap_studio.data.words import listed
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.experiments.comparison import replicated

@@ -6,7 +6,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
-from artmap_studio.art.threads import Crew
+from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
 from artmap_studio.data.words import quoted
@@ -24,7 +24,7 @@ class Pool:
 
 
 def open_pool(how: ExperimentSettings, timed: bool) -> AbstractContextManager[Pool]:
-    return _cluster(how.dask) if how.dask else _local(how.workers or (1 if timed else Crew().threads), timed)
+    return _cluster(how.dask) if how.dask else _local(how.workers or (1 if timed else WorkerPool().threads), timed)
 
 
 @contextmanager

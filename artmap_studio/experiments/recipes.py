@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from artmap_studio.art.families import FAMILY_TITLES
+from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.base.errors import UserError
 from artmap_studio.evolution.settings import Settings
 

@@ -6,7 +6,7 @@ from itertools import product
 from pathlib import Path
 
 from artmap_studio.base.errors import UserError
-from artmap_studio.data.generators import GeneratorSettings
+from artmap_studio.data.generators.catalogue import GeneratorSettings
 from artmap_studio.data.words import counted, listed
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.experiments.comparison import replicated

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
-from artmap_studio.data.encoding import CategoryEncoding
+from artmap_studio.data.encoding.encoder import CategoryEncoding
 from artmap_studio.data.words import MISSING_WORDS, PADDING, quoted
 from artmap_studio.export.python import currency_signs
 from artmap_studio.export.source import Language, decimal, derivations, statements, stored_numbers, summary

@@ -8,7 +8,7 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 from artmap_studio.base.version import VERSION
-from artmap_studio.data.encoding import CategoryEncoding, Encoder, NumberEncoding
+from artmap_studio.data.encoding.encoder import CategoryEncoding, Encoder, NumberEncoding
 from artmap_studio.data.words import MISSING_WORDS, category_key, match, tidy
 from artmap_studio.export.source import summary
 from artmap_studio.export.trace import Term, trace
@@ -154,6 +154,6 @@ def _probabilities(graph: _Graph, classifier: Classifier, scores: str) -> str:
     table = graph.constant([np.resize(categories, most) for categories in members], np.int64, "members")
     peaks = graph.add("ReduceMax", graph.add("Gather", scores, table, axis=1), axes=[2], keepdims=0)
     behind = graph.add("Sub", peaks, graph.add("ReduceMax", scores, axes=[1]))
-    sharpened = graph.add("Mul", behind, graph.constant(classifier.sharpness, np.float32, "sharpness"))
+    sharpened = graph.add("Mul", behind, graph.constant(classifier.calibration.sharpness[0], np.float32, "sharpness"))
     no_category = graph.constant([0 if len(categories) else -1e30 for categories in members], np.float32)
     return graph.add("Softmax", graph.add("Add", sharpened, no_category), axis=1, name="probabilities")

@@ -8,24 +8,24 @@ from typing import Any
 
 import numpy as np
 
-from artmap_studio.art.families import FAMILY_TITLES
+from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.base.colours import class_colour
 from artmap_studio.base.files import write_text
 from artmap_studio.base.job import Job
 from artmap_studio.base.settings import Declared
 from artmap_studio.data.dataset import Dataset, Sources
-from artmap_studio.data.encoding import NumberEncoding
-from artmap_studio.data.plan import Plan
+from artmap_studio.data.encoding.encoder import NumberEncoding
+from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.words import as_in_column, listed
+from artmap_studio.evaluate.held_out import HeldOut, held_out, sample
+from artmap_studio.evaluate.roc import roc_curves
 from artmap_studio.evolution.records import Generation
+from artmap_studio.explain.decision_map import project, projected_map
+from artmap_studio.explain.importance import permutation_importance
+from artmap_studio.explain.rules import caveat, describe_categories
 from artmap_studio.export import charts
 from artmap_studio.export.charts import Axis, Chart, Series, chart
 from artmap_studio.export.templates import render
-from artmap_studio.model.insight.decision_map import project, projected_map
-from artmap_studio.model.insight.held_out import HeldOut, held_out, sample
-from artmap_studio.model.insight.importance import permutation_importance
-from artmap_studio.model.insight.roc import roc_curves
-from artmap_studio.model.insight.rules import caveat, describe_categories
 from artmap_studio.model.run import Run
 from artmap_studio.model.scores import Scores
 from artmap_studio.model.training import dataset_for

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from artmap_studio.art.families import FAMILY_TITLES
+from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.data.words import counted, quoted
 from artmap_studio.export.trace import Formula, Term, in_order
 from artmap_studio.model.classifier import Classifier

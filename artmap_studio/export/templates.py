@@ -8,7 +8,7 @@ import jinja2
 
 from artmap_studio.base.folders import shipped
 from artmap_studio.base.version import VERSION
-from artmap_studio.data.encoding import NumberEncoding
+from artmap_studio.data.encoding.encoder import NumberEncoding
 
 _WIDTH = 116
 

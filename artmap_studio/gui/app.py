@@ -25,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from artmap_studio.gui.application import Application
 
     if given.self_test:
-        from artmap_studio.gui.selftest import self_test
+        from artmap_studio.gui.testing.selftest import self_test
 
         if sys.platform == "linux" and not os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
             os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")

@@ -14,7 +14,7 @@ from artmap_studio.base.errors import UserError
 from artmap_studio.base.pacing import PacedImports
 from artmap_studio.base.version import VERSION
 from artmap_studio.gui import dialogs, preferences, theme
-from artmap_studio.gui.collector import Collector
+from artmap_studio.gui.runtime.collector import Collector
 from artmap_studio.gui.window import MainWindow
 
 

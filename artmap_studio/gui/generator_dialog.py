@@ -8,16 +8,16 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from artmap_studio.base.job import Job
-from artmap_studio.data.generators import DESCRIPTIONS, TARGET, GeneratorSettings, generate
+from artmap_studio.data.generators.catalogue import DESCRIPTIONS, TARGET, GeneratorSettings, generate
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import natural_order
 from artmap_studio.data.writing import write_table
 from artmap_studio.gui import dialogs, theme
-from artmap_studio.gui.studio import Studio
-from artmap_studio.gui.tasks import Task
+from artmap_studio.gui.runtime.tasks import Task
+from artmap_studio.gui.state.studio import Studio
 from artmap_studio.gui.widgets.basics import BusyBar, Label
 from artmap_studio.gui.widgets.form import SettingsForm
-from artmap_studio.gui.widgets.plot import Plot
+from artmap_studio.gui.widgets.plots.plot import Plot
 
 TABLE_FILES = {"CSV": (".csv",), "Excel workbook": (".xlsx",)}
 _PREVIEW_ROWS = 1000
@@ -67,7 +67,7 @@ class GeneratorDialog(QDialog):
         self._refresh()
 
     def accept(self) -> None:
-        if settings := self._settled():
+        if settings := self._chosen():
             super().accept()
             self._use(settings)
 
@@ -76,7 +76,7 @@ class GeneratorDialog(QDialog):
         self._saving.cancel()
         super().done(result)
 
-    def _settled(self) -> GeneratorSettings | None:
+    def _chosen(self) -> GeneratorSettings | None:
         """None just after an entry was refused, so that an older value is not used in its place unnoticed."""
         self.form.commit()
         if self.form.problem.isVisibleTo(self) and self.form.problem.text() != self._refusal_seen:
@@ -109,7 +109,7 @@ class GeneratorDialog(QDialog):
         self.preview.set_legend([(name, theme.class_colour(place)) for place, name in enumerate(names)])
 
     def _save(self) -> None:
-        settings = self._settled()
+        settings = self._chosen()
         if settings and (path := dialogs.save_file(self, "Save the data", f"{settings.generator}.csv", TABLE_FILES)):
             self._saving.start(
                 lambda job: write_table(generate(settings, job), path, job),

@@ -20,7 +20,7 @@ from artmap_studio.base.folders import shipped
 from artmap_studio.base.version import VERSION
 from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.app import log_file
-from artmap_studio.gui.turns import in_turn
+from artmap_studio.gui.runtime.idle_queue import in_turn
 
 _PICTURE_WIDTH = 700
 _READING_ORDER = (

@@ -10,10 +10,10 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from artmap_studio.data.examples import EXAMPLES
+from artmap_studio.data.generators.examples import EXAMPLES
 from artmap_studio.gui import dialogs, help, preferences, theme
-from artmap_studio.gui.pages import PAGES
-from artmap_studio.gui.start_page import generate, open_example
+from artmap_studio.gui.pages.catalogue import PAGES
+from artmap_studio.gui.pages.start import generate, open_example
 from artmap_studio.gui.text import button_text
 
 if TYPE_CHECKING:
@@ -27,10 +27,10 @@ class Menus(QObject):
         super().__init__(window)
         self._window = window
         self.actions: dict[str, QAction] = {}
-        studio, keeper, bar, add = window.studio, window.keeper, window.menuBar(), self._add
+        studio, project_controller, bar, add = window.studio, window.project_controller, window.menuBar(), self._add
 
         menu = bar.addMenu("&File")
-        add(menu, "new", "&New", keeper.new, _Key.New)
+        add(menu, "new", "&New", project_controller.new, _Key.New)
         add(menu, "open", "&Open…", window.choose_file, _Key.Open)
         add(menu, "open-model", "Open a &model…", partial(window.choose_file, dialogs.MODELS))
         self.recent = menu.addMenu("Open &recent")
@@ -39,8 +39,8 @@ class Menus(QObject):
             add(examples, example.key, button_text(example.title), partial(open_example, studio, example))
         add(menu, "generate", "&Generate data…", partial(generate, studio, window))
         menu.addSeparator()
-        add(menu, "save", "&Save project", keeper.save, _Key.Save)
-        add(menu, "save-as", "Save project &as…", keeper.save_as, "Ctrl+Shift+S")
+        add(menu, "save", "&Save project", project_controller.save, _Key.Save)
+        add(menu, "save-as", "Save project &as…", project_controller.save_as, "Ctrl+Shift+S")
         add(menu, "export", "&Export the network…", self._export, "Ctrl+E")
         menu.addSeparator()
         add(menu, "quit", "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
@@ -49,8 +49,8 @@ class Menus(QObject):
 
         menu = bar.addMenu("&Run")
         add(menu, "start", "&Start", studio.start, "Ctrl+R")
-        add(menu, "pause", "&Pause", studio.evolver.toggle_pause, "Ctrl+Shift+R")
-        add(menu, "stop", "S&top", studio.evolver.stop, "Ctrl+.")
+        add(menu, "pause", "&Pause", studio.run_controller.toggle_pause, "Ctrl+Shift+R")
+        add(menu, "stop", "S&top", studio.run_controller.stop, "Ctrl+.")
 
         menu = bar.addMenu("&View")
         for number, page in enumerate(PAGES, 1):
@@ -68,7 +68,12 @@ class Menus(QObject):
         about = add(menu, "about", f"&About {dialogs.APP_NAME}", partial(help.show_about, window))
         about.setMenuRole(QAction.MenuRole.AboutRole)
 
-        for signal in (studio.changed, studio.evolver.changed, studio.loading.busy_changed, keeper.saving.busy_changed):
+        for signal in (
+            studio.changed,
+            studio.run_controller.changed,
+            studio.loading.busy_changed,
+            project_controller.saving.busy_changed,
+        ):
             signal.connect(self._enable)
         self.recent.aboutToShow.connect(self._list_recent)
         self._enable()
@@ -80,8 +85,8 @@ class Menus(QObject):
         return action
 
     def _enable(self) -> None:
-        studio, state = self._window.studio, self._window.studio.evolver.state
-        can_save = bool(studio.sources or studio.runs) and not self._window.keeper.saving.busy
+        studio, state = self._window.studio, self._window.studio.run_controller.state
+        can_save = bool(studio.sources or studio.runs) and not self._window.project_controller.saving.busy
         for name, enabled in (
             ("save", can_save),
             ("save-as", can_save),

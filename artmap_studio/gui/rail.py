@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QVBoxLayout, QWidget
 
 from artmap_studio.base.folders import shipped
 from artmap_studio.gui import theme
-from artmap_studio.gui.pages import PAGES
+from artmap_studio.gui.pages.catalogue import PAGES
 from artmap_studio.gui.widgets.basics import keyboard_focus, paint_panel
 
 

@@ -9,16 +9,17 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QMainWindow, QStackedWidget, QStatusBar, QVBoxLayout, QWidget
 
 from artmap_studio.data.options import SUFFIXES
-from artmap_studio.gui import dialogs, help, preferences, tasks, theme
-from artmap_studio.gui.keeper import Keeper
+from artmap_studio.gui import dialogs, help, preferences, theme
 from artmap_studio.gui.menus import Menus
-from artmap_studio.gui.pages import PAGES
-from artmap_studio.gui.preload import preload
+from artmap_studio.gui.pages.catalogue import PAGES
 from artmap_studio.gui.rail import Rail
-from artmap_studio.gui.studio import Studio
-from artmap_studio.gui.tasks import Task
+from artmap_studio.gui.runtime import tasks
+from artmap_studio.gui.runtime.idle_queue import in_turn
+from artmap_studio.gui.runtime.preload import preload
+from artmap_studio.gui.runtime.tasks import Task
+from artmap_studio.gui.state.project_controller import ProjectController
+from artmap_studio.gui.state.studio import Studio
 from artmap_studio.gui.text import one_line
-from artmap_studio.gui.turns import in_turn
 from artmap_studio.gui.widgets.basics import BusyBar, EmptyState
 from artmap_studio.gui.widgets.drop_zone import dropped_file
 from artmap_studio.project import SUFFIX
@@ -32,7 +33,7 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.studio = studio = Studio(self)
-        self.keeper = Keeper(studio, self)
+        self.project_controller = ProjectController(studio, self)
         self.menus = Menus(self)
         self.rail, self._stack, self.status = Rail(), QStackedWidget(), QStatusBar(sizeGripEnabled=False)
         self.page_name = ""
@@ -55,7 +56,7 @@ class MainWindow(QMainWindow):
         beside.addWidget(self.status)
         for bar in (
             BusyBar(self.preloading, False),
-            BusyBar(self.keeper.saving),
+            BusyBar(self.project_controller.saving),
             BusyBar(studio.loading),
             BusyBar(studio.picking),
         ):
@@ -91,15 +92,15 @@ class MainWindow(QMainWindow):
         """What can wait until the window shows."""
         self._preload()
         self.studio.settings_changed.connect(self._preload)
-        self.keeper.offer_leftovers()
+        self.project_controller.offer_leftovers()
         if file:
             self.open_file(file)
 
     def shut_down(self) -> None:
         """Once the window is hidden: end the background work, and drop the recovery copy if the user let it go."""
-        self.studio.evolver.abandon()
+        self.studio.run_controller.abandon()
         tasks.end_all()
-        self.keeper.close(given_up=self._may_close)
+        self.project_controller.close(given_up=self._may_close)
 
     def page(self, name: str) -> Any:
         """The page's widget, built now if need be."""
@@ -146,7 +147,7 @@ class MainWindow(QMainWindow):
 
     def open_file(self, path: Path) -> None:
         if path.suffix.lower() == SUFFIX:
-            self.keeper.open_project(path)
+            self.project_controller.open_project(path)
         elif path.suffix.lower() == ".json":
             self.studio.open_model(path)
         else:
@@ -172,11 +173,11 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._may_close:
-            self.keeper.guard(self._allow_close)
+            self.project_controller.guard(self._allow_close)
         event.setAccepted(self._may_close)
         if self._may_close:
             preferences.remember("geometry", self.saveGeometry())
-            self.studio.evolver.abandon()
+            self.studio.run_controller.abandon()
 
     def _preload(self) -> None:
         """A method's kernels are compiled as soon as it is chosen."""

@@ -1,4 +1,4 @@
-"""Class probabilities: a softmax over each class's highest score, so the most probable class is the predicted one."""
+"""Fitting a calibration to rows that the networks did not learn from."""
 
 import math
 
@@ -6,17 +6,6 @@ import numpy as np
 
 _ENOUGH_ROWS = 5000  # to fit one number
 _GOLDEN = (math.sqrt(5) - 1) / 2
-
-
-def probabilities(peaks: np.ndarray, predicted: np.ndarray, sharpness: float) -> np.ndarray:
-    """softmax(sharpness * peaks) for each row, in float64."""
-    rows = np.arange(len(peaks))
-    shares = np.subtract(peaks, peaks[rows, predicted][:, None], dtype=float)
-    shares *= sharpness
-    np.exp(shares, out=shares)
-    shares[rows, predicted] += 1e-12  # the predicted class wins a tie here too
-    shares /= shares.sum(axis=1, keepdims=True)
-    return shares
 
 
 def fit_sharpness(peaks: np.ndarray, y: np.ndarray) -> float:

@@ -1,16 +1,21 @@
-"""A classifier: the columns that it reads, their encoding and the network. It is all that prediction needs."""
+"""A classifier: encoding, networks, calibration and decision. It is all that prediction needs."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from artmap_studio.art.network import Network
-from artmap_studio.art.threads import Crew
+from artmap_studio.art.workers import WorkerPool
+from artmap_studio.base.errors import require
+from artmap_studio.base.stored import stored
 from artmap_studio.data.dataset import Part
-from artmap_studio.data.encoding import Encoder
-from artmap_studio.model.calibration import probabilities
+from artmap_studio.data.encoding.encoder import Encoder
+from artmap_studio.model.decision import NUMPY, Calibration, Decision, decide
 from artmap_studio.model.scores import Scores
+
+_BLOCK = 1 << 21  # probabilities at a time
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,11 +23,18 @@ class Answers:
     """What a classifier says of some rows."""
 
     predicted: np.ndarray  # indices into the classes
-    winners: np.ndarray  # indices into the categories; users see them numbered from 1
+    winners: np.ndarray  # the first network's best category of that class; users see them numbered from 1
     probabilities: np.ndarray  # (rows, classes)
     far: np.ndarray  # true where no category is as near as it was for the rows seen in training
+    referred: np.ndarray  # true where the class is too uncertain to be given as the answer, so a person decides
+
+    @property
+    def probability(self) -> np.ndarray:
+        """Of each row's predicted class, which a cut-off can make another than the most probable."""
+        return self.probabilities[np.arange(len(self.predicted)), self.predicted]
 
 
+@stored("Provenance", "method seed fitted_on rows validation_accuracy test_accuracy array_width")
 @dataclass(frozen=True)
 class Provenance:
     """Where a classifier came from. Prediction does not use it."""
@@ -36,30 +48,79 @@ class Provenance:
     array_width: int | None = None  # if it was fitted on columns without names: how many, used or not
 
 
+def _assign(network: Network, x: np.ndarray, classes: int, workers: WorkerPool | None) -> tuple[np.ndarray, np.ndarray]:
+    from artmap_studio.art.scoring import assign  # numba loads only when it is needed
+
+    return assign(network, x, classes, workers)
+
+
+def _upgraded(data: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 had one network, whose winner gave the class."""
+    if "network" not in data:
+        return data
+    return data | {"networks": [data["network"]], "calibration": {"sharpness": [data["sharpness"]]}}
+
+
+@stored("Classifier", "target classes encoder networks calibration least_score provenance decision", upgrade=_upgraded)
 @dataclass(frozen=True, eq=False)
 class Classifier:
     target: str
     classes: tuple[str, ...]
     encoder: Encoder
-    network: Network
-    sharpness: float  # see calibration.py
-    least_score: float  # a row whose winner scores lower is far from everything in training
+    networks: tuple[Network, ...]  # several are voters
+    calibration: Calibration
+    least_score: float  # a row whose winner in the first network scores lower is far from everything in training
     provenance: Provenance = Provenance()
+    decision: Decision = field(default_factory=Decision)
 
-    def predict(self, x: np.ndarray, crew: Crew | None = None) -> np.ndarray:
+    @property
+    def network(self) -> Network:
+        """The only network, or the first of the voters."""
+        return self.networks[0]
+
+    @property
+    def size(self) -> int:
+        """Categories in all."""
+        return sum(network.size for network in self.networks)
+
+    def predict(self, x: np.ndarray, workers: WorkerPool | None = None) -> np.ndarray:
         """Each encoded row's class, as an index."""
-        from artmap_studio.art.scoring import predict  # numba loads only when it is needed
+        if len(self.networks) == 1 and not (any(self.decision.shifts) or self.decision.costs):
+            return self.network.labels[_assign(self.network, x, 1, workers)[0]]
+        step = _BLOCK // len(self.classes)
+        blocks = (self.evidence(x[start : start + step], workers) for start in range(0, max(len(x), 1), step))
+        return np.concatenate([self._decided(evidence, winners)[0] for evidence, winners, _ in blocks])
 
-        return predict(self.network, x, crew)
+    def answer(self, x: np.ndarray, workers: WorkerPool | None = None) -> Answers:
+        evidence, winners, best = self.evidence(x, workers)
+        predicted, probabilities = self._decided(evidence, winners)
+        labels = self.network.labels
+        overruled = np.flatnonzero(predicted != labels[winners])
+        for label in np.intersect1d(predicted[overruled], labels):
+            rows, own = overruled[predicted[overruled] == label], np.flatnonzero(labels == label)
+            winners[rows] = own[_assign(self.network.subset(own), x[rows], 1, workers)[0]]
+        referred = probabilities[np.arange(len(x)), predicted] < self.decision.certainty
+        return Answers(predicted, winners, probabilities, best < self.least_score, referred)
 
-    def answer(self, x: np.ndarray, crew: Crew | None = None) -> Answers:
-        from artmap_studio.art.scoring import assign
+    def evidence(self, x: np.ndarray, workers: WorkerPool | None = None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each row's evidence for each class, and the first network's winner with its score."""
+        winners, peaks = zip(*(_assign(each, x, len(self.classes), workers) for each in self.networks), strict=True)
+        evidence = self.calibration.evidence(NUMPY, [each.astype(float) for each in peaks])
+        return evidence, winners[0], peaks[0].max(axis=1)
 
-        winners, peaks = assign(self.network, x, len(self.classes), crew)
-        predicted = self.network.labels[winners]
-        far = peaks[np.arange(len(x)), predicted] < self.least_score
-        return Answers(predicted, winners, probabilities(peaks, predicted, self.sharpness), far)
+    def check(self) -> None:
+        """For a classifier from a file: raise ValueError unless its parts fit each other."""
+        classes, features = len(self.classes), len(self.encoder.features)
+        require(len(set(self.classes)) == classes > 1, "it needs two or more different classes")
+        fits = all(each.features == features and each.labels.max() < classes for each in self.networks)
+        require(self.networks and fits, "a network does not fit its columns or classes")
+        require(abs(self.least_score) < 1e38, "its calibration is not valid")
+        self.calibration.check(len(self.networks), classes)
+        self.decision.check(classes)
 
-    def score(self, part: Part, crew: Crew | None = None) -> Scores:
-        answers = self.answer(part.x, crew)
+    def _decided(self, evidence: np.ndarray, winners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return decide(self.calibration, self.decision, evidence, self.network.labels[winners])
+
+    def score(self, part: Part, workers: WorkerPool | None = None) -> Scores:
+        answers = self.answer(part.x, workers)
         return Scores.of(part.y, answers.predicted, answers.probabilities, len(part.unknown_rows))

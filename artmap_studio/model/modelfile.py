@@ -1,7 +1,7 @@
 """The model file: versioned JSON, described in docs/model-format.md."""
 
 import json
-from dataclasses import asdict, fields
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -9,26 +9,36 @@ from artmap_studio.art.network import Network
 from artmap_studio.base.errors import UserError, require
 from artmap_studio.base.files import unreadable, write_text
 from artmap_studio.base.pacing import paced
-from artmap_studio.data.encoding import Encoder
+from artmap_studio.base.stored import from_stored, to_stored
+from artmap_studio.data.encoding.encoder import Encoder
 from artmap_studio.data.words import is_text
 from artmap_studio.model.classifier import Classifier, Provenance
+from artmap_studio.model.decision import Calibration, Decision
 
 FORMAT = "artmap-studio-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LARGEST_FILE = 2**30  # bytes
 
 
 def classifier_to_json(classifier: Classifier) -> dict[str, Any]:
+    decision = classifier.decision
+    pairs = zip(classifier.networks, classifier.calibration.sharpness, strict=True)
+    networks = [{"sharpness": sharpness, **network.to_json()} for network, sharpness in pairs]
+    if len(networks) > 1:
+        categories = [category for network in networks for category in network["categories"]]
+        voters = [network | {"categories": len(network["categories"])} for network in networks]
+        networks = [{"voters": voters, "categories": categories}]
     return {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
         "target": classifier.target,
         "classes": list(classifier.classes),
-        "provenance": asdict(classifier.provenance),
+        "provenance": to_stored(classifier.provenance),
         "encoding": classifier.encoder.to_json(),
-        "sharpness": classifier.sharpness,
+        "offsets": list(classifier.calibration.offsets),
+        "decision": to_stored(decision) | {"shifts": list(decision.shifts), "costs": list(map(list, decision.costs))},
         "least_score": classifier.least_score,
-        **classifier.network.to_json(),
+        **networks[0],
     }
 
 
@@ -43,15 +53,19 @@ def classifier_from_json(data: Any, name: str) -> Classifier:
             f"{FORMAT_VERSION}. Update ARTMAP Studio to open it."
         )
     try:
-        require(type(version) is int and version == FORMAT_VERSION, "its format_version is unknown")
-        target, classes, sharpness, least = (data[key] for key in ("target", "classes", "sharpness", "least_score"))
+        require(type(version) is int and version >= 1, "its format_version is unknown")
+        target, classes, (least,) = data["target"], data["classes"], _numbers([data["least_score"]])
         require(isinstance(classes, list) and all(map(is_text, [target, *classes])), "its labels are not text")
-        require(len(set(classes)) == len(classes) > 1, "it needs two or more different classes")
-        require(_is_number(sharpness) and _is_number(least) and sharpness > 0, "its calibration is not valid")
-        encoder = Encoder.from_json(data["encoding"])
-        network = Network.from_json(data, len(encoder.features), len(classes))
+        encoder, entries = Encoder.from_json(data["encoding"]), _network_entries(data)
+        networks = tuple(Network.from_json(entry, len(encoder.features), len(classes)) for entry in entries)
+        offsets, decision = (
+            (_numbers(data["offsets"]), _decision(data["decision"])) if version != 1 else ((), Decision())
+        )
+        calibration = Calibration(_numbers([entry["sharpness"] for entry in entries]), offsets)
         provenance = _provenance(data["provenance"])
-        return Classifier(target, tuple(classes), encoder, network, float(sharpness), float(least), provenance)
+        classifier = Classifier(target, tuple(classes), encoder, networks, calibration, least, provenance, decision)
+        classifier.check()
+        return classifier
     except KeyError as error:
         raise UserError(f"{name} is damaged: {error} is missing.") from error
     except (TypeError, IndexError, OverflowError) as error:
@@ -88,8 +102,30 @@ def read_model(path: Path) -> Classifier:
     return classifier_from_json(data, path.name)
 
 
+def _network_entries(data: Any) -> list[Any]:
+    """A vote lists its voters, each with the number of the categories that are its own, in order."""
+    if "voters" not in data:
+        return [data]
+    sizes = [voter["categories"] for voter in data["voters"]]
+    fits = all(type(size) is int and size > 0 for size in sizes) and sum(sizes) == len(data["categories"])
+    require(fits, "its voters do not share out its categories")
+    spans = zip(data["voters"], pairwise(accumulate(sizes, initial=0)), strict=True)
+    return [voter | {"categories": data["categories"][start:end]} for voter, (start, end) in spans]
+
+
+def _decision(data: Any) -> Decision:
+    rule, positive, (certainty,) = data["rule"], data["positive"], _numbers([data["certainty"]])
+    require(is_text(rule) and (positive is None or type(positive) is int), "its decision is not valid")
+    return Decision(rule, positive, _numbers(data["shifts"]), tuple(map(_numbers, data["costs"])), certainty)
+
+
+def _numbers(values: Any) -> tuple[float, ...]:
+    require(all(map(_is_number, values)), "its calibration or decision holds what is not a number")
+    return tuple(map(float, values))
+
+
 def _provenance(data: Any) -> Provenance:
-    made = Provenance(**{item.name: data[item.name] for item in fields(Provenance)})
+    made = Provenance(**from_stored(Provenance, data))
     width = made.array_width
     require(width is None or (type(width) is int and width > 0), "its array_width is not valid")
     accuracies = (made.validation_accuracy, made.test_accuracy)

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from artmap_studio.art.threads import Crew
+from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.job import Job
 from artmap_studio.data.column import Column
 from artmap_studio.data.dataset import class_indices, labelled_rows
-from artmap_studio.data.encoding import NumberEncoding, Oddity
+from artmap_studio.data.encoding.encoder import NumberEncoding, Oddity
 from artmap_studio.data.notices import reading_notices, strays
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import category_key, counted, listed, name_key, quoted
@@ -53,7 +53,7 @@ class Predictions:
     @property
     def probability(self) -> np.ndarray:
         """Of each row's predicted class."""
-        return np.where(self.predicted >= 0, self.probabilities.max(axis=1), np.nan)
+        return np.where(self.predicted >= 0, self.probabilities[np.arange(len(self.predicted)), self.predicted], np.nan)
 
     def notes(self, row: int) -> list[str]:
         """What is odd about one row, as phrases such as "Age is missing"."""
@@ -137,11 +137,11 @@ def predict_table(
         encoder.inputs[place].read(column)
     encoder.check_numbers(table)
     step = max(2_000, _BLOCK_CELLS // max(len(encoder.features), len(classifier.classes)))
-    with Crew(threads, job) as crew:
+    with WorkerPool(threads, job) as workers:
         for start in range(0, count, step):
             job.report("Predicting", start / count)
             rows = np.arange(start, min(start + step, count))
-            answers = classifier.answer(encoder.encode(table, rows), crew)
+            answers = classifier.answer(encoder.encode(table, rows), workers)
             predicted[rows], winners[rows], far[rows] = answers.predicted, answers.winners, answers.far
             probabilities[rows] = answers.probabilities
     oddities = tuple(sorted(encoder.oddities(table), key=lambda item: list(_WORDS).index(item.kind)))

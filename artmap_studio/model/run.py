@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 
-from artmap_studio.data.plan import Plan
+from artmap_studio.base.stored import stored
+from artmap_studio.data.schema.plan import Plan
 from artmap_studio.evolution.records import Generation, Outcome, Seconds
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.scores import Scores
 
 
+@stored("Run", "plan settings history outcome chosen classifier validation test seconds")
 @dataclass(frozen=True, eq=False)
 class Run:
     plan: Plan

@@ -6,11 +6,13 @@ from typing import Self
 
 import numpy as np
 
+from artmap_studio.base.stored import stored
 from artmap_studio.evolution.sampling import z_value
 
 _BINS = 10
 
 
+@stored("Scores", "confusion unknown log_loss calibration_error reliability")
 @dataclass(frozen=True, eq=False)
 class Scores:
     confusion: np.ndarray  # rows of each true class (down) by predicted class (across)

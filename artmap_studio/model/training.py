@@ -8,19 +8,20 @@ import numpy as np
 
 from artmap_studio.art.network import Network
 from artmap_studio.art.scoring import assign
-from artmap_studio.art.threads import Crew
+from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.job import Cancelled, Job
 from artmap_studio.data.dataset import Dataset, Part, Sources, prepare
-from artmap_studio.data.plan import Plan
-from artmap_studio.data.scaling import Scaling
+from artmap_studio.data.encoding.scaling import Scaling
+from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.settling import settled
 from artmap_studio.evolution.records import Candidate, Generation, Problem, Seconds
-from artmap_studio.evolution.refinement import last_fit
+from artmap_studio.evolution.refined.refinement import last_fit
 from artmap_studio.evolution.search import Search, start_search
 from artmap_studio.evolution.settings import Settings
-from artmap_studio.model.calibration import fit_sharpness, probabilities
+from artmap_studio.model.calibration import fit_sharpness
 from artmap_studio.model.classifier import Classifier, Provenance
-from artmap_studio.model.haste import quick_to_score, slow_to_conclude
+from artmap_studio.model.decision import Calibration
+from artmap_studio.model.early_stop import quick_to_score, slow_to_conclude
 from artmap_studio.model.run import Run
 from artmap_studio.model.scores import Scores
 
@@ -50,13 +51,13 @@ class Training:
             plan = settled(data, plan, settings.seed, job)
             data = dataset_for(data, plan, settings, job)
         self.plan, self.dataset, self._settings, self._job = plan, data, settings, job or Job()
-        self._crew = Crew(settings.threads, self._job)
-        self._search: Search = start_search(_problem(self.dataset), settings, self._crew)
+        self._workers = WorkerPool(settings.threads, self._job)
+        self._search: Search = start_search(_problem(self.dataset), settings, self._workers)
         self._history: list[Generation] = []
         self._busy = perf_counter() - start
 
     def generations(self) -> Iterator[Generation]:
-        with self._crew:
+        with self._workers:
             start = perf_counter()
             try:
                 for record in self._search.generations():
@@ -87,17 +88,17 @@ class Training:
         """Once `stopped` someone is waiting, so there is no last fit, and no more rows are scored than is quick."""
         start, settings, dataset = perf_counter(), self._settings, self.dataset
         hurry = stopped and slow_to_conclude(self._history, dataset)
-        with Crew(settings.threads, job) as crew:
-            outcome = self._search.conclude(crew, hurry)
+        with WorkerPool(settings.threads, job) as workers:
+            outcome = self._search.conclude(workers, hurry)
             scored = quick_to_score(dataset, outcome.best.network, settings.seed) if stopped else dataset
             if stopped and (hurry or scored is not dataset or _has_last_fit(settings)):
                 outcome = replace(outcome, reason="")
-            classifier, validation = _calibrated(outcome.best, scored, settings, crew)
+            classifier, validation = _calibrated(outcome.best, scored, settings, workers)
             concluded = perf_counter()
             if outcome.reason:
                 classifier = _last_fitted(classifier, outcome.best, dataset, settings, job)
             seconds = Seconds(0, concluded - start, perf_counter() - concluded)
-            classifier, test = _tested(classifier, scored, crew)
+            classifier, test = _tested(classifier, scored, workers)
         chosen = outcome.front.index(outcome.best)
         return Run(self.plan, settings, tuple(self._history), outcome, chosen, classifier, validation, test, seconds)
 
@@ -113,18 +114,18 @@ def train(data: Sources | Dataset, plan: Plan, settings: Settings, job: Job | No
 def choose_from_front(run: Run, place: int, dataset: Dataset, job: Job | None = None) -> Run:
     """The same run with another of its front's networks, finished as the recommended one was."""
     candidate, job = run.outcome.front[place], job or Job()
-    with Crew(run.settings.threads, job) as crew:
-        classifier, validation = _calibrated(candidate, dataset, run.settings, crew)
+    with WorkerPool(run.settings.threads, job) as workers:
+        classifier, validation = _calibrated(candidate, dataset, run.settings, workers)
         classifier = _last_fitted(classifier, candidate, dataset, run.settings, job)
-        classifier, test = _tested(classifier, dataset, crew)
+        classifier, test = _tested(classifier, dataset, workers)
     return replace(run, chosen=place, classifier=classifier, validation=validation, test=test)
 
 
 def learn_from_all_rows(run: Run, dataset: Dataset, job: Job | None = None) -> Classifier:
     """The run's classifier after gradient steps on every row. Its test accuracy is then an estimate from before."""
     candidate = run.outcome.front[run.chosen]
-    with Crew(run.settings.threads, job) as crew:
-        classifier = _calibrated(candidate, dataset, run.settings, crew)[0]
+    with WorkerPool(run.settings.threads, job) as workers:
+        classifier = _calibrated(candidate, dataset, run.settings, workers)[0]
     parts = (dataset.train, dataset.validation, dataset.test)
     classifier = _refitted(classifier, candidate, parts, run.settings, job or Job())
     return replace(classifier, provenance=replace(run.classifier.provenance, fitted_on="all"))
@@ -135,25 +136,27 @@ def _problem(dataset: Dataset) -> Problem:
     return Problem(train.x, train.y, validation.x, validation.y, len(dataset.classes))
 
 
-def _calibrated(candidate: Candidate, dataset: Dataset, settings: Settings, crew: Crew) -> tuple[Classifier, Scores]:
+def _calibrated(
+    candidate: Candidate, dataset: Dataset, settings: Settings, workers: WorkerPool
+) -> tuple[Classifier, Scores]:
     network, rows, account = candidate.network, dataset.validation, dataset.account
-    winners, peaks = assign(network, rows.x, len(dataset.classes), crew)
-    predicted, sharpness = network.labels[winners], fit_sharpness(peaks, rows.y)
-    scores = Scores.of(rows.y, predicted, probabilities(peaks, predicted, sharpness), len(rows.unknown_rows))
+    calibration = Calibration((fit_sharpness(assign(network, rows.x, len(dataset.classes), workers)[1], rows.y),))
+    least = _least_score(network, (dataset.train, rows), workers)
+    classifier = Classifier(dataset.target, dataset.classes, dataset.encoder, (network,), calibration, least)
+    scores = classifier.score(rows, workers)
     counts = {"read": account.read, "train": account.train, "validation": account.validation, "test": account.test}
     provenance = Provenance(settings.method, settings.seed, "training", counts, scores.accuracy)
-    least = _least_score(network, (dataset.train, rows), crew)
-    return Classifier(dataset.target, dataset.classes, dataset.encoder, network, sharpness, least, provenance), scores
+    return replace(classifier, provenance=provenance), scores
 
 
-def _least_score(network: Network, parts: tuple[Part, ...], crew: Crew) -> float:
+def _least_score(network: Network, parts: tuple[Part, ...], workers: WorkerPool) -> float:
     """A little under the lowest winning score of the rows seen, as new rows stray a little further.
 
     Training rows alone would not do: ART training leaves each of them inside a category.
     """
-    scores = assign(network, np.concatenate([part.x[:: len(part.x) // _USUAL_ROWS + 1] for part in parts]), crew=crew)[
-        1
-    ]
+    scores = assign(
+        network, np.concatenate([part.x[:: len(part.x) // _USUAL_ROWS + 1] for part in parts]), workers=workers
+    )[1]
     lowest, typical = float(scores.min()), float(np.median(scores))
     return lowest - 0.25 * (typical - lowest) - 1e-4 * abs(lowest)
 
@@ -175,17 +178,18 @@ def _refitted(
     classifier: Classifier, source: Candidate, parts: tuple[Part, ...], settings: Settings, job: Job
 ) -> Classifier:
     """No rows are left to calibrate on afterwards, so the sharpness changes as the fit's own did."""
-    before = source.sharpness or classifier.sharpness
-    with Crew(settings.threads, job) as crew:
+    (sharpness,) = classifier.calibration.sharpness
+    before = source.sharpness or sharpness
+    with WorkerPool(settings.threads, job) as workers:
         rows = [(part.x, part.y) for part in parts]
-        fit = last_fit(source, before, rows, len(classifier.classes), settings, crew)
-        least = _least_score(fit.network, parts, crew)
-    sharpness = classifier.sharpness * fit.sharpness / before
-    return replace(classifier, network=fit.network, sharpness=sharpness, least_score=least)
+        fit = last_fit(source, before, rows, len(classifier.classes), settings, workers)
+        least = _least_score(fit.network, parts, workers)
+    calibration = replace(classifier.calibration, sharpness=(sharpness * fit.sharpness / before,))
+    return replace(classifier, networks=(fit.network,), calibration=calibration, least_score=least)
 
 
-def _tested(classifier: Classifier, dataset: Dataset, crew: Crew) -> tuple[Classifier, Scores | None]:
+def _tested(classifier: Classifier, dataset: Dataset, workers: WorkerPool) -> tuple[Classifier, Scores | None]:
     if not dataset.test.total:
         return classifier, None
-    test = classifier.score(dataset.test, crew)
+    test = classifier.score(dataset.test, workers)
     return replace(classifier, provenance=replace(classifier.provenance, test_accuracy=test.accuracy)), test

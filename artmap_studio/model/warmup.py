@@ -3,7 +3,7 @@
 import numpy as np
 
 from artmap_studio.art.scoring import assign
-from artmap_studio.art.threads import Crew
+from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.job import Job
 from artmap_studio.evolution.records import Problem
 from artmap_studio.evolution.search import start_search
@@ -21,9 +21,9 @@ def warm_up(settings: Settings, job: Job | None = None) -> None:
             continue
         job.report("Preparing the engine for this computer", done / len(settings.families))
         brief = Settings(method=settings.method, family=family, effort="quick", generations=2)
-        with Crew(1, job) as crew:
-            search = start_search(Problem(x, y, x, y, 2), brief, crew)
+        with WorkerPool(1, job) as workers:
+            search = start_search(Problem(x, y, x, y, 2), brief, workers)
             for _ in search.generations():
                 job.check()
-            assign(search.conclude(crew).best.network, x, crew=crew)
+            assign(search.conclude(workers).best.network, x, workers=workers)
         _ready.add((settings.method, family))

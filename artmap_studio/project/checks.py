@@ -6,7 +6,7 @@ from functools import singledispatch
 from artmap_studio.art.network import Network
 from artmap_studio.base.errors import require
 from artmap_studio.data.dataset import Sources
-from artmap_studio.data.plan import Plan
+from artmap_studio.data.schema.plan import Plan
 from artmap_studio.evolution.records import Candidate
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.run import Run
@@ -32,9 +32,7 @@ def _candidate(candidate: Candidate) -> None:
 
 @check.register
 def _classifier(classifier: Classifier) -> None:
-    require(len(set(classifier.classes)) == len(classifier.classes) > 1, "a run needs two or more different classes")
-    valid = 0 < classifier.sharpness < math.inf and math.isfinite(classifier.least_score)
-    require(valid, "a run's calibration is not valid")
+    classifier.check()
     accuracies = (classifier.provenance.validation_accuracy, classifier.provenance.test_accuracy)
     require(all(value is None or 0 <= value <= 1 for value in accuracies), "a run's accuracy is not valid")
 
@@ -54,7 +52,7 @@ def _run(run: Run) -> None:
     candidates = {*outcome.front, *outcome.by_family}
     for generation in set(run.history):
         candidates.update((generation.best, *generation.front))
-    for network in {run.classifier.network, *(candidate.network for candidate in candidates)}:
+    for network in {candidate.network for candidate in candidates}:
         require(network.features == features and network.labels.max() < classes, "a network does not fit its run")
     for scores in filter(None, (run.validation, run.test)):
         require(scores.confusion.shape == (classes, classes), "a run's scores do not fit its classes")

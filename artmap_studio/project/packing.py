@@ -1,4 +1,4 @@
-"""Records to plain data and back, led by their type annotations, so that a new field needs no code here.
+"""Records to plain data and back, led by their stored names and type annotations.
 
 Each record is one line of JSON, and others refer to it by its number. What is equal is stored once. When reading,
 unknown fields are ignored and missing ones take their defaults. The file never says which class to build.
@@ -8,7 +8,7 @@ import hashlib
 import json
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, fields, is_dataclass
+from dataclasses import asdict, is_dataclass
 from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
@@ -18,14 +18,21 @@ import numpy as np
 from artmap_studio.base.errors import require
 from artmap_studio.base.job import Job
 from artmap_studio.base.settings import Declared
+from artmap_studio.base.stored import STORED, from_stored, to_stored
 from artmap_studio.data.dataset import Sources
-from artmap_studio.data.encoding import Encoder
-from artmap_studio.data.plan import Plan
+from artmap_studio.data.encoding.encoder import Encoder
+from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.table import Table
+from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.run import Run
 from artmap_studio.project.checks import check
 
 _OWN_JSON = (Plan, Encoder)  # they have a checked `from_json`
+_OWN_NAMES: dict[type, str] = {
+    Plan: "Plan",
+    Encoder: "Encoder",
+    Settings: "Settings",
+}  # a setting is stored by its flag
 _ARRAY_TYPES = ("<f4", "<f8", "<i4", "<i8", "|b1")
 _NOT_FINITE = ("nan", "inf", "-inf")
 
@@ -72,8 +79,8 @@ class Packer:
         elif isinstance(value, Declared):
             data = asdict(value)
         else:
-            data = {item.name: self.pack(getattr(value, item.name)) for item in fields(value) if item.init}
-        line = json.dumps({"record": type(value).__name__, **data}, separators=(",", ":"), allow_nan=False)
+            data = self.pack(to_stored(value))
+        line = json.dumps({"record": _record_name(type(value)), **data}, separators=(",", ":"), allow_nan=False)
         return self._lines.setdefault(line.encode() + b"\n", len(self._lines))
 
     def _array(self, array: np.ndarray) -> dict[str, Any]:
@@ -106,6 +113,8 @@ class Unpacker:
             return _of(data, str).encode(errors="replace").decode()  # JSON can hold half a letter
         if kind is np.ndarray:
             return self._array(**data)
+        if is_dataclass(kind) and isinstance(data, dict) and kind in STORED:  # as an upgrade writes one, in place
+            return self._built(kind, data)
         if is_dataclass(kind):
             return self._shared(kind, _of(data, int))
         origin, inner = get_origin(kind), get_args(kind)
@@ -131,12 +140,15 @@ class Unpacker:
     def _record(self, kind: Any, number: int) -> Any:
         require(0 <= number < len(self._lines), "a record is missing")
         data = _of(json.loads(self._lines[number]), dict)
-        require(data.pop("record") == kind.__name__, "a record is of the wrong kind")
+        require(data.pop("record") == _record_name(kind), "a record is of the wrong kind")
         if kind in _OWN_JSON:
             return kind.from_json(data)
         if issubclass(kind, Declared):
             return kind.from_values(data)
-        return kind(**{name: self.unpack(hint, data[name]) for name, hint in _hints(kind).items() if name in data})
+        return self._built(kind, data)
+
+    def _built(self, kind: Any, data: dict[str, Any]) -> Any:
+        return kind(**{name: self.unpack(_hints(kind)[name], item) for name, item in from_stored(kind, data).items()})
 
     def _array(self, type: str, shape: list[int], start: int) -> np.ndarray:
         require(type in _ARRAY_TYPES and all(_of(length, int) >= 0 for length in shape), "an array is not valid")
@@ -148,8 +160,11 @@ class Unpacker:
 
 @cache
 def _hints(kind: Any) -> dict[str, Any]:
-    hints = get_type_hints(kind, localns={"Run": Run, "Sources": Sources})
-    return {item.name: hints[item.name] for item in fields(kind) if item.init}
+    return get_type_hints(kind, localns={"Run": Run, "Sources": Sources})
+
+
+def _record_name(kind: type) -> str:
+    return _OWN_NAMES.get(kind) or STORED[kind].record
 
 
 def _of(data: Any, *kinds: type) -> Any:

@@ -14,7 +14,7 @@ from artmap_studio.project.records import Project
 
 SUFFIX = ".artmap"
 FORMAT = "artmap-studio-project"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LARGEST = 4_000_000_000  # bytes, once unpacked
 _HEAD, _RECORDS, _ARRAYS, _TABLE = "project.json", "records.jsonl", "arrays.bin", "tables/{}.parquet"
 _LARGEST_TEXT = {_HEAD: 100_000, _RECORDS: 500_000_000}  # JSON takes many times its size once it is parsed

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from artmap_studio.data.generators import TARGET, GeneratorSettings, generate
+from artmap_studio.data.generators.catalogue import TARGET, GeneratorSettings, generate
 from artmap_studio.data.writing import write_table
 
 INPUTS = {

@@ -8,9 +8,9 @@ import pandas as pd
 
 from artmap_studio import ARTMAP, GeneticARTMAP, load_model
 from artmap_studio.data.dataset import Sources
-from artmap_studio.data.generators import TARGET
-from artmap_studio.data.plan import suggest_plan
+from artmap_studio.data.generators.catalogue import TARGET
 from artmap_studio.data.reading import read_table
+from artmap_studio.data.schema.plan import suggest_plan
 from artmap_studio.evolution.settings import METHODS, Settings
 from artmap_studio.export.formats import FORMATS
 from artmap_studio.model.training import dataset_for

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import cycle, product
 from pathlib import Path
 
-from artmap_studio.art.families import FAMILY_TITLES
+from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.evolution.settings import METHODS
 
 

@@ -13,11 +13,11 @@ from PySide6.QtWidgets import QAbstractScrollArea
 from artmap_studio.evolution.settings import METHODS, Settings
 from artmap_studio.gui import theme
 from artmap_studio.gui.application import Application
-from artmap_studio.gui.driver import Driver, driving, pause, settle, wait_until
 from artmap_studio.gui.help import show_manual
-from artmap_studio.gui.pages import PAGES
-from artmap_studio.gui.preload import compiling
-from artmap_studio.gui.tasks import Task
+from artmap_studio.gui.pages.catalogue import PAGES
+from artmap_studio.gui.runtime.preload import compiling
+from artmap_studio.gui.runtime.tasks import Task
+from artmap_studio.gui.testing.driver import Driver, driving, pause, wait_until, wait_until_idle
 from benchmarks.everything.steps import Case, Step, Timing
 from benchmarks.measure import watching_the_event_loop
 
@@ -45,7 +45,7 @@ def data_steps(driver: Driver, case: Case) -> Iterator[Step]:
         page.columns.view.selectAll()
         for label in ("Set aside", "Use"):
             page.columns.buttons[label].click()
-            settle()
+            wait_until_idle()
 
     yield Step("open", partial(driver.open, case.data), True)
     page, plan = driver.go("data"), driver.studio.plan
@@ -57,17 +57,19 @@ def data_steps(driver: Driver, case: Case) -> Iterator[Step]:
 
 def stopping_steps(driver: Driver, case: Case) -> Iterator[Step]:
     def stop(settings: Settings) -> _Stopped | None:
-        evolver = studio.evolver
+        run_controller = studio.run_controller
         studio.set_settings(settings)
         studio.start()
-        wait_until(lambda: not evolver.live or evolver.live.history)
+        wait_until(lambda: not run_controller.live or run_controller.live.history)
         end = perf_counter() + _STOP_AFTER
-        wait_until(lambda: not evolver.live or evolver.live.history[-1].progress > 0.5 or perf_counter() > end)
-        if not evolver.live:
+        wait_until(
+            lambda: not run_controller.live or run_controller.live.history[-1].progress > 0.5 or perf_counter() > end
+        )
+        if not run_controller.live:
             return None
         start = perf_counter()
-        evolver.stop()
-        wait_until(lambda: evolver.state == "idle")
+        run_controller.stop()
+        wait_until(lambda: run_controller.state == "idle")
         return _Stopped(1000 * (perf_counter() - start))
 
     studio = driver.studio
@@ -76,8 +78,8 @@ def stopping_steps(driver: Driver, case: Case) -> Iterator[Step]:
 
 
 def result_steps(driver: Driver, case: Case) -> Iterator[Step]:
-    from artmap_studio.gui.results.export_dialog import CHOICES
-    from artmap_studio.gui.results.page import TABS
+    from artmap_studio.gui.pages.results.export_dialog import CHOICES
+    from artmap_studio.gui.pages.results.page import TABS
 
     def view(place: int) -> None:
         driver.go("results").tabs.setCurrentIndex(place)
@@ -96,7 +98,7 @@ def result_steps(driver: Driver, case: Case) -> Iterator[Step]:
     def type_a_row() -> None:
         page = driver.go("predict")
         page.detail.vary.click()
-        settle()
+        wait_until_idle()
         QTest.keyClicks(page.form.view.indexWidget(page.form.view.currentIndex()), "1.25")
 
     def save() -> None:
@@ -127,35 +129,35 @@ def window_steps(driver: Driver, case: Case) -> Iterator[Step]:
         for page in PAGES:
             driver.go(page.name)
             action()
-            settle()
+            wait_until_idle()
 
     def resize() -> None:
         for size in (QSize(1920, 1080), theme.WINDOW):
             driver.window.resize(size)
             pause(0.01)
-            settle()
+            wait_until_idle()
 
     def recolour() -> None:
         for name in ("dark", "light"):
             driver.window.menus.actions[name].trigger()
             pause(0.01)
-            settle()
+            wait_until_idle()
 
     def choose_runs() -> None:
         for kept in driver.studio.runs:
             driver.studio.choose_run(kept.number)
-            settle()
+            wait_until_idle()
 
     def replay() -> None:
-        theatre = driver.go("evolve").theatre
+        run_plots = driver.go("evolve").run_plots
         for step in range(11):
-            theatre.slider.setValue(theatre.slider.maximum() * step // 10)
+            run_plots.slider.setValue(run_plots.slider.maximum() * step // 10)
             pause(0.03)
 
     def experiment() -> None:
         page = driver.go("experiments")
         page.setup.add_path(case.data)
-        settle()
+        wait_until_idle()
         page.start.click()
         end = perf_counter() + 3
         wait_until(lambda: perf_counter() > end or not page.running.busy)
@@ -165,11 +167,11 @@ def window_steps(driver: Driver, case: Case) -> Iterator[Step]:
         manual = show_manual(driver.window)
         for place in range(manual.contents.count()):
             pause(0.01)
-            settle()
+            wait_until_idle()
             manual.contents.setCurrentRow(place)
         manual.close()
 
-    yield Step("view each page", partial(on_every_page, settle))
+    yield Step("view each page", partial(on_every_page, wait_until_idle))
     yield Step("resize", partial(on_every_page, resize))
     yield Step("dark and light", partial(on_every_page, recolour))
     yield Step("choose each run", partial(on_every_page, choose_runs))
@@ -197,14 +199,14 @@ def timings(case: Case) -> Iterator[Timing]:
     sys.excepthook = sys.__excepthook__  # the application's own would keep a failure off the console
     with driving(case.data.parent) as driver:
         driver.window.launch()
-        settle()
+        wait_until_idle()
         Task(driver.window).start(lambda job: [list(compiling(Settings(method=name), job)) for name in METHODS])
-        settle()
+        wait_until_idle()
         for step in case.among(steps(driver, case)):
             with watching_the_event_loop() as stall:
                 when, start, work = time(), perf_counter(), process_time()
                 result = step.action()
-                settle()
+                wait_until_idle()
                 spent, work = perf_counter() - start, process_time() - work
             if faults := driver.script.bugs or driver.script.told:
                 raise RuntimeError(f"{step.feature} failed: {faults}")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from artmap_studio.art.family import ArtParameters
+from artmap_studio.art.families.contract import ArtParameters
 
 PARAMETERS = ArtParameters(choice_parameter=0.01, axis_ratio=0.6, initial_spread=0.2)
 

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from artmap_studio.art.descent import BATCH_TILES, DOUBT, descend, take_steps
-from artmap_studio.art.families import FAMILY_TITLES
+from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.art.lanes import numbers_at
 from artmap_studio.art.scoring import predict
 from artmap_studio.base.job import Cancelled, Job
-from artmap_studio.evolution.founders import Survey, founder
-from artmap_studio.evolution.lessons import make_lessons
+from artmap_studio.evolution.refined.batches import make_batches
+from artmap_studio.evolution.refined.initialisation import ClassSample, initial_network
 
 M = 3
 
@@ -21,28 +21,30 @@ def start(request):
     rng = np.random.default_rng(1)
     x = rng.random((BATCH_TILES * 32, M), np.float32)
     y = (x[:, 0] + x[:, 1] + 0.2 * rng.standard_normal(len(x)) > 1).astype(np.int32) + (x[:, 2] > 0.7)
-    lessons = make_lessons([(x, y)], 3, True, rng)
-    lessons = replace(
-        lessons, x=lessons.x[:BATCH_TILES], y=lessons.y[:BATCH_TILES], weights=lessons.weights[:BATCH_TILES]
+    batches = make_batches([(x, y)], 3, True, rng)
+    batches = replace(
+        batches, x=batches.x[:BATCH_TILES], y=batches.y[:BATCH_TILES], weights=batches.weights[:BATCH_TILES]
     )
-    network = founder(request.param, Survey.of(lessons), np.full(3, 2), np.array([0.5, 0.7, 0.6], np.float32), rng)
+    network = initial_network(
+        request.param, ClassSample.of(batches), np.full(3, 2), np.array([0.5, 0.7, 0.6], np.float32), rng
+    )
     sharpness = 0.5 / float(np.ptp(network.scores(x), axis=1).mean() / 6)
-    return descend(network, sharpness, lessons, 8, 0.02, 0.1, rng, Job()), lessons
+    return descend(network, sharpness, batches, 8, 0.02, 0.1, rng, Job()), batches
 
 
-def loss(network, sharpness, lessons):
-    x, y = lessons.x.transpose(0, 2, 1).reshape(-1, M), lessons.y.ravel().astype(int)
+def loss(network, sharpness, batches):
+    x, y = batches.x.transpose(0, 2, 1).reshape(-1, M), batches.y.ravel().astype(int)
     scores = 4 * sharpness * network.scores(x.astype(float))
     logits = np.column_stack([np.logaddexp.reduce(scores[:, network.labels == c], axis=1) / 4 for c in range(3)])
     shares = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
-    return -(lessons.weights.ravel() * np.log(shares[np.arange(len(y)), y] + DOUBT)).sum()
+    return -(batches.weights.ravel() * np.log(shares[np.arange(len(y)), y] + DOUBT)).sum()
 
 
 def test_gradients_match_finite_differences(start):
-    descent, lessons = start
+    descent, batches = start
     network, family = descent.network, descent.network.family
     picks = np.stack([np.arange(BATCH_TILES), np.zeros(BATCH_TILES, int)], axis=1)[None].astype(np.int64)
-    gradient = take_steps(network, descent.sharpness, lessons, picks, np.zeros(1), 0.0, Job())[1]
+    gradient = take_steps(network, descent.sharpness, batches, picks, np.zeros(1), 0.0, Job())[1]
 
     @numba.njit
     def step(moves, ones, stretch, constants, weights):
@@ -55,7 +57,7 @@ def test_gradients_match_finite_differences(start):
         step(moves.reshape(weights.shape), np.ones(M, np.float32), factors[:M], network.constants, weights)
         constants = np.r_[network.constants[0] * factors[M], network.constants[1:]]
         moved = replace(network, weights=weights, relevance=network.relevance * factors[:M], constants=constants)
-        return loss(moved, descent.sharpness * float(factors[-1]), lessons)
+        return loss(moved, descent.sharpness * float(factors[-1]), batches)
 
     nudges = np.eye(len(gradient), dtype=np.float32) * np.float32(1e-4)
     differences = np.array([(loss_after(nudge) - loss_after(-nudge)) / 2e-4 for nudge in nudges])
@@ -66,11 +68,11 @@ def test_gradients_match_finite_differences(start):
 
 
 def test_steps_lower_the_loss_and_leave_a_valid_network(start):
-    before, lessons = start
-    after = descend(before.network, before.sharpness, lessons, 300, 0.05, 0.02, np.random.default_rng(0), Job())
-    assert loss(after.network, after.sharpness, lessons) < 0.8 * loss(before.network, before.sharpness, lessons)
+    before, batches = start
+    after = descend(before.network, before.sharpness, batches, 300, 0.05, 0.02, np.random.default_rng(0), Job())
+    assert loss(after.network, after.sharpness, batches) < 0.8 * loss(before.network, before.sharpness, batches)
     after.network.check()
-    assert (predict(after.network, lessons.x.transpose(0, 2, 1).reshape(-1, M)) == lessons.y.ravel()).mean() > 0.8
+    assert (predict(after.network, batches.x.transpose(0, 2, 1).reshape(-1, M)) == batches.y.ravel()).mean() > 0.8
 
 
 def test_a_cancelled_descent_returns_at_once(start):

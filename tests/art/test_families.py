@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from artmap_studio.art.families import FAMILY_TITLES
+from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.art.learner import Learner
 from artmap_studio.art.network import Network
 from artmap_studio.art.scoring import assign, predict, tally
-from artmap_studio.art.threads import Crew
 from artmap_studio.art.tiles import Tiles
+from artmap_studio.art.workers import WorkerPool
 from tests.art import plain
 
 each_family = pytest.mark.parametrize("family", FAMILY_TITLES)
@@ -112,14 +112,14 @@ def test_tallies_count_each_networks_wins_on_the_sample_alone(family):
     expected = np.zeros((pool.size, 3), int)
     for start, network in zip(starts, (first, second), strict=False):
         np.add.at(expected, (start + assign(network, x[sample])[0], y[sample]), 1)
-    assert (tally(pool, starts, Tiles.of(x), y, np.array([3, 0]), 41, 3, Crew(1)) == expected).all()
+    assert (tally(pool, starts, Tiles.of(x), y, np.array([3, 0]), 41, 3, WorkerPool(1)) == expected).all()
 
 
 @each_family
 def test_scoring_is_the_same_on_any_number_of_threads_and_for_no_rows(family):
     x, y = rows(40_001, 6)
     network = trained(family, x[:500], y[:500], 0.8)
-    with Crew(1) as one, Crew(3) as three:
+    with WorkerPool(1) as one, WorkerPool(3) as three:
         for alone, shared in zip(assign(network, x, 3, one), assign(network, x, 3, three), strict=True):
             assert (alone == shared).all()
     assert predict(network, x[:0]).shape == (0,)

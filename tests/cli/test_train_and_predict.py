@@ -14,8 +14,8 @@ from artmap_studio.cli.console import Progress
 from artmap_studio.cli.main import main
 from artmap_studio.data.dataset import Sources
 from artmap_studio.data.options import ReadOptions
-from artmap_studio.data.plan import suggest_plan
 from artmap_studio.data.reading import read_table
+from artmap_studio.data.schema.plan import suggest_plan
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.command import train_arguments, train_command
 from artmap_studio.model.modelfile import classifier_to_json
@@ -66,7 +66,7 @@ def test_json_and_model_file(artmap, tmp_path):
     assert (result["family"], result["generations"], result["accuracy"]) == ("fam", 5, {"validation": 1, "test": 1})
     assert result["seconds"]["total"] >= sum(result["seconds"][part] for part in ("training", "validation")) > 0
     model = json.loads((tmp_path / "model.json").read_bytes())
-    assert (model["format_version"], len(model["categories"])) == (1, result["categories"])
+    assert (model["format_version"], len(model["categories"])) == (2, result["categories"])
 
 
 def test_with_a_validation_file_all_rows_train(artmap, tmp_path):

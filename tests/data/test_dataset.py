@@ -7,9 +7,9 @@ import pytest
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.data.dataset import Sources, prepare, prepare_all, prepare_rows, split_rows
-from artmap_studio.data.encoding import CategoryEncoding, Encoder, NumberEncoding
-from artmap_studio.data.plan import suggest_plan
+from artmap_studio.data.encoding.encoder import CategoryEncoding, Encoder, NumberEncoding
 from artmap_studio.data.reading import table_from_columns, table_from_text
+from artmap_studio.data.schema.plan import suggest_plan
 
 RANDOM = np.random.default_rng(0)
 

@@ -14,8 +14,8 @@ from artmap_studio.data.dataset import Sources, prepare
 from artmap_studio.data.notices import find_notices
 from artmap_studio.data.numerals import parse
 from artmap_studio.data.options import AmbiguousFile
-from artmap_studio.data.plan import suggest_plan
 from artmap_studio.data.reading import read_table
+from artmap_studio.data.schema.plan import suggest_plan
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

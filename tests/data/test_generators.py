@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from artmap_studio.base.errors import UserError
-from artmap_studio.data.distributions import gaussian_means
-from artmap_studio.data.examples import EXAMPLES
-from artmap_studio.data.generators import GENERATORS, TARGET, GeneratorSettings, generate
-from artmap_studio.data.plan import suggest_plan
+from artmap_studio.data.generators.catalogue import GENERATORS, TARGET, GeneratorSettings, generate
+from artmap_studio.data.generators.distributions import gaussian_means
+from artmap_studio.data.generators.examples import EXAMPLES
+from artmap_studio.data.schema.plan import suggest_plan
 
 
 def arrays(table):
@@ -88,5 +88,5 @@ def test_an_example_can_be_learned(example):
 
 
 def test_the_list_of_examples_is_cheap_to_import():
-    code = "import sys, artmap_studio.data.examples; sys.exit('numpy' in sys.modules)"
+    code = "import sys, artmap_studio.data.generators.examples; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

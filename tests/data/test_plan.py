@@ -9,10 +9,10 @@ from artmap_studio.base.errors import UserError
 from artmap_studio.data import settling
 from artmap_studio.data.dataset import Sources, prepare, split_rows
 from artmap_studio.data.notices import find_notices
-from artmap_studio.data.plan import Plan, suggest_plan
 from artmap_studio.data.reading import table_from_columns
+from artmap_studio.data.schema.plan import Plan, suggest_plan
+from artmap_studio.data.schema.suggestions import suggest_columns
 from artmap_studio.data.settling import settled
-from artmap_studio.data.suggestions import suggest_columns
 
 N = 120
 RANDOM = np.random.default_rng(0)
@@ -155,7 +155,7 @@ def test_a_test_file_that_repeats_the_training_file():
 
 def test_records_and_numeric_arrays_need_no_polars():
     code = (
-        "import sys, artmap_studio.cli.main, artmap_studio.data.plan; assert 'numpy' not in sys.modules\n"
+        "import sys, artmap_studio.cli.main, artmap_studio.data.schema.plan; assert 'numpy' not in sys.modules\n"
         "import artmap_studio.data.dataset, artmap_studio.data.reading, artmap_studio.data.notices\n"
         "assert 'polars' not in sys.modules"
     )

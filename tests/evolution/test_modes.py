@@ -4,13 +4,13 @@ import pytest
 from artmap_studio.art.learner import Learner
 from artmap_studio.art.rescoring import Rescorer
 from artmap_studio.art.scoring import assign, predict
-from artmap_studio.art.threads import Crew
 from artmap_studio.art.tiles import Tiles
+from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.job import Cancelled, Job
 from artmap_studio.data.dataset import Sources
-from artmap_studio.data.generators import TARGET, GeneratorSettings, generate
-from artmap_studio.data.plan import suggest_plan
-from artmap_studio.evolution import modes
+from artmap_studio.data.generators.catalogue import TARGET, GeneratorSettings, generate
+from artmap_studio.data.schema.plan import suggest_plan
+from artmap_studio.evolution.modes import search as modes
 from artmap_studio.evolution.records import Problem
 from artmap_studio.evolution.search import start_search
 from artmap_studio.evolution.settings import Settings
@@ -30,9 +30,9 @@ def clouds(rows=600, validation=500, features=3, steps=None, seed=0):
 
 
 def search(problem, threads=1, **values):
-    with Crew(threads) as crew:
-        running = start_search(problem, Settings(**values), crew)
-        return list(running.generations()), running.conclude(crew)
+    with WorkerPool(threads) as workers:
+        running = start_search(problem, Settings(**values), workers)
+        return list(running.generations()), running.conclude(workers)
 
 
 def accuracy(network, x, y):
@@ -50,15 +50,15 @@ def test_rescoring_finds_the_winners_of_full_scoring(family, features, steps, in
     problem = clouds(300, 205, features, steps)
     learner, order = plain_learner(problem, family)
     rescorer, ties = Rescorer(Tiles.of(problem.validation_x), problem.validation_y), 0
-    with Crew(1) as crew:
+    with WorkerPool(1) as workers:
         for rows in np.array_split(np.tile(order, 2), 600 // interval):
             changed = learner.present(problem.train_x, problem.train_y, rows)
-            rescorer.update(changed, learner.network(changed), crew)
+            rescorer.update(changed, learner.network(changed), workers)
             network = learner.network()
-            winners = assign(network, problem.validation_x, crew=crew)[0]
+            winners = assign(network, problem.validation_x, workers=workers)[0]
             assert np.array_equal(rescorer.winners, winners)
             assert rescorer.accuracy == np.mean(network.labels[winners] == problem.validation_y)
-            backwards = assign(network.subset(np.arange(network.size)[::-1]), problem.validation_x, crew=crew)[0]
+            backwards = assign(network.subset(np.arange(network.size)[::-1]), problem.validation_x, workers=workers)[0]
             ties += np.count_nonzero(network.size - 1 - backwards != winners)
     assert ties or features > 2 or family == "gam"
 
@@ -159,11 +159,11 @@ def test_a_stop_inside_a_step_keeps_a_network_that_matches_its_record(method, mo
 
     monkeypatch.setattr(Learner, "present", stopping)
     records = []
-    with Crew(1, job) as crew, pytest.raises(Cancelled):
-        running = start_search(problem, Settings(method=method, family="fam", check_interval=1, epochs=50), crew)
+    with WorkerPool(1, job) as workers, pytest.raises(Cancelled):
+        running = start_search(problem, Settings(method=method, family="fam", check_interval=1, epochs=50), workers)
         records.extend(running.generations())
-    with Crew(1) as crew:
-        outcome = running.conclude(crew)
+    with WorkerPool(1) as workers:
+        outcome = running.conclude(workers)
     assert not outcome.reason
     assert outcome.best.accuracy == accuracy(outcome.best.network, problem.validation_x, problem.validation_y)
     assert records[outcome.kept - 1].mean_fitness == 1 - outcome.best.accuracy

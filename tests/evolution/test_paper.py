@@ -5,9 +5,9 @@ import pytest
 
 from artmap_studio.art.network import Network
 from artmap_studio.art.scoring import predict
-from artmap_studio.art.threads import Crew
+from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.errors import UserError
-from artmap_studio.evolution.population import Population, breed, confidence_factors, fitness, tournaments
+from artmap_studio.evolution.paper.population import Population, breed, confidence_factors, fitness, tournaments
 from artmap_studio.evolution.records import Problem
 from artmap_studio.evolution.sampling import bounded_error, sample_size
 from artmap_studio.evolution.search import start_search
@@ -30,9 +30,9 @@ def overlapping(validation_rows):
 
 
 def evolve(problem, **settings):
-    with Crew(1) as crew:
-        search = start_search(problem, Settings(method="paper", family="fam", **settings), crew)
-        return list(search.generations()), search.conclude(crew)
+    with WorkerPool(1) as workers:
+        search = start_search(problem, Settings(method="paper", family="fam", **settings), workers)
+        return list(search.generations()), search.conclude(workers)
 
 
 def test_the_defaults_are_the_papers():

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from artmap_studio.data.encoding import NumberEncoding
+from artmap_studio.data.encoding.encoder import NumberEncoding
 from artmap_studio.data.reading import table_from_columns
 from artmap_studio.export.formats import export_model
 

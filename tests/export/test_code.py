@@ -7,13 +7,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from artmap_studio.art import gam
-from artmap_studio.art.families import FAMILY_TITLES
+from artmap_studio.art.families import gam
+from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.art.network import Network
-from artmap_studio.data.encoding import CategoryEncoding, Encoder, NumberEncoding
+from artmap_studio.data.encoding.encoder import CategoryEncoding, Encoder, NumberEncoding
 from artmap_studio.data.reading import table_from_columns
 from artmap_studio.export.formats import export_model
 from artmap_studio.model.classifier import Classifier
+from artmap_studio.model.decision import Calibration
 from tests.export.running import assert_agrees, compile_c, run_c, run_onnx, run_python
 from tests.export.samples import AWKWARD, columns, trained
 
@@ -28,7 +29,7 @@ def made(*inputs, decimal="point", labels=(0, 1), corners=(0.2, 0.7)):
     ones = np.ones(len(encoder.features), np.float32)
     weights = np.outer(corners, np.tile(ones, 2)).astype(np.float32)
     network = Network("fam", weights, np.array(labels, np.int32), np.float32([0.01]), ones)
-    return Classifier("class", ("a", "b", "c"), encoder, network, 5.0, -1.0)
+    return Classifier("class", ("a", "b", "c"), encoder, (network,), Calibration((5.0,)), -1.0)
 
 
 def number(name="x"):
@@ -53,7 +54,7 @@ def test_exports_agree_with_the_app(run, family, method, tmp_path):
 def test_relevance_comes_before_the_score(run, tmp_path):
     classifier, cells = trained("eam", "paper")[1].classifier, columns(rows=100, seed=2)
     relevance = np.linspace(0.2, 1, classifier.network.features, dtype=np.float32)
-    classifier = replace(classifier, network=replace(classifier.network, relevance=relevance))
+    classifier = replace(classifier, networks=(replace(classifier.network, relevance=relevance),))
     assert_agrees(run(classifier, cells, tmp_path), classifier, cells)
 
 

@@ -8,14 +8,14 @@ import pytest
 from artmap_studio.cli.main import main
 from artmap_studio.data.dataset import Sources
 from artmap_studio.data.options import ReadOptions
-from artmap_studio.data.plan import suggest_plan
 from artmap_studio.data.reading import read_table, table_from_columns
+from artmap_studio.data.schema.plan import suggest_plan
 from artmap_studio.data.writing import write_table
 from artmap_studio.evolution.settings import Settings
+from artmap_studio.explain.rules import describe_categories
 from artmap_studio.export.charts import axis
 from artmap_studio.export.formats import FORMATS, export_model
 from artmap_studio.export.report import report
-from artmap_studio.model.insight.rules import describe_categories
 from artmap_studio.model.modelfile import read_model, save_model
 from artmap_studio.model.training import train
 from artmap_studio.project import Project, SavedRun, read_project, save_project

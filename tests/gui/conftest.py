@@ -6,8 +6,9 @@ import threading
 import numpy as np
 import pytest
 
-from artmap_studio.gui import dialogs, preferences, tasks
-from artmap_studio.gui.driver import Driver, settle
+from artmap_studio.gui import dialogs, preferences
+from artmap_studio.gui.runtime import tasks
+from artmap_studio.gui.testing.driver import Driver, wait_until_idle
 
 
 @pytest.fixture(autouse=True)
@@ -18,7 +19,7 @@ def script(qapp, tmp_path_factory):
     with preferences.kept_in(tmp_path_factory.mktemp("preferences")), dialogs.scripted() as script:
         yield script
         tasks.end_all()
-        settle()
+        wait_until_idle()
     gc.collect(1)
     gc.enable()
     if script.bugs:

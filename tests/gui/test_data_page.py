@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QApplication, QLabel, QMenu, QToolButton
 
 from artmap_studio.data.dataset import split_rows
 from artmap_studio.data.options import ReadOptions
-from artmap_studio.gui.data_page import survey
-from artmap_studio.gui.driver import drop, wait_until
+from artmap_studio.gui.pages.data import overview
+from artmap_studio.gui.testing.driver import drop, wait_until
 
 LEFT = Qt.MouseButton.LeftButton
 CLASSES = ["<b>ill</b>", "=1+1", "R&D\nwell"]
@@ -57,14 +57,14 @@ def test_drop_a_file_glance_at_the_target_and_start(driver, studio, flowers, qtb
     page = driver.go("data")
     drop(page.empty, flowers)
     wait_until(lambda: studio.sources)
-    driver.settle()
+    driver.wait_until_idle()
     assert page.target.currentText() == "kind"
     assert [(bar.label, bar.figure) for bar in page.balance.bars] == [
         (label, "60  (33.3%)") for label in ("aster", "iris", "rose")
     ]
     studio.set_settings(studio.settings.from_values({"family": "fam", "effort": "quick", "generations": 2}))
     qtbot.mouseClick(page.start_button, LEFT)
-    driver.settle()
+    driver.wait_until_idle()
     assert studio.current.run.classifier.target == "kind"
 
 
@@ -92,7 +92,7 @@ def test_stray_cells_are_marked_and_reached_in_turn(page):
 def test_one_click_fixes(page, driver, studio):
     for words, button in (("differ only in", "Merge them"), ("gives the target away", "Set it aside")):
         press(notice(page, words), button)
-        driver.settle()
+        driver.wait_until_idle()
         assert notice(page, words) is None
     assert studio.plan.column("sex").merge_case
     assert studio.plan.role("leak") == "ignored"
@@ -101,7 +101,7 @@ def test_one_click_fixes(page, driver, studio):
 def test_a_target_that_is_a_measurement_is_pointed_out(page, driver):
     page.target.pick('<b>R&D "age"')
     assert not page.balance.bars  # the old target's classes go at once
-    driver.settle()
+    driver.wait_until_idle()
     assert notice(page, "looks like a measurement")
 
 
@@ -130,11 +130,11 @@ def test_a_header_opens_its_columns_menu(page, studio, qtbot):
 def test_start_waits_for_a_plan_that_can_train(page, driver, studio):
     page.columns.view.selectAll()
     page.columns.buttons["Set aside"].click()
-    driver.settle()
+    driver.wait_until_idle()
     assert "no column to learn from" in page.split.account.text()
     assert not page.start_button.isEnabled()
     page.columns.buttons["Use"].click()
-    driver.settle()
+    driver.wait_until_idle()
     assert page.start_button.isEnabled()
 
 
@@ -149,7 +149,7 @@ def test_the_split_follows_the_mouse_and_the_keyboard(driver, studio, flowers, q
     qtbot.keyClick(bar.second, Qt.Key.Key_PageUp)
     for _ in range(5):
         qtbot.keyClick(bar.second, Qt.Key.Key_Right)
-    driver.settle()
+    driver.wait_until_idle()
     assert (studio.plan.split.validation_share, studio.plan.split.test_share) == (0.4, 0.1)
     assert counts(page) == [90, 72, 18]
     qtbot.keyClick(bar.second, Qt.Key.Key_End)
@@ -159,11 +159,11 @@ def test_the_split_follows_the_mouse_and_the_keyboard(driver, studio, flowers, q
 
 def test_a_split_by_group_asks_for_its_column(page, driver, studio):
     page.split.method.pick("group")
-    driver.settle()
+    driver.wait_until_idle()
     assert page.split.account.text().startswith("Choose the column")
     assert not page.start_button.isEnabled()
     page.split.group.pick("名前")
-    driver.settle()
+    driver.wait_until_idle()
     assert listed_columns(page)["名前"][0] == "Group"
     assert page.start_button.isEnabled()
 
@@ -175,7 +175,7 @@ def test_separate_files_give_their_parts(driver, flowers, script):
         script.answers.append(other := flowers.with_stem(part))
         other.write_bytes(flowers.read_bytes())
         page.split.files[part].click()
-        driver.settle()
+        driver.wait_until_idle()
         assert counts(page) == expected
     assert not page.split.bar.first.isVisible()
 
@@ -183,19 +183,19 @@ def test_separate_files_give_their_parts(driver, flowers, script):
 def test_reading_options_show_what_was_detected_and_override_it(page, driver, studio):
     assert page.reading.choices["separator"].currentText() == "Auto: comma"
     page.reading.header_row.stepDown()
-    driver.settle()
+    driver.wait_until_idle()
     assert page.preview.model().index(0, 0).data() == "id"
     assert page.reading.header_row.text() == "None"
 
 
 def test_a_refused_file_can_be_read_another_way(page, driver, studio, clinic, flowers):
     studio.open_data(flowers, ReadOptions(header_row=5000))
-    driver.settle()
+    driver.wait_until_idle()
     assert page.unread.isVisible()
     assert "flowers.csv" in page.unread.message.text()
     assert studio.sources.table.path == clinic
     page.unread.bar.header_row.setValue(1)
-    driver.settle()
+    driver.wait_until_idle()
     assert page.content.isVisible()
     assert page.title.text() == "flowers.csv"
 
@@ -203,7 +203,7 @@ def test_a_refused_file_can_be_read_another_way(page, driver, studio, clinic, fl
 def test_a_failed_override_loses_nothing(page, driver, studio):
     page.target.pick("sex")
     page.reading.header_row.setValue(5000)
-    driver.settle()
+    driver.wait_until_idle()
     assert page.unread.isVisible()
     page.unread.back.click()
     assert page.content.isVisible()
@@ -220,19 +220,19 @@ def test_a_sheet_is_chosen_beside_the_preview(driver, tmp_path):
     page = driver.go("data")
     assert not page.reading.choices["separator"].isVisible()
     page.reading.choices["sheet"].pick("R&D")
-    driver.settle()
+    driver.wait_until_idle()
     assert list(listed_columns(page)) == ["R&D size", "class"]
 
 
 def test_findings_about_one_file_never_show_against_the_next(driver, studio, clinic, flowers, monkeypatch):
-    reached, released, find = threading.Event(), threading.Event(), survey.find_notices
+    reached, released, find = threading.Event(), threading.Event(), overview.find_notices
 
     def slow(*arguments):
         reached.set()
         released.wait(20)
         return find(*arguments[:2])
 
-    monkeypatch.setattr(survey, "find_notices", slow)
+    monkeypatch.setattr(overview, "find_notices", slow)
     page = driver.go("data")
     studio.open_data(clinic)
     wait_until(reached.is_set)
@@ -241,14 +241,14 @@ def test_findings_about_one_file_never_show_against_the_next(driver, studio, cli
     assert not page.balance.bars
     assert not page.split.account.text()
     released.set()
-    driver.settle()
+    driver.wait_until_idle()
     assert not page.notices.entries
 
 
 def test_among_many_columns_the_target_is_found_by_typing(driver, studio, qtbot):
     rows = [[f"c{place}" for place in range(60)], *([str(row * n % 3) for n in range(60)] for row in range(30))]
     studio.paste("\n".join(map("\t".join, rows)))
-    driver.settle()
+    driver.wait_until_idle()
     page = driver.go("data")
     page.target.lineEdit().selectAll()
     qtbot.keyClicks(page.target, "c41")
@@ -271,16 +271,16 @@ def test_a_separate_file_is_shown_and_has_its_own_reading_options(driver, studio
     assert not button.isVisible()
     script.answers.append(other)
     page.split.files["test"].click()
-    driver.settle()
+    driver.wait_until_idle()
     assert view.isVisible() and view.rows.model().index(0, 0).data() == "2,5"
     assert view.reading.choices["separator"].currentText() == "Auto: semicolon"
     assert view.rows.cells.look.dimmed == {"note"}
 
     view.reading.header_row.setValue(5000)
-    driver.settle()
+    driver.wait_until_idle()
     assert page.unread.isVisible() and "other.csv" in page.unread.title.text() and not script.told
     page.unread.bar.header_row.setValue(1)
-    driver.settle()
+    driver.wait_until_idle()
     assert view.isVisible() and counts(page) == [144, 36, 2]
     assert (studio.sources.test.given.header_row, studio.sources.table.given.header_row) == (1, None)
 
@@ -294,19 +294,19 @@ def test_merged_values_are_counted_as_one(page, driver):
 
     assert values().lower().count('"male"') == 2
     press(notice(page, '"sex"'), "Merge them")
-    driver.settle()
+    driver.wait_until_idle()
     assert values().lower().count('"male"') == 1 and values().count('"') == 4
 
 
 def test_the_window_names_no_command_line_flags(page, driver, studio, script, flowers):
     studio.set_plan(studio.plan.with_split(split="group"))
     studio.start()
-    driver.settle()
+    driver.wait_until_idle()
     assert script.told == ["A split by group needs a group column other than the target."]
     flowers.write_bytes("größe,kind\n1,a\n2,b\n".encode("cp1252"))
     script.answers.append("discard")
     studio.open_data(flowers, ReadOptions(encoding="utf-8"))
-    driver.settle()
+    driver.wait_until_idle()
     assert page.unread.message.text().endswith("Choose another encoding.")
 
 
@@ -324,7 +324,7 @@ def test_test_rows_decide_no_columns_type(driver, studio, tmp_path):
     assert opened("worded.csv", clean[1]) == clean
 
     def size():
-        driver.settle()
+        driver.wait_until_idle()
         return studio.plan.column("size").kind, studio.plan.role("size")
 
     # With another seed the words are among the rows for learning. A run that starts at once agrees with the page.

@@ -3,8 +3,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from artmap_studio.data.reading import read_table
-from artmap_studio.gui.driver import drop, wait_until
 from artmap_studio.gui.generator_dialog import GeneratorDialog
+from artmap_studio.gui.testing.driver import drop, wait_until
 
 
 def enter(qtbot, form, name, text):
@@ -25,7 +25,7 @@ def page(driver):
     page = driver.go("experiments")
     for box in (*map(page.setup.methods.get, ("refined", "validated")), *map(page.setup.families.get, ("eam", "gam"))):
         box.click()
-    driver.settle()
+    driver.wait_until_idle()
     return page
 
 
@@ -37,11 +37,11 @@ def test_a_comparison_fills_the_table_and_exports(driver, page, flowers, script,
     (tmp_path / "empty.csv").touch()
     page.setup.add_file.trigger()
     enter(qtbot, page.setup.how, "folds", "3")
-    driver.settle()
+    driver.wait_until_idle()
     assert (driver.studio.sources, column(page, "Runs")) == (None, ["0", "0"])
 
     page.start.click()
-    driver.settle()
+    driver.wait_until_idle()
     assert column(page, "Runs") == ["3", "0"]
     assert float(column(page, "Test %")[0]) > 80
     assert page.chart.isVisible()
@@ -51,7 +51,7 @@ def test_a_comparison_fills_the_table_and_exports(driver, page, flowers, script,
     script.answers.extend([tmp_path / "table.csv", tmp_path / "runs.xlsx", flowers])
     for action in (page.save_table, page.save_runs, page.save_table, page.copy):
         action.trigger()
-        driver.settle()
+        driver.wait_until_idle()
     assert read_table(tmp_path / "table.csv").column("Runs").numbers.tolist() == [3, 0]
     assert read_table(tmp_path / "runs.xlsx").row_count == 6
     assert "one of the input files" in script.told[0]
@@ -62,44 +62,44 @@ def test_stop_resume_and_change(driver, page, flowers, qtbot):
     driver.open(flowers)
     driver.go("experiments")
     page.setup.add_open.trigger()
-    driver.settle()
+    driver.wait_until_idle()
     page.setup.how.editors["replications"].selectAll()
     qtbot.keyClicks(page.setup.how.editors["replications"], "120")  # still being typed as Start is pressed
     page.start.click()
     wait_until(lambda: page.results)
     page.stop.click()
-    driver.settle()
+    driver.wait_until_idle()
     done = len(page.results)
     assert (page.start.text(), column(page, "Runs")) == ("Resume", [str(done)])
 
     page.start.click()
-    driver.settle()
+    driver.wait_until_idle()
     assert sum(result.recalled for result in page.results) >= done
     assert (page.start.text(), column(page, "Runs")) == ("Run again", ["120"])
 
     page.edit.click()
     enter(qtbot, page.setup.training, "vigilance", "0.5")
-    driver.settle()
+    driver.wait_until_idle()
     assert (page.start.text(), column(page, "Runs"), page.export.isEnabled()) == ("Start", ["0"], False)
 
 
 def test_a_recipe_shows_the_papers_figures_before_any_run(driver, page, script, tmp_path, flowers):
     page.setup.kind.setCurrentIndex(page.setup.kind.findData("sampling-accuracy"))
-    driver.settle()
+    driver.wait_until_idle()
     assert (len(column(page, "Network")), column(page, "(paper)")[0]) == (15, "(98.07)")
     script.answers.extend([tmp_path, tmp_path])
     page.setup.choose_folder.click()
-    driver.settle()
+    driver.wait_until_idle()
     assert "none of the paper's data sets" in page.empty.title.text()
     assert not page.start.isEnabled()
     flowers.rename(tmp_path / "seg.csv")
     page.setup.choose_folder.click()
-    driver.settle()
+    driver.wait_until_idle()
     assert column(page, "Data set").count("seg") == 3
 
     page.setup.kind.setCurrentIndex(page.setup.kind.findData("modes"))
     page.setup.families["gam"].click()
-    driver.settle()
+    driver.wait_until_idle()
     assert page.headline.text().startswith("Table 1: GAM")
 
 
@@ -110,7 +110,7 @@ def test_the_generator_dialog_saves_and_opens(driver, script, tmp_path, qtbot):
         enter(qtbot, dialog.form, name, text)
     script.answers.append(tmp_path / "made.csv")
     dialog.save_button.click()
-    driver.settle()
+    driver.wait_until_idle()
     assert len(dialog.points.data) == read_table(tmp_path / "made.csv").row_count == 120
 
     enter(qtbot, dialog.form, "overlap", "0.9")
@@ -119,7 +119,7 @@ def test_the_generator_dialog_saves_and_opens(driver, script, tmp_path, qtbot):
     assert "guessing" in dialog.form.problem.text()
     enter(qtbot, dialog.form, "overlap", "20%")
     dialog.use_button.click()
-    driver.settle()
+    driver.wait_until_idle()
     assert driver.studio.sources.table.name == "3 Gaussians, 1-D, 20% overlap"
     assert (driver.studio.plan.target, driver.window.page_name) == ("class", "data")
 
@@ -127,8 +127,8 @@ def test_the_generator_dialog_saves_and_opens(driver, script, tmp_path, qtbot):
 def test_generated_data_joins_a_comparison_and_can_be_removed(driver, page):
     page.setup.add_generated.trigger()
     driver.window.findChild(GeneratorDialog).use_button.click()
-    driver.settle()
+    driver.wait_until_idle()
     assert column(page, "Data set") == ["2 Gaussians, 2-D, 10% overlap"]
     page.setup.remove_button.click()
-    driver.settle()
+    driver.wait_until_idle()
     assert not page.start.isEnabled()

@@ -8,7 +8,7 @@ import pytest
 
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui import preferences
-from artmap_studio.gui.driver import Driver, drop, wait_until
+from artmap_studio.gui.testing.driver import Driver, drop, wait_until
 from artmap_studio.project import read_project
 
 
@@ -22,7 +22,7 @@ def worked(driver, flowers):
 def act(driver, name, *answers):
     driver.script.answers.extend(answers)
     driver.window.menus.actions[name].trigger()
-    driver.settle()
+    driver.wait_until_idle()
 
 
 def test_a_project_reopens_without_its_file(worked, studio, flowers, tmp_path):
@@ -34,7 +34,7 @@ def test_a_project_reopens_without_its_file(worked, studio, flowers, tmp_path):
     assert (studio.sources, worked.script.asked) == (None, ["Save the project"])
     flowers.unlink()
     worked.window.page("start").recent[0].click()
-    worked.settle()
+    worked.wait_until_idle()
     assert studio.current.run.classifier.network.to_json() == network
     assert (worked.window.page_name, studio.settings.method) == ("results", "one-epoch")
 
@@ -55,7 +55,7 @@ def test_closing_mid_run_can_stop_and_save_it(driver, studio, flowers, tmp_path)
     driver.open(flowers)
     studio.set_settings(Settings(method="paper", family="fam", generations=100_000, patience=100_000))
     studio.start()
-    wait_until(lambda: studio.evolver.live.history)
+    wait_until(lambda: studio.run_controller.live.history)
     act(driver, "quit", "save", tmp_path / "work.artmap")
     assert not driver.window.isVisible()
     assert read_project(tmp_path / "work.artmap").runs[0].run.stopped
@@ -63,9 +63,9 @@ def test_closing_mid_run_can_stop_and_save_it(driver, studio, flowers, tmp_path)
 
 def test_a_change_during_a_save_is_still_unsaved(worked, studio, tmp_path):
     worked.script.answers.append(tmp_path / "work.artmap")
-    worked.window.keeper.save()
+    worked.window.project_controller.save()
     studio.rename_run(studio.current.number, "Later")
-    worked.settle()
+    worked.wait_until_idle()
     assert studio.session.dirty
 
 
@@ -74,7 +74,7 @@ def test_a_bad_file_loses_nothing(worked, studio, tmp_path, name):
     (tmp_path / name).write_bytes(b"" if name == "empty.csv" else b"{nonsense")
     worked.script.answers.append("discard")
     drop(worked.window, tmp_path / name)
-    worked.settle()
+    worked.wait_until_idle()
     assert name in "".join(worked.script.told) + (str(studio.unread.error) if studio.unread else "")
     assert len(studio.runs) == 1
     assert studio.sources.table.name == "flowers.csv"
@@ -97,7 +97,7 @@ def test_work_that_was_given_up_is_not_offered_back(worked, script):
 KILLED = """
 import sys
 from pathlib import Path
-from artmap_studio.gui.driver import driving
+from artmap_studio.gui.testing.driver import driving
 with driving(Path(sys.argv[1])) as driver:
     driver.open(Path(sys.argv[2]))
     driver.train(method="one-epoch", family="fam")
@@ -115,8 +115,8 @@ def test_work_is_offered_back_after_a_kill(script, flowers):
     for answer, runs in ((None, 0), ("restore", 1)):  # put off at first, it is offered again
         driver = Driver(script)
         script.answers.append(answer)
-        driver.window.keeper.offer_leftovers()
-        driver.settle()
+        driver.window.project_controller.offer_leftovers()
+        driver.wait_until_idle()
         assert (len(driver.studio.runs), driver.studio.session.dirty) == (runs, bool(runs))
         driver.close()
     assert len(script.asked) == 2

@@ -5,11 +5,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel
 
 from artmap_studio.data.dataset import Sources
-from artmap_studio.data.plan import suggest_plan
 from artmap_studio.data.reading import read_table, table_from_columns
+from artmap_studio.data.schema.plan import suggest_plan
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui import dialogs
-from artmap_studio.gui.driver import drop, pause
+from artmap_studio.gui.testing.driver import drop, pause
 from artmap_studio.gui.widgets.basics import BusyBar
 from artmap_studio.model.modelfile import save_model
 from artmap_studio.model.training import train
@@ -42,7 +42,7 @@ def page(driver, script, models):
     page = driver.go("predict")
     script.answers.append(models[0])
     page.empty.button.click()
-    driver.settle()
+    driver.wait_until_idle()
     return page
 
 
@@ -53,7 +53,7 @@ def give(driver, tmp_path):
             csv.writer(file, delimiter=separator).writerows(rows)
         drop(driver.window, path)
         pause(0.01)
-        driver.settle()
+        driver.wait_until_idle()
         return path
 
     return give
@@ -78,7 +78,7 @@ def test_the_selected_row_is_explained_and_its_flag_has_a_reason(page, give, dri
     give([SIZE, "土"], ["1.5", "clay"], ["8.5", "peat"], ["1.2", "clay"])
     assert not page.detail.why.warning.isVisible()
     page.file.which.pick("Unlike training (1)")
-    driver.settle()
+    driver.wait_until_idle()
     assert shown(page, "Flag") == ["unlike training"]
     assert page.detail.why.warning.text().startswith("Unlike anything in training")
     assert "土 was not seen in training" in page.detail.why.warning.text()
@@ -109,14 +109,14 @@ def test_an_ambiguous_file_is_asked_about_and_the_answer_can_be_changed(page, gi
     assert "decimal mark" in script.asked[-1]
     assert shown(page, "Predicted") == [SMALL]
     page.file.reading.choices["decimal"].pick("point")
-    driver.settle()
+    driver.wait_until_idle()
     assert shown(page, "Predicted") == [LARGE]
 
 
 def test_cancel_leaves_no_predictions(page, give, driver):
     page.take_file(give([SIZE, "土"], ["1.5", "clay"]))
     page.file.findChild(BusyBar).cancel.click()
-    driver.settle()
+    driver.wait_until_idle()
     assert page.predictions is None
     assert page.file.empty.isVisible()
 
@@ -124,7 +124,7 @@ def test_cancel_leaves_no_predictions(page, give, driver):
 def test_pasted_cells_are_predicted(page, driver):
     QApplication.clipboard().setText(f"土\t{SIZE}\nclay\t8.2\n")
     driver.window.paste()
-    driver.settle()
+    driver.wait_until_idle()
     assert shown(page, "Predicted") == [LARGE]
 
 
@@ -137,14 +137,14 @@ def test_a_row_is_predicted_as_it_is_typed(page, driver, qtbot):
     qtbot.keyClicks(editor(), "8.4")
     qtbot.keyClick(editor(), Qt.Key.Key_Return)
     qtbot.keyClicks(editor(), "clay")
-    driver.settle()
+    driver.wait_until_idle()
     assert page.form.cells == {SIZE: "8.4", "土": "clay"}
     assert page.predictions.label(0) == page.detail.why.explanation.winner.label == LARGE
     page.form.clear.click()
     assert page.predictions is None
     assert page.detail.why.explanation is None
     page.form.typical.click()
-    driver.settle()
+    driver.wait_until_idle()
     assert all(page.form.cells.values())
     assert not page.predictions.oddities
 
@@ -152,7 +152,7 @@ def test_a_row_is_predicted_as_it_is_typed(page, driver, qtbot):
 def test_a_files_row_keeps_its_value_in_the_form(page, give, script, driver):
     give([SIZE, "土"], ["1,131", "clay"], ["8,5", "clay"], separator=";")
     page.detail.vary.click()
-    driver.settle()
+    driver.wait_until_idle()
     assert page.form.cells == {SIZE: "1.131", "土": "clay"}
     assert page.predictions.label(0) == SMALL
 
@@ -163,7 +163,7 @@ def test_another_model_never_shows_the_last_ones_answers(page, give, driver, stu
     studio.model_changed.connect(lambda: seen.append((page.predictions, page.file.rows.cells.rowCount())))
     driver.go("data")
     studio.open_model(models[1])
-    driver.settle()
+    driver.wait_until_idle()
     assert seen == [(None, 0)]
     assert shown(page, "Predicted") == ["low"]
     assert page.detail.why.explanation.winner.label == "low"
@@ -185,7 +185,7 @@ def test_the_current_run_predicts(trained, flowers):
     page = trained.go("predict")
     drop(page.file.empty, flowers)
     pause(0.01)
-    trained.settle()
+    trained.wait_until_idle()
     assert page.models.currentText() == "Run 1"
     assert page.predictions.scores.accuracy > 0.9
     assert "learned from this file" in page.file.scores.text()
@@ -197,7 +197,7 @@ def test_saving_keeps_text_as_text_and_spares_the_inputs(page, give, script, dri
     for path in (*inputs, tmp_path / "out.xlsx", tmp_path / "out.csv"):
         script.answers.append(path)
         page.save_button.click()
-        driver.settle()
+        driver.wait_until_idle()
     assert {path: path.read_bytes() for path in inputs} == inputs
     assert ["one of the input files" in message for message in script.told] == [True, True, False]
     assert "would run" in script.told[-1]
@@ -223,6 +223,6 @@ def test_the_open_command_predicts_a_table_as_a_drop_does(trained, script, flowe
     page = trained.go("predict")
     script.answers.append(flowers)
     trained.window.menus.actions["open"].trigger()
-    trained.settle()
+    trained.wait_until_idle()
     assert page.predictions.table.path == flowers
     assert len(trained.studio.runs) == 1 and script.asked == ["Open"]

@@ -12,11 +12,11 @@ from shiboken6 import delete
 from artmap_studio.base import pacing
 from artmap_studio.base.job import Job
 from artmap_studio.gui import dialogs
-from artmap_studio.gui.collector import Collector
-from artmap_studio.gui.driver import settle, wait_until
-from artmap_studio.gui.results.page import TABS
-from artmap_studio.gui.turns import in_turn
-from artmap_studio.gui.widgets.plot import Plot
+from artmap_studio.gui.pages.results.page import TABS
+from artmap_studio.gui.runtime.collector import Collector
+from artmap_studio.gui.runtime.idle_queue import in_turn
+from artmap_studio.gui.testing.driver import wait_until, wait_until_idle
+from artmap_studio.gui.widgets.plots.plot import Plot
 
 QUICK = {"family": "fam", "effort": "quick", "generations": 5}
 
@@ -43,7 +43,7 @@ def test_steps_come_in_order_and_once_with_the_loop_answering_between_them():
     for stepper in (first, gone, last, first):
         in_turn(stepper.step)
     delete(gone)
-    settle()
+    wait_until_idle()
     assert log == ["first", "answered", "last", "answered"]
 
 
@@ -88,7 +88,7 @@ def test_closed_work_is_freed_even_if_the_collector_has_left_its_views_out(train
     page = trained.go("results")
     for name in TABS:
         page.view(name)
-        settle()
+        wait_until_idle()
     for name in ("predict", "experiments", "data", "evolve"):
         trained.go(name)
     rows, table = weakref.ref(trained.studio.dataset.train.x), weakref.ref(trained.studio.sources.table)
@@ -96,8 +96,8 @@ def test_closed_work_is_freed_even_if_the_collector_has_left_its_views_out(train
     trained.train(seed=1, **QUICK)
     assert rows() is None
     script.answers.append("discard")
-    trained.window.keeper.new()
-    settle()
+    trained.window.project_controller.new()
+    wait_until_idle()
     assert table() is None
 
 
@@ -123,5 +123,5 @@ def test_a_plot_is_saved_though_its_run_goes_while_the_dialog_is_open(trained, t
     width = plot.view.width()
     monkeypatch.setattr(dialogs, "save_file", answer)
     plot.menu.actions()[0].trigger()
-    settle()
+    wait_until_idle()
     assert QImage(str(tmp_path / "front.png")).width() == 2 * width

@@ -13,12 +13,12 @@ from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QWidget
 
 from artmap_studio.cli.main import main
+from artmap_studio.evaluate.baselines import Baseline
 from artmap_studio.evolution.records import Candidate
-from artmap_studio.gui.results.baselines import verdict
-from artmap_studio.gui.results.grid import Grid
-from artmap_studio.gui.results.page import TABS
-from artmap_studio.gui.widgets.plot import Plot
-from artmap_studio.model.insight.baselines import Baseline
+from artmap_studio.gui.pages.results.baselines import verdict
+from artmap_studio.gui.pages.results.page import TABS
+from artmap_studio.gui.widgets.grid import Grid
+from artmap_studio.gui.widgets.plots.plot import Plot
 from artmap_studio.model.modelfile import read_model
 
 LEFT = Qt.MouseButton.LeftButton
@@ -32,7 +32,7 @@ def page(trained):
 
 def show(driver, name):
     view = driver.go("results").view(name)
-    driver.settle()
+    driver.wait_until_idle()
     return view
 
 
@@ -58,7 +58,7 @@ def export(driver, name, path, all_rows=False):
     page.export_dialog.all_rows.setChecked(all_rows)
     driver.script.answers.append(path)
     page.export_dialog.save_button.click()
-    driver.settle()
+    driver.wait_until_idle()
     return page.export_dialog
 
 
@@ -103,7 +103,7 @@ def test_a_cell_lists_its_rows_and_a_row_is_explained(trained, studio, qtbot):
     click_row(qtbot, overview.rows.table, 2)
     length, category = column(overview.rows, "length")[2], column(overview.rows, "Category")[2]
     overview.rows.why_button.click()
-    trained.settle()
+    trained.wait_until_idle()
     why = show(trained, "why").why
     assert why.verdict.text().startswith("kind is rose") and f"winner is category {category}," in why.story.text()
     assert ["length", length] in [why.reasons.cells(row)[:2] for row in range(len(why.reasons.items))]
@@ -117,12 +117,12 @@ def test_clicking_the_front_uses_that_network(trained, studio, qtbot):
         kept.number, replace(kept.run, chosen=0, outcome=replace(kept.run.outcome, front=(best, larger)))
     )
     click_at(qtbot, show(trained, "overview").front, np.log10(larger.network.size), 1.0)
-    trained.settle()
+    trained.wait_until_idle()
     headline = trained.go("results").headline
     assert studio.current.run.chosen == 1 and studio.model.classifier.network.size == larger.network.size
     assert headline.size_label.text() == str(larger.network.size) and "your pick" in headline.family.text()
     qtbot.keyClick(show(trained, "overview").front, Qt.Key.Key_Left)
-    trained.settle()
+    trained.wait_until_idle()
     assert headline.accuracy.text() == f"{kept.run.test.accuracy:.1%}" and "your pick" not in headline.family.text()
 
 
@@ -135,7 +135,7 @@ def test_a_rule_lights_up_and_lists_its_rows(trained, qtbot):
     assert column(view.rows, "Category") == [str(rule.number)] * rule.rows
     assert column(view.rows, "kind").count(rule.label) == rule.right
     view.part.setCurrentText("Training rows")
-    trained.settle()
+    trained.wait_until_idle()
     assert sum(each.rows for each in view.grid.items) == 108 and view.grid.selected[0].category == rule.category
     view.grid.horizontalHeader().sectionClicked.emit(0)
     assert [each.category for each in view.grid.items] == list(range(len(view.grid.items)))
@@ -146,7 +146,7 @@ def test_the_map_says_how_the_other_columns_are_held(trained):
     assert view.map.plane == (0, 1) and view.note.text().startswith("Held fixed: soil is ")
     assert len(np.unique(view.map._image.image[..., :3].reshape(-1, 3), axis=0)) == 3
     view.slice.setCurrentIndex(1)
-    trained.settle()
+    trained.wait_until_idle()
     assert "held at its mean" in view.note.text() and not view.map.pickers[0].isEnabled()
 
 
@@ -162,10 +162,10 @@ def test_classes_and_columns(trained, studio, qtbot):
 def test_is_this_good_can_be_stopped_and_started_again(trained, page, studio):
     view = page.view("baselines")
     view.busy.cancel.click()
-    trained.settle()
+    trained.wait_until_idle()
     assert view.stopped.isVisible()
     view.stopped.button.click()
-    trained.settle()
+    trained.wait_until_idle()
     assert view.grid.cells(0)[1] == page.headline.accuracy.text() and view.grid.cells(1)[1:4] == [
         "33.3%",
         "33.3%",
@@ -195,7 +195,7 @@ def test_runs_are_compared_renamed_restored_and_deleted(trained, studio, script,
     editor = view.grid.findChild(QLineEdit)
     editor.setText("<i>first</i>")
     qtbot.keyClick(editor, Qt.Key.Key_Return)
-    trained.settle()
+    trained.wait_until_idle()
     assert view.grid.cells(1)[0] == page.run_picker.itemText(0) == "<i>first</i>"
     view.show_button.click()
     assert studio.current.run is first.run
@@ -205,7 +205,7 @@ def test_runs_are_compared_renamed_restored_and_deleted(trained, studio, script,
     assert len(studio.runs) == 2
     script.answers.append(True)
     view.delete_button.click()
-    trained.settle()
+    trained.wait_until_idle()
     assert studio.runs == (second,) and len(view.grid.items) == 1
 
 
@@ -222,7 +222,7 @@ def test_a_run_is_shown_against_its_own_data(trained, page, studio):
 
 def test_copy_as_command_repeats_the_run(page, trained, studio, script, tmp_path, monkeypatch):
     page.command_button.click()
-    trained.settle()
+    trained.wait_until_idle()
     monkeypatch.chdir(tmp_path)
     words = [word.strip('"') for word in shlex.split(QApplication.clipboard().text(), posix=sys.platform != "win32")]
     assert main(words[1:]) == 0 and not script.told
@@ -230,7 +230,7 @@ def test_copy_as_command_repeats_the_run(page, trained, studio, script, tmp_path
     assert np.array_equal(read_model(tmp_path / "model.json").network.weights, kept.run.classifier.network.weights)
     studio.replace_run(kept.number, replace(kept.run, outcome=replace(kept.run.outcome, reason="")))
     page.command_button.click()
-    trained.settle()
+    trained.wait_until_idle()
     assert "stopped early" in script.told[0]
 
 
@@ -280,7 +280,7 @@ def test_hostile_names_stay_text_in_every_view_and_plot(driver, studio, script, 
     plot = show(driver, "overview").confusion
     script.answers.append(tmp_path / "matrix.png")
     plot.menu.actions()[0].trigger()
-    driver.settle()
+    driver.wait_until_idle()
     assert QImage(str(tmp_path / "matrix.png")).size() == plot.view.size() * 2
 
 
@@ -290,7 +290,7 @@ def test_one_column_and_a_test_file_of_unknown_classes(driver, studio, tmp_path)
     (tmp_path / "test.csv").write_text("x,kind\n0.5,c\n0.7,c\n", encoding="utf-8")
     driver.open(tmp_path / "one.csv")
     studio.set_part("test", tmp_path / "test.csv")
-    driver.settle()
+    driver.wait_until_idle()
     driver.train(**QUICK)
     views = {name: show(driver, name) for name in TABS}
     assert driver.go("results").headline.accuracy.text() == "0.0%"

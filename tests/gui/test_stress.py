@@ -7,9 +7,9 @@ import pytest
 
 from artmap_studio.data.options import ReadOptions
 from artmap_studio.evolution.settings import METHODS, Settings
-from artmap_studio.gui.driver import drop, pause, wait_until
-from artmap_studio.gui.pages import PAGES
-from artmap_studio.gui.results.page import TABS
+from artmap_studio.gui.pages.catalogue import PAGES
+from artmap_studio.gui.pages.results.page import TABS
+from artmap_studio.gui.testing.driver import drop, pause, wait_until
 
 STEPS = 70
 
@@ -52,10 +52,10 @@ class Monkey:
 
     def finish_a_run(self):
         self.start()
-        evolver = self.studio.evolver
-        wait_until(lambda: not evolver.live or evolver.live.history)
+        run_controller = self.studio.run_controller
+        wait_until(lambda: not run_controller.live or run_controller.live.history)
         self.press("stop")
-        wait_until(lambda: evolver.state != "stopping")
+        wait_until(lambda: run_controller.state != "stopping")
 
     def control(self):
         self.press(self.rng.choice(["stop", "stop", "pause", "save"]))
@@ -77,7 +77,7 @@ class Monkey:
 
     def browse(self):
         self.window.page("results").view(self.rng.choice(list(TABS)))
-        slider = self.window.page("evolve").theatre.slider
+        slider = self.window.page("evolve").run_plots.slider
         slider.setValue(self.rng.randint(0, slider.maximum()))
 
     def handle_runs(self):
@@ -117,7 +117,7 @@ class Monkey:
         assert studio.model is None or studio.model.classifier is current.run.classifier
         evolve = self.window.page("evolve")
         if evolve.isVisible():
-            scene, live = evolve.theatre.scene, studio.evolver.live
+            scene, live = evolve.run_plots.scene, studio.run_controller.live
             assert scene.live == bool(live)
             assert scene.run is (current.run if current and not live else None)
             if scene.history and scene.dataset:

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QKeySequence, QTextDocumentFragment
 
 from artmap_studio.data.reading import table_from_columns
-from artmap_studio.gui.table_view import Extra, Look, Mark, TableView
+from artmap_studio.gui.widgets.table_view import Extra, Look, Mark, TableView
 
 TABLE = table_from_columns("t", {"<b>a</b>": ["01", "two\nlines <i>", None, "=1+1"], "n": ["1", "2", "oops", "4"]})
 

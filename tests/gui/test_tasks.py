@@ -6,9 +6,9 @@ import pytest
 from PySide6.QtWidgets import QWidget
 
 from artmap_studio.base.errors import UserError
-from artmap_studio.gui import tasks
-from artmap_studio.gui.driver import settle, wait_until
-from artmap_studio.gui.tasks import Task
+from artmap_studio.gui.runtime import tasks
+from artmap_studio.gui.runtime.tasks import Task
+from artmap_studio.gui.testing.driver import wait_until, wait_until_idle
 from artmap_studio.gui.widgets.basics import BusyBar
 
 
@@ -36,7 +36,7 @@ def test_work_runs_on_another_thread_and_its_result_arrives_on_the_main_one(task
     seen = []
     task.start(lambda job: threading.get_ident(), lambda ident: seen.extend([ident, threading.get_ident()]))
     assert task.busy
-    settle()
+    wait_until_idle()
     assert seen[0] != seen[1] == threading.get_ident()
     assert not task.busy
 
@@ -47,7 +47,7 @@ def test_the_newest_wins_even_if_the_older_ends_later(task):
     task.start(lambda job: "new", seen.append)
     wait_until(lambda: seen)
     release.set()
-    settle()
+    wait_until_idle()
     assert seen == ["new"]
 
 
@@ -56,14 +56,14 @@ def test_cancel_drops_the_result_and_interrupt_keeps_it(task, how, expected):
     seen = []
     task.start(until_cancelled, seen.append)
     getattr(task, how)()
-    settle()
+    wait_until_idle()
     assert seen == expected
 
 
 def test_a_users_mistake_is_a_message_and_anything_else_is_a_bug(task, script):
     for error in (UserError("No rows."), MemoryError(), KeyError("oops")):
         task.start(raising(error))
-        settle()
+        wait_until_idle()
     assert script.told[0] == "No rows."
     assert "not enough memory" in script.told[1]
     assert isinstance(script.bugs.pop(), KeyError)
@@ -85,7 +85,7 @@ def test_a_thread_outlives_its_owner_safely(qtbot):
     Task(owner).start(until_cancelled, seen.append)
     del owner
     tasks.end_all()
-    settle()
+    wait_until_idle()
     assert not seen
 
 
@@ -93,7 +93,7 @@ def test_polars_outlives_the_worker_that_first_used_it():
     """It needs a fresh process, as this one has loaded polars on its main thread."""
     program = """
 from PySide6.QtCore import QCoreApplication
-from artmap_studio.gui.tasks import _Worker
+from artmap_studio.gui.runtime.tasks import _Worker
 
 app, total = QCoreApplication(), 0
 for _ in range(40):

@@ -7,19 +7,19 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from artmap_studio.base.colours import class_colour
-from artmap_studio.data.encoding import Feature
+from artmap_studio.data.encoding.encoder import Feature
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui import dialogs, theme
-from artmap_studio.gui.driver import pause, settle
-from artmap_studio.gui.results.confusion import ConfusionPlot
+from artmap_studio.gui.pages.results.confusion import ConfusionPlot
+from artmap_studio.gui.testing.driver import pause, wait_until_idle
 from artmap_studio.gui.text import percent
 from artmap_studio.gui.widgets.basics import Label
-from artmap_studio.gui.widgets.category_map import _shake, telling_pair
 from artmap_studio.gui.widgets.choice import Choice
 from artmap_studio.gui.widgets.form import SettingsForm
-from artmap_studio.gui.widgets.front_plot import _size_ticks
-from artmap_studio.gui.widgets.map_plot import MapPlot, thinned
-from artmap_studio.gui.widgets.plot import Plot
+from artmap_studio.gui.widgets.plots.category_map import _shake, telling_pair
+from artmap_studio.gui.widgets.plots.front_plot import _size_ticks
+from artmap_studio.gui.widgets.plots.map_plot import MapPlot, thinned
+from artmap_studio.gui.widgets.plots.plot import Plot
 
 HOSTILE = "<b>a&b</b>"
 
@@ -79,7 +79,7 @@ def test_a_saved_plot_has_peoples_text_as_text(shown, script, tmp_path):
     for action, name in zip(plot.menu.actions(), ("plot.png", "plot.svg"), strict=True):
         script.answers.append(tmp_path / name)
         action.trigger()
-        settle()
+        wait_until_idle()
     texts = {each.text for each in ElementTree.parse(tmp_path / "plot.svg").iter("{http://www.w3.org/2000/svg}text")}
     assert {HOSTILE + end for end in ("", "c")} <= texts
     assert plot.across.label.toPlainText().strip() == HOSTILE + "x"

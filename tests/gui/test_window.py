@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from artmap_studio.base.folders import shipped
 from artmap_studio.data.options import ReadOptions
 from artmap_studio.gui import help, preferences, theme
-from artmap_studio.gui.driver import Driver, pause, wait_until
-from artmap_studio.gui.pages import PAGES
-from artmap_studio.gui.selftest import self_test
+from artmap_studio.gui.pages.catalogue import PAGES
+from artmap_studio.gui.testing.driver import Driver, pause, wait_until
+from artmap_studio.gui.testing.selftest import self_test
 
 LAUNCH = """
 import sys
@@ -50,7 +50,7 @@ def test_every_page_fits_a_small_screen_and_has_a_shortcut(trained, qtbot):
     wait_until(window.isActiveWindow)
     for number, page in enumerate(PAGES, 1):
         qtbot.keyClick(window, str(number), Qt.KeyboardModifier.ControlModifier)
-        trained.settle()
+        trained.wait_until_idle()
         assert window.page(page.name).isVisible()
     needed = window.minimumSizeHint()
     assert needed.boundedTo(QSize(1280, 650)) == needed  # what a title bar and a task bar leave of 720
@@ -58,7 +58,7 @@ def test_every_page_fits_a_small_screen_and_has_a_shortcut(trained, qtbot):
 
 def test_an_example_opens_in_one_click_ready_to_start(driver, studio):
     driver.window.page("start").examples["wine"].click()
-    driver.settle()
+    driver.wait_until_idle()
     assert (studio.plan.target, driver.window.page_name) == ("cultivar", "evolve")
     assert driver.window.page("evolve").start.isEnabled()
     assert not preferences.recent_files()
@@ -68,7 +68,7 @@ def test_pasting_cells_opens_them(driver, studio, script):
     for text in ("", "size\tkind\n1.5\ta\n2.5\tb\n3.5\ta\n"):
         QApplication.clipboard().setText(text)
         driver.window.menus.actions["paste"].trigger()
-        driver.settle()
+        driver.wait_until_idle()
     assert "nothing to paste" in script.told[0]
     assert studio.sources.table.names == ("size", "kind")
 
@@ -77,7 +77,7 @@ def test_reading_again_keeps_the_users_choices_and_runs(trained, studio):
     studio.set_plan(studio.plan.with_columns(["width"], used=False).with_target("soil"))
     table = studio.sources.table
     studio.reread(ReadOptions(encoding="cp1252"))
-    trained.settle()
+    trained.wait_until_idle()
     assert studio.sources.table is not table is studio.current.sources.table
     assert (studio.plan.target, studio.plan.role("width")) == ("soil", "ignored")
 

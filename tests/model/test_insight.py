@@ -13,14 +13,16 @@ from artmap_studio.art.network import Network
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Cancelled, Job
 from artmap_studio.data.dataset import Part, Sources
-from artmap_studio.data.encoding import CategoryEncoding, Encoder, NumberEncoding
-from artmap_studio.data.plan import suggest_plan
+from artmap_studio.data.encoding.encoder import CategoryEncoding, Encoder, NumberEncoding
 from artmap_studio.data.reading import table_from_columns, table_from_text
+from artmap_studio.data.schema.plan import suggest_plan
+from artmap_studio.evaluate import baselines
+from artmap_studio.evaluate.held_out import held_out, sample
+from artmap_studio.evaluate.parts import judged_rows
+from artmap_studio.evaluate.roc import roc, roc_curves
 from artmap_studio.evolution.settings import Settings
-from artmap_studio.model.classifier import Classifier
-from artmap_studio.model.insight import baselines
-from artmap_studio.model.insight.conditions import Wording, in_units
-from artmap_studio.model.insight.decision_map import (
+from artmap_studio.explain.conditions import Wording, in_units
+from artmap_studio.explain.decision_map import (
     deciding_pair,
     feature_map,
     held_values,
@@ -28,12 +30,11 @@ from artmap_studio.model.insight.decision_map import (
     projected_map,
     typical_row,
 )
-from artmap_studio.model.insight.held_out import held_out, sample
-from artmap_studio.model.insight.importance import permutation_importance
-from artmap_studio.model.insight.judging import judged_rows
-from artmap_studio.model.insight.roc import roc, roc_curves
-from artmap_studio.model.insight.rules import caveat, describe_categories
-from artmap_studio.model.insight.why import explain, explain_row
+from artmap_studio.explain.importance import permutation_importance
+from artmap_studio.explain.rules import caveat, describe_categories
+from artmap_studio.explain.why import explain, explain_row
+from artmap_studio.model.classifier import Classifier
+from artmap_studio.model.decision import Calibration
 from artmap_studio.model.modelfile import classifier_from_json, classifier_to_json
 from artmap_studio.model.predictions import predict_table
 from artmap_studio.model.training import dataset_for, train
@@ -52,7 +53,7 @@ def boxes():
     ]
     weights, labels = np.array(corners, np.float32).reshape(4, -1), np.array([0, 1, 1, 1], np.int32)
     network = Network("fam", weights, labels, np.array([0.01], np.float32), np.ones(5, np.float32))
-    return Classifier("Fate", ("lost", "saved"), encoder, network, 10.0, -1.0)
+    return Classifier("Fate", ("lost", "saved"), encoder, (network,), Calibration((10.0,)), -1.0)
 
 
 @pytest.fixture(scope="module")
@@ -100,7 +101,7 @@ def test_boxes_that_hold_the_same_whole_numbers_are_told_apart(boxes):
     deck = NumberEncoding("Deck", (1, 3), (0, 1), 2, whole=True)
     corners, labels = np.array([[0.1, 0.9], [0.3, 0.7]], np.float32), np.array([0, 1], np.int32)
     network = Network("fam", corners, labels, np.array([10], np.float32), np.ones(1, np.float32))
-    (reason,) = explain(replace(boxes, encoder=Encoder((deck,)), network=network), np.zeros(1, np.float32)).reasons
+    (reason,) = explain(replace(boxes, encoder=Encoder((deck,)), networks=(network,)), np.zeros(1, np.float32)).reasons
     assert {*astuple(reason)[2:4]} == {"1.2 to 2.8", "1.6 to 2.4"}
 
 
@@ -169,7 +170,7 @@ def test_why_names_the_deciding_column(boxes):
 
 
 def test_the_reasons_add_up_to_the_log_odds(fitted):
-    classifier, x = replace(fitted[0].classifier, sharpness=0.5), fitted[1].test.x[:20]
+    classifier, x = replace(fitted[0].classifier, calibration=Calibration((0.5,))), fitted[1].test.x[:20]
     answers = classifier.answer(x)
     for row, winner, shares in zip(x, answers.winners, answers.probabilities, strict=True):
         why, (second, first) = explain(classifier, row, most=2), np.sort(shares)[-2:]
@@ -284,6 +285,8 @@ def test_a_column_that_the_network_ignores_decides_nothing():
     weights = np.array([[0.4, 5e-5, 0.2, 0.05, 1], [0.6, 5e-5, 0.2, 0.9, 1]], np.float32)  # means, sigmas, count
     relevance = np.array([1, 1e-4], np.float32)
     network = Network("gam", weights, np.array([0, 1], np.int32), np.array([0.1], np.float32), relevance)
-    why = explain(Classifier("y", ("a", "b"), encoder, network, 1.0, -99.0), np.array([0.1, 0.5], np.float32))
+    why = explain(
+        Classifier("y", ("a", "b"), encoder, (network,), Calibration((1.0,)), -99.0), np.array([0.1, 0.5], np.float32)
+    )
     assert [reason.column for reason in why.deciding] == ["used"]
     assert why.head_start == pytest.approx(np.log(0.9 / 0.05), abs=1e-3)

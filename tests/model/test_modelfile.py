@@ -39,7 +39,7 @@ def test_the_documented_example_predicts_by_the_documented_steps():
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"format_version": 1', '"format_version": 2', "newer"),
+        ('"format_version": 1', '"format_version": 99', "newer"),
         ('"artmap-studio-model"', '"other"', "not an ARTMAP Studio model"),
         ('"categories"', '"x"', "'categories' is missing"),
         ('"class": 0', '"class": 7', "one of its classes"),

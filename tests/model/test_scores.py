@@ -3,8 +3,13 @@ import pytest
 from scipy.stats import binomtest
 from sklearn import metrics
 
-from artmap_studio.model.calibration import fit_sharpness, probabilities
+from artmap_studio.model.calibration import fit_sharpness
+from artmap_studio.model.decision import Calibration, Decision, decide
 from artmap_studio.model.scores import Scores
+
+
+def probabilities(peaks, predicted, sharpness):
+    return decide(Calibration((sharpness,)), Decision(), peaks.astype(float) * sharpness, predicted)[1]
 
 
 def drawn(sharpness, rows=5000):

@@ -9,8 +9,8 @@ from artmap_studio.art.scoring import predict
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Cancelled, Job
 from artmap_studio.data.dataset import Sources
-from artmap_studio.data.plan import suggest_plan
 from artmap_studio.data.reading import table_from_columns
+from artmap_studio.data.schema.plan import suggest_plan
 from artmap_studio.evolution.settings import METHODS, Settings
 from artmap_studio.model.modelfile import classifier_to_json
 from artmap_studio.model.training import Training, choose_from_front, dataset_for, learn_from_all_rows, train
@@ -167,7 +167,9 @@ def test_stop_keeps_the_best_so_far(method):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_stop_on_many_rows_scores_a_sample_and_says_so(method, monkeypatch):
-    monkeypatch.setattr("artmap_studio.model.haste._MOMENT", 30_000)  # as if the rows were a thousand times as many
+    monkeypatch.setattr(
+        "artmap_studio.model.early_stop._MOMENT", 30_000
+    )  # as if the rows were a thousand times as many
     job = Job()
     training = Training(*setup(blobs(20_000), method=method, family="gam", half_width=0.05), job)
     for record in training.generations():

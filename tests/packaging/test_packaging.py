@@ -32,7 +32,7 @@ def test_a_developers_other_packages_stay_out_of_the_bundle(script):
     excluded, own = script("contents").excluded_modules(), script("contents").own_modules()
     assert "pytest" in excluded
     assert not {"numba", "sklearn", "PySide6", "google", "artmap_studio"} & set(excluded)
-    assert {"artmap_studio", "artmap_studio.art.gam", "artmap_studio.gui.results.page"} <= set(own)
+    assert {"artmap_studio", "artmap_studio.art.families.gam", "artmap_studio.gui.pages.results.page"} <= set(own)
 
 
 @pytest.mark.parametrize(

@@ -13,9 +13,10 @@ import pytest
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Cancelled, Job
+from artmap_studio.base.stored import stored
 from artmap_studio.data.dataset import Sources, class_indices
-from artmap_studio.data.plan import suggest_plan
 from artmap_studio.data.reading import read_table
+from artmap_studio.data.schema.plan import suggest_plan
 from artmap_studio.data.table import Table
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.training import choose_from_front, dataset_for, train
@@ -110,6 +111,7 @@ def test_what_runs_share_is_stored_once(path):
 
 
 def test_records_may_gain_and_lose_fields():
+    @stored("Record", "kept gone")
     @dataclass(frozen=True)
     class Record:
         kept: float
@@ -118,6 +120,7 @@ def test_records_may_gain_and_lose_fields():
     packer = Packer(Job())
     number = packer.pack(Record(float("-inf"), (1, 2)))
 
+    @stored("Record", "kept new")
     @dataclass(frozen=True)
     class Record:
         kept: float
@@ -139,7 +142,7 @@ def test_settings_may_gain_and_lose_fields(path):
         (lambda path: path.write_bytes(b"a,b\n1,2\n"), "not an ARTMAP Studio project"),
         (lambda path: zipfile.ZipFile(path, "w").close(), "not an ARTMAP Studio project"),
         (lambda path: path.write_bytes(path.read_bytes()[:-200]), "damaged or incomplete"),
-        (lambda path: rewrite(path, project=lambda d: json.dumps(json.loads(d) | {"format_version": 2})), "newer"),
+        (lambda path: rewrite(path, project=lambda d: json.dumps(json.loads(d) | {"format_version": 99})), "newer"),
         (lambda path: rewrite(path, arrays=lambda data: data[:100]), "cut short"),
         (lambda path: rewrite(path, arrays=lambda data: b"\xff" * len(data)), "not describe a valid box"),
         (lambda path: rewrite(path, records=lambda data: data.replace(b'"fam"', b'"os"')), "damaged"),
@@ -195,6 +198,7 @@ def test_cancelling_keeps_the_earlier_file(path):
 def test_a_kill_in_the_middle_of_a_save_leaves_the_earlier_file(path):
     script = """
 import pathlib, sys
+from artmap_studio.base.stored import stored
 from artmap_studio.base.job import Job
 from artmap_studio.data.dataset import Sources
 from artmap_studio.data.reading import table_from_columns

@@ -14,7 +14,7 @@ from artmap_studio.data.options import AmbiguousFile, ReadOptions
 from artmap_studio.data.words import name_key, quoted, tidy
 
 
-def settle_marks(
+def decide_marks(
     name: str, layout: Layout, exact: frozenset[str], options: ReadOptions, expected: Sequence[str], job: Job
 ) -> tuple[list[Column], str]:
     """The columns, and the file's mark. `exact` is the grid's."""

@@ -9,7 +9,7 @@ from artmap_studio.data.column import Column
 from artmap_studio.data.formats.arff import Attribute, is_arff, read_arff
 from artmap_studio.data.formats.delimited import read_delimited
 from artmap_studio.data.formats.layout import lay_out
-from artmap_studio.data.formats.marks import settle_marks
+from artmap_studio.data.formats.marks import decide_marks
 from artmap_studio.data.formats.text import to_utf8
 from artmap_studio.data.formats.workbook import read_workbook
 from artmap_studio.data.options import ReadOptions
@@ -42,6 +42,6 @@ def table_from_bytes(
         columns = [Column(*item, nominal=flag) for item, flag in zip(layout.columns.items(), nominal, strict=False)]
         decimal = "point"
     else:
-        columns, decimal = settle_marks(name, layout, grid.exact, used, expected, job)
+        columns, decimal = decide_marks(name, layout, grid.exact, used, expected, job)
     used = replace(used, decimal=decimal, header_row=None if attributes else min(layout.header_row, 10_000))
     return Table(name, tuple(columns), path, used, given, sheets, layout.skipped, layout.ragged, layout.lines)

@@ -1,1 +1,1 @@
-"""Widgets that several pages share. Only the plots import pyqtgraph."""
+"""Widgets that several pages share."""

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from artmap_studio.gui import theme
-from artmap_studio.gui.tasks import Task
+from artmap_studio.gui.runtime.tasks import Task
 from artmap_studio.gui.text import tip
 
 Tone = Literal["text", "muted", "accent", "good", "warning", "error"]

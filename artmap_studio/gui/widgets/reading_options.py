@@ -19,7 +19,7 @@ from artmap_studio.gui.widgets.choice import Choice
 
 if TYPE_CHECKING:
     from artmap_studio.data.table import Table
-    from artmap_studio.gui.reading import Unread
+    from artmap_studio.gui.state.reading import Unread
 
 _DECLARED = {declared.name: declared for declared in ReadOptions.declarations()}
 _CHOICES = ("sheet", "separator", "decimal", "encoding")

@@ -1,0 +1,1 @@
+"""The families, a module each, and the contract that they meet."""

@@ -1,0 +1,276 @@
+"""From a table's columns to features in [0, 1]. The rules are data, so that exports can restate them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, Literal
+
+import numpy as np
+
+from artmap_studio.base.errors import UserError, require
+from artmap_studio.base.job import Job
+from artmap_studio.base.pacing import paced
+from artmap_studio.base.stored import stored, to_stored
+from artmap_studio.data.column import Column
+from artmap_studio.data.options import DECIMALS
+from artmap_studio.data.table import Table
+from artmap_studio.data.words import category_key, is_text, match, quoted
+
+_BLOCK_CELLS = 1 << 18  # encoded at a time: few enough to stay in the processor's cache
+
+
+@stored("NumberEncoding", "column knots levels fill indicator whole percent")
+@dataclass(frozen=True)
+class NumberEncoding:
+    """One feature, `interp(number, knots, levels)`, clipped at the end knots. A missing number counts as `fill`.
+
+    With `indicator`, a second feature is 1 where the number is missing and 0 elsewhere.
+    """
+
+    column: str
+    knots: tuple[float, ...]  # strictly rising, in the column's units; the ends are the training range
+    levels: tuple[float, ...]  # strictly rising from 0 to 1
+    fill: float
+    indicator: bool = False
+    whole: bool = False  # every training value was a whole number; only descriptions use this
+    percent: bool = False  # the cells had percent signs; for descriptions, and for `misfit`
+
+    @property
+    def features(self) -> tuple[Feature, ...]:
+        number = Feature(self.column, self.column, "number", None, self.knots, self.levels, self.whole, self.percent)
+        return (number, Feature(self.column, f"{self.column} is missing", "missing"))[: 1 + self.indicator]
+
+    @cached_property
+    def _segments(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return np.array(self.knots), np.array(self.levels), np.diff(self.levels) / np.diff(self.knots)
+
+    def read(self, column: Column) -> np.ndarray:
+        return column.numbers
+
+    def misfit(self, column: Column, table: Table) -> str:
+        """What is wrong with the column as a whole, if anything. A cell or two are only oddities."""
+        if len(column) < 3 or (isinstance(column.source, np.ndarray) and not self.percent):
+            return ""
+        strays, count = column.stray_rows, np.count_nonzero(~np.isnan(column.numbers))
+        if len(strays) >= 3 and len(strays) > 4 * count:
+            cell, line = quoted(column.text(strays[0])), table.line(strays[0])
+            return f"should hold numbers, but has text such as {cell} on line {line:,}"
+        if count < 3:
+            return ""
+        # Size counts as well as the sign: plain fractions are percentages too, as a workbook stores them.
+        if self.percent and np.nanmedian(column.numbers) > 2 * max(self.knots[-1], 1) and not column.has_percentages():
+            return "had percent signs in training, and 12 is a hundred times 12%. Add the signs"
+        if not self.percent and self.fill > 2 * max(np.nanmax(column.numbers), 1) and column.has_percentages():
+            return "had no percent signs in training, and 12% is only 0.12. Take the signs out"
+        return ""
+
+    def write(self, numbers: np.ndarray, out: np.ndarray) -> None:
+        """Fill `out`, which has a row for each feature."""
+        if len(self.knots) == 2:
+            shifted = np.subtract(numbers, self.knots[0], dtype=np.float64)
+            np.multiply(shifted, 1 / (self.knots[1] - self.knots[0]), out=out[0], casting="same_kind")
+        else:
+            # What np.interp gives, in a quarter of its time: counting the knots below has no branch to mispredict.
+            knots, levels, slopes = self._segments
+            numbers = np.clip(numbers, knots[0], knots[-1], dtype=np.float64)
+            below = (numbers >= knots[1:-1, None]).view(np.uint8)
+            segment = np.add.reduce(below, 0, np.min_scalar_type(len(knots))).astype(np.intp)
+            numbers -= knots.take(segment, mode="wrap")
+            numbers *= slopes.take(segment, mode="wrap")
+            np.add(numbers, levels.take(segment, mode="wrap"), out=out[0], casting="same_kind")
+        out[0].clip(0, 1, out=out[0])
+        missing = np.isnan(out[0])
+        if missing.any():
+            out[0, missing] = np.interp(self.fill, self.knots, self.levels)
+        if self.indicator:
+            out[1] = missing
+
+
+@stored("CategoryEncoding", "column values complete")
+@dataclass(frozen=True)
+class CategoryEncoding:
+    """One feature for each value: 1 for the cell's own and 0 for the others. Any other cell gives all zeros.
+
+    A cell is `words.tidy`-ed, then matched exactly, or else to the first value with the same `words.category_key`.
+    """
+
+    column: str
+    values: tuple[str, ...]  # the commonest first; "" is the empty cell
+    complete: bool = True  # false if training had rarer values too, so that an unlisted one need not be new
+
+    @property
+    def features(self) -> tuple[Feature, ...]:
+        return tuple(
+            Feature(self.column, f"{self.column} = {value}" if value else f"{self.column} is empty", "category", value)
+            for value in self.values
+        )
+
+    def read(self, column: Column) -> np.ndarray:
+        """Each row's place in `values`, or -1."""
+        return np.array(match(column.labels.values, self.values, category_key), np.int32)[column.labels.codes]
+
+    def write(self, places: np.ndarray, out: np.ndarray) -> None:
+        np.equal(places, np.arange(len(self.values), dtype=np.int32)[:, None], out=out, casting="unsafe")
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One of the network's inputs, in the user's terms."""
+
+    column: str
+    name: str  # "Age", "Age is missing" or "Sex = male"
+    kind: Literal["number", "missing", "category"]
+    value: str | None = None  # a category's
+    knots: tuple[float, ...] = (0.0, 1.0)
+    levels: tuple[float, ...] = (0.0, 1.0)
+    whole: bool = False
+    percent: bool = False
+
+    def to_units(self, encoded: Any) -> Any:
+        """An encoded value, or an array of them, in the column's units. Clipped to the training range."""
+        return np.interp(encoded, self.levels, self.knots)
+
+    def from_units(self, value: Any) -> Any:
+        return np.interp(value, self.knots, self.levels)
+
+
+@dataclass(frozen=True, eq=False)
+class Oddity:
+    """The rows in which one column's cell is missing, no number, outside the training range or a new category."""
+
+    column: str
+    kind: Literal["missing", "stray", "outside", "unseen"]
+    rows: np.ndarray  # rising
+    excess: np.ndarray | None = None  # for "outside": by how much, as a share of the training range
+
+
+@dataclass(frozen=True)
+class Encoder:
+    inputs: tuple[NumberEncoding | CategoryEncoding, ...]
+    decimal: str = "point"  # the training file's, for cells such as 1,131 that are typed in by hand
+
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        """The names of the columns that it needs."""
+        return tuple(item.column for item in self.inputs)
+
+    @cached_property
+    def features(self) -> tuple[Feature, ...]:
+        return tuple(feature for item in self.inputs for feature in item.features)
+
+    def find_columns(self, table: Table) -> list[Column]:
+        """The table's column for each input, whatever their order, case or padding. A UserError names missing ones."""
+        return table.require(self.columns, "that the model needs")
+
+    def paired(self, table: Table) -> Iterator[tuple[NumberEncoding | CategoryEncoding, Column]]:
+        """Each input with the table's column for it."""
+        return paced(zip(self.inputs, self.find_columns(table), strict=True))
+
+    def check_numbers(self, table: Table) -> None:
+        """Refuse a column of numbers that is written otherwise in this table, where predicting would mislead."""
+        for item, column in self.paired(table):
+            if isinstance(item, NumberEncoding) and (fault := item.misfit(column, table)):
+                raise UserError(f"Column {quoted(column.name)} of {table.name} {fault}.")
+
+    def encode(self, table: Table, rows: np.ndarray | None = None, job: Job | None = None) -> np.ndarray:
+        """The table's rows, or these of them, as C-contiguous float32 of shape (rows, features), all in [0, 1]."""
+        x = np.empty((table.row_count if rows is None else len(rows), len(self.features)), np.float32)
+        for start, block in self.blocks(table, rows):
+            if job:
+                job.check()
+            x[start : start + block.shape[1]] = block.T
+        return x
+
+    def blocks(self, table: Table, rows: np.ndarray | None = None) -> Iterator[tuple[int, np.ndarray]]:
+        """`encode` piece by piece and transposed: (first row, array of (features, rows)). The array is reused."""
+        sources = [item.read(column) for item, column in self.paired(table)]
+        count = table.row_count if rows is None else len(rows)
+        step = max(2048, _BLOCK_CELLS // len(self.features)) + 16  # a power of two would make the transpose slow
+        buffer = np.empty((len(self.features), min(step, count)), np.float32)
+        for start in range(0, count, step):
+            block = buffer[:, : count - start]
+            chosen = slice(start, start + step) if rows is None else rows[start : start + step]
+            with np.errstate(over="ignore"):  # what overflows is clipped
+                for item, source, span in paced(zip(self.inputs, sources, self.spans, strict=True)):
+                    item.write(source[chosen], block[span])
+            yield start, block
+
+    @cached_property
+    def spans(self) -> tuple[slice, ...]:
+        """Each input's features."""
+        ends = np.cumsum([0, *(len(item.features) for item in self.inputs)]).tolist()
+        return tuple(slice(start, stop) for start, stop in pairwise(ends))
+
+    def oddities(self, table: Table) -> tuple[Oddity, ...]:
+        """What `encode` fills in, clips or does not know."""
+        found = []
+        for item, column in self.paired(table):
+            values = item.read(column)
+            if isinstance(item, NumberEncoding):
+                low, high = item.knots[0], item.knots[-1]
+                outside = np.flatnonzero((values < low) | (values > high))
+                wild = values[outside].astype(np.float64)
+                excess = np.maximum(low - wild, wild - high) / (high - low)
+                missing = np.isnan(values)
+                missing[column.stray_rows] = False
+                found += [
+                    Oddity(item.column, "missing", np.flatnonzero(missing)),
+                    Oddity(item.column, "stray", column.stray_rows),
+                    Oddity(item.column, "outside", outside, excess),
+                ]
+            else:
+                empty = np.array([not category_key(value) for value in column.labels.values])[column.labels.codes]
+                found.append(Oddity(item.column, "missing", np.flatnonzero(empty & (values < 0))))
+                if item.complete:
+                    found.append(Oddity(item.column, "unseen", np.flatnonzero(~empty & (values < 0))))
+        return tuple(oddity for oddity in found if len(oddity.rows))
+
+    def to_json(self) -> dict[str, Any]:
+        inputs = [
+            {"type": "number" if isinstance(item, NumberEncoding) else "category"}
+            | {key: _plain(value) for key, value in to_stored(item).items()}
+            for item in self.inputs
+        ]
+        return {"decimal": self.decimal, "inputs": inputs}
+
+    @classmethod
+    def from_json(cls, data: Any) -> Encoder:
+        """The inverse of `to_json`. Anything else gives a ValueError that says what is wrong."""
+        inputs = tuple(_input_from_json(item) for item in _field(data, "inputs", list))
+        require(bool(inputs), "its encoding has no inputs")
+        require(len({item.column for item in inputs}) == len(inputs), "a column is listed twice")
+        require(_field(data, "decimal", str) in DECIMALS, "its decimal mark is unknown")
+        return cls(inputs, data["decimal"])
+
+
+def _plain(value: Any) -> Any:
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _input_from_json(data: Any) -> NumberEncoding | CategoryEncoding:
+    column, kind = _field(data, "column", str), _field(data, "type", str)
+    name = quoted(column)
+    if kind == "category":
+        values = _field(data, "values", list)
+        valid = all(map(is_text, values)) and 0 < len(values) == len(set(values))
+        require(valid, f"the values of {name} are not distinct texts")
+        return CategoryEncoding(column, tuple(values), _field(data, "complete", bool))
+    require(kind == "number", f"the type of {name} is unknown")
+    knots, levels, fill = _field(data, "knots", list), _field(data, "levels", list), data.get("fill")
+    finite = all(type(number) in (int, float) and abs(number) <= 1e300 for number in (*knots, *levels, fill))
+    require(finite, f"{name} has an entry that is not a finite number")
+    knots, levels = tuple(map(float, knots)), tuple(map(float, levels))
+    rising = all(b - a > 1e-300 for a, b in pairwise(knots)) and all(a < b for a, b in pairwise(levels))
+    require(rising and 2 <= len(knots) == len(levels) <= 1_000, f"the knots and levels of {name} do not rise in pairs")
+    require((levels[0], levels[-1]) == (0, 1), f"the levels of {name} do not run from 0 to 1")
+    hints = (data.get(hint) is True for hint in ("whole", "percent"))
+    return NumberEncoding(column, knots, levels, float(fill), _field(data, "indicator", bool), *hints)
+
+
+def _field(data: Any, name: str, kind: type) -> Any:
+    value = data.get(name) if isinstance(data, dict) else None
+    require(is_text(value) if kind is str else isinstance(value, kind), f'"{name}" is missing or not valid')
+    return value

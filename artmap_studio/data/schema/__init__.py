@@ -1,0 +1,1 @@
+"""The target, and each column's type and role."""

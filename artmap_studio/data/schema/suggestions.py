@@ -1,0 +1,175 @@
+"""Guessing what each column is for."""
+
+import re
+from collections import Counter
+from hashlib import sha256
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from artmap_studio.base.job import Job
+from artmap_studio.data.column import Column
+from artmap_studio.data.schema.plan import ColumnPlan
+from artmap_studio.data.table import Table
+from artmap_studio.data.words import TARGET_WORDS, category_key, quoted
+
+_ID_WORDS = {"id", "uuid", "guid", "index", "idx", "key", "serial", "rowid", "rownames", "unnamed"}
+_NUMBER_WORDS = {"no", "nr", "num", "number", "code", "#"}
+_TEXT_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks"}
+_LIKELY_WORDS = {"y", "result", "survived", "churn", "churned", "response", "decision", "fraud", "default", "quality"}
+_DATE_WORDS = {"date", "datum", "fecha", "datetime", "timestamp", "dob", "when", "created"}
+_DATE_RANGES = ((10_000, 80_000), (19_000_101, 21_001_231), (1e8, 5e12))  # a spreadsheet's days, 20240131, Unix time
+_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?([^\d\s.,]\S{0,9})")
+AN_ID = "looks like an ID"
+_COUNTS = "numbers the rows"
+MOST_CLASSES = 100  # with more different values than this, a column is not suggested as the target
+_KEPT = 8
+# Every run asks again, and so does the window at each change of the plan.
+_known: WeakKeyDictionary[Table, dict[bytes | None, tuple[ColumnPlan, ...]]] = WeakKeyDictionary()
+
+
+def suggest_columns(table: Table, job: Job | None = None, rows: np.ndarray | None = None) -> tuple[ColumnPlan, ...]:
+    """Going by these rows alone, which are rising, or else by all."""
+    known, key = _known.setdefault(table, {}), None if rows is None else sha256(rows.tobytes()).digest()
+    if (found := known.get(key)) is None:
+        found = known[key] = _suggest_columns(table, job, rows)
+        for old in list(known)[1:-_KEPT]:  # the first is from all rows
+            known.pop(old, None)
+    return found
+
+
+def _suggest_columns(table: Table, job: Job | None, rows: np.ndarray | None) -> tuple[ColumnPlan, ...]:
+    plans = []
+    for place, column in enumerate(table.columns):
+        if job:
+            job.report("Looking at the columns", place / len(table.columns))
+        column = column if rows is None else column.take(rows)
+        if column.kind == "number" and not _is_tick(column):
+            reason = _against_numbers(column, table, rows, first=place == 0)
+            plans.append(ColumnPlan(column.name, "number", not reason, reason))
+        else:
+            reason = {"empty": "is empty", "date": "holds dates or times"}.get(column.kind) or _against_text(column)
+            plans.append(ColumnPlan(column.name, "category", not reason, reason))
+    if sum(plan.used for plan in plans) < 2:  # with nothing else beside the target, 1, 2, 3 must be the measurement
+        return tuple(ColumnPlan(plan.name, "number") if _only_counts(plan) else plan for plan in plans)
+    return tuple(plans)
+
+
+def suggest_target(table: Table, plans: tuple[ColumnPlan, ...]) -> str:
+    """The column with few values that is named like a target, else stands last, else is text, else stands first."""
+
+    def merit(place: int) -> tuple[object, ...]:
+        column, words = table.columns[place], set(_words(plans[place].name))
+        different = (
+            len(np.unique(column.sample.numbers)) if column.kind == "number" else len(column.sample.labels.values)
+        )
+        few = 2 <= different <= min(MOST_CLASSES, max(2, len(column.sample) // 2))
+        few = few and column.kind != "date" and (column.kind != "number" or not looks_measured(column))
+        return (
+            few,
+            bool(words) and words <= TARGET_WORDS,
+            bool(words) and words <= _LIKELY_WORDS,
+            place == len(plans) - 1 and plans[place].used,
+            bool(words & TARGET_WORDS),
+            plans[place].used,
+            column.kind == "text",
+            place == 0,
+            place,
+        )
+
+    return plans[max(range(len(plans)), key=merit)].name
+
+
+def looks_measured(column: Column) -> bool:
+    """Whether a column of numbers has too many different values to be classes."""
+    numbers = column.sample.numbers
+    values = np.unique(numbers[~np.isnan(numbers)])
+    if (values != np.round(values)).any():
+        return len(values) > 12
+    return len(values) > 20 and (len(values) > len(numbers) / 5 or np.ptp(values) >= 1.2 * len(values))
+
+
+def unit_of(column: Column) -> str | None:
+    """What follows the number in the column's cells, such as "kg", if most have that or are bare numbers."""
+    sample = column.sample
+    values = [value for value in sample.labels.values if category_key(value)]
+    units = Counter(found[1] for value in values if (found := _WITH_UNIT.fullmatch(value)))
+    bare = len(np.unique(sample.numbers[~np.isnan(sample.numbers)])) if units else 0
+    return next((unit for unit, count in units.most_common(1) if count + bare > 0.8 * len(values)), None)
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def _only_counts(plan: ColumnPlan) -> bool:
+    """Whether it was set aside for its even steps, with nothing in its name to call it an ID."""
+    return plan.reason == _COUNTS and not set(_words(plan.name)) & {*_ID_WORDS, *_NUMBER_WORDS, "row"}
+
+
+def _is_tick(column: Column) -> bool:
+    """One number or nothing, as in a column of ticks: all that it tells is whether the cell is filled."""
+    return bool(np.isnan(column.numbers).any() and np.nanmin(column.numbers) == np.nanmax(column.numbers))
+
+
+def _against_numbers(column: Column, table: Table, rows: np.ndarray | None, first: bool) -> str:
+    """`column` has these rows of the table, or else all."""
+    numbers, named = column.numbers, table.options.header_row != 0
+    if np.nanmin(numbers) == np.nanmax(numbers):
+        return "has one value only"
+    sample = column.sample.numbers
+    sample = sample[~np.isnan(sample)]
+    if not len(sample):
+        return ""
+    if _DATE_WORDS & set(_words(column.name)) and any(a <= sample.min() and sample.max() <= b for a, b in _DATE_RANGES):
+        return "holds dates or times"
+    if len(sample) < 8 or (sample != np.round(sample)).any():
+        return ""
+    filled, hidden = np.flatnonzero(~np.isnan(numbers)), table.row_count - len(numbers)
+    numbers, gaps = numbers[filled], np.diff(filled if rows is None else rows[filled])
+    different = len(np.unique(sample))
+    distinct = different / len(sample)
+    words = _words(column.name) or [""]
+    # Steps of one, if need be with gaps or starting again: what a measurement does only when sorted and all there.
+    counts_rows = distinct > 0.2 and different > 7 and np.mean(_steps_evenly(numbers, gaps)) >= 0.9
+    if counts_rows or (distinct == 1 and len(numbers) >= 30 and np.ptp(numbers) < len(numbers) + hidden):
+        return _COUNTS
+    if words[-1] == "id" and (distinct > 0.5 or different > 20):
+        return AN_ID
+    called_id = words in (["id"], *([word] for word in _ID_WORDS)) or words[-1] in _NUMBER_WORDS or words[0] == "id"
+    if called_id and distinct > 0.9:
+        return AN_ID
+    if first and named and column.name in ("column 1", "row names") and distinct == 1:
+        return _COUNTS  # as pandas and R write them, with no heading
+    if first and not named and distinct > 0.9 and len(sample) >= 30 and sample.min() >= 1000:
+        return AN_ID
+    return ""
+
+
+def _steps_evenly(numbers: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+    """Whether each step is one, or one for each row of its gap."""
+    steps = np.abs(np.diff(numbers))
+    return (steps == 1) | (steps == gaps)
+
+
+def _against_text(column: Column) -> str:
+    sample = column.sample.labels
+    keys = [category_key(value) for value in sample.values]
+    filled = np.array([bool(key) for key in keys], bool)
+    different, count = len(set(keys) - {""}), int(sample.counts[filled].sum())
+    if different <= 1 and len({category_key(value) for value in column.labels.values}) == 1:
+        return "has one value only"
+    if column.nominal and different <= count / 2:
+        return ""
+    wordy = bool(different) and np.mean([len(key.split()) for key in keys if key]) >= 3
+    if different > 2 and wordy and _TEXT_WORDS & set(_words(column.name)):
+        return "holds free text"
+    # The share of cells whose value occurs once is about the share of new rows that would bring an unseen one.
+    once = int((sample.counts[filled] == 1).sum())
+    if (different > 8 or once == count == 8) and (once > 0.3 * count or different > 0.4 * count):
+        if unit := unit_of(column):
+            return f"holds numbers with a unit, {quoted(unit)}; take it out of the cells to use them"
+        if wordy:
+            return "holds free text"
+        return AN_ID if different > 0.9 * count else "has too many different values"
+    return AN_ID if different > 20 and _words(column.name)[-1:] == ["id"] else ""

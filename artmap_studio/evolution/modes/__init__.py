@@ -1,0 +1,1 @@
+"""Training one network, in the three modes of the cross-validation paper."""

@@ -1,0 +1,1 @@
+"""Genetic ARTMAP as published."""

@@ -1,0 +1,129 @@
+"""Genetic ARTMAP as published in "Efficient Evolution of ART Neural Networks" (Kaylani et al., 2008)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from artmap_studio.art.families.catalogue import learning_family
+from artmap_studio.art.learner import Learner
+from artmap_studio.art.network import Network
+from artmap_studio.art.scoring import tally
+from artmap_studio.art.workers import WorkerPool
+from artmap_studio.evolution.paper.population import Population, breed, confidence_factors, fitness
+from artmap_studio.evolution.records import Candidate, Generation, Outcome, Problem
+from artmap_studio.evolution.settings import Settings
+from artmap_studio.evolution.stopwatch import Stopwatch
+from artmap_studio.evolution.validation import Sample, Validation
+
+LARGEST = 2000  # categories, unless the settings say otherwise: noisy data would add them in step with its rows
+
+
+class PaperEvolution:
+    def __init__(self, problem: Problem, settings: Settings, family: str, workers: WorkerPool) -> None:
+        self._problem, self._settings, self._family, self._workers = problem, settings, family, workers
+        self._limit = max(settings.max_categories or LARGEST, problem.classes)
+        self._reason = ""
+        self._size_max = 0
+        self._finalists: list[tuple[Network, int]] = []  # each with its generation
+
+    def generations(self) -> Iterator[Generation]:
+        settings, watch = self._settings, Stopwatch()
+        seeds = np.random.SeedSequence(settings.seed).spawn(settings.population + 1)
+        rng = np.random.default_rng(seeds.pop())
+        population = self._first_population(seeds)
+        watch.charge("training")
+        validation = self._validation = Validation(self._problem, settings, rng)
+        sample, known = validation.draw(None), np.zeros((0, validation.classes), np.int32)
+        unscored, record, stale = population, np.inf, 0
+        elites: list[Network] = []
+        for number in range(1, settings.generations + 1):
+            wins = np.concatenate([known, self._wins(unscored, sample)])
+            watch.charge("validation")
+            errors, sizes = self._errors(population, wins), population.sizes
+            self._size_max = self._size_max or int(sizes[errors.argmin()])
+            fitnesses = self._fitness(errors, sizes)
+            ranked = fitnesses.argsort(kind="stable")
+            # An elite stays the same object, so a history of generations holds each network once.
+            leaders = [elites[i] if i < len(elites) else population.network(i) for i in ranked[: settings.elites or 1]]
+            best, error = float(fitnesses[ranked[0]]), float(errors[ranked[0]])
+
+            stale += 1
+            if best < record - settings.tolerance:
+                record, stale, record_holder = best, 0, (leaders[0], number)
+            self._finalists = [*((network, number) for network in leaders), record_holder]
+            self._leader = Candidate(leaders[0], 1 - error), number
+            if stale >= settings.patience:
+                self._reason = f"No improvement for {settings.patience} generations."
+            elif number == settings.generations:
+                self._reason = f"Reached the limit of {settings.generations} generations."
+            progress = (
+                1.0 if self._reason else max(number / settings.generations, number / (number + settings.patience))
+            )
+            yield Generation(
+                number, self._family, self._leader[0], best, float(fitnesses.mean()),
+                float(sizes.mean()), sample.rows, watch.seconds(), progress,
+            )  # fmt: skip
+            if self._reason:
+                return
+
+            watch, chosen, elites = Stopwatch(), ranked[: settings.elites], leaders[: settings.elites]
+            confidence = confidence_factors(population, wins, settings.accuracy_weight)
+            previous, sample = sample, validation.draw(error, sample.rows)
+            reused = chosen if sample is previous else chosen[:0]  # on a fresh sample, elites are scored again
+            known = np.concatenate([wins[:0], *(wins[population.categories(member)] for member in reused)])
+            population = breed(
+                population, fitnesses, confidence, chosen, self._problem.classes, self._limit, settings, rng
+            )
+            unscored = population.after(len(reused))
+            watch.charge("algorithm")
+
+    def conclude(self, workers: WorkerPool, hurry: bool = False) -> Outcome:
+        """A lucky sample must not crown the winner, so the finalists are scored on every validation row."""
+        if hurry:
+            return Outcome.of(*self._leader, self._reason)
+        finalists = dict(self._finalists)
+        accuracies = np.array([self._validation.accuracy(network, workers) for network in finalists])
+        winner = self._fitness(1 - accuracies, np.array([network.size for network in finalists])).argmin()
+        network = list(finalists)[winner]
+        return Outcome.of(Candidate(network, float(accuracies[winner])), finalists[network], self._reason)
+
+    def _first_population(self, seeds: list[np.random.SeedSequence]) -> Population:
+        problem, settings = self._problem, self._settings
+        low, high = learning_family(self._family).VIGILANCES
+        low = low if settings.lowest_vigilance is None else settings.lowest_vigilance
+        high = high if settings.highest_vigilance is None else settings.highest_vigilance
+        vigilances = np.linspace(low, high, settings.population)
+
+        def train(member: int) -> Network:
+            features = problem.train_x.shape[1]
+            learner = Learner(self._family, features, problem.classes, vigilances[member], settings.art, self._limit)
+            order = np.random.default_rng(seeds[member]).permutation(len(problem.train_y))
+            for _ in range(settings.epochs):
+                learner.present(problem.train_x, problem.train_y, order, self._workers.job)
+            return learner.network()
+
+        return Population.of(self._workers.map(train, range(settings.population)[::-1]))  # the slowest first
+
+    def _wins(self, population: Population, sample: Sample) -> np.ndarray:
+        rows = self._validation
+        return tally(
+            population.pool,
+            population.starts,
+            rows.tiles,
+            rows.y,
+            sample.tiles,
+            sample.rows,
+            rows.classes,
+            self._workers,
+        )
+
+    def _errors(self, population: Population, wins: np.ndarray) -> np.ndarray:
+        labels = population.pool.labels
+        hits = wins[np.arange(len(labels)), labels]
+        rows = wins[: population.starts[1]].sum(axis=0)  # of each class: every network saw the same sample
+        if self._settings.balances:
+            return 1 - np.add.reduceat(hits / np.maximum(rows, 1)[labels], population.starts[:-1]) / (rows > 0).sum()
+        return 1 - np.add.reduceat(hits, population.starts[:-1]) / rows.sum()
+
+    def _fitness(self, errors: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        return fitness(errors, sizes, self._problem.classes, self._size_max, self._settings.size_weight)

@@ -1,0 +1,1 @@
+"""The default method: evolution with gradient steps."""

@@ -1,0 +1,200 @@
+"""The refined method: gradient steps place the categories, and evolution decides how many there are and where.
+
+Each family has its own population, which keeps the fittest network of each size. A child is a change of structure to
+one of the best, settled by gradient steps on training rows and judged on validation rows.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from statistics import fmean
+
+import numpy as np
+
+from artmap_studio.art.workers import WorkerPool
+from artmap_studio.evolution.records import Generation, Outcome, Problem, Seconds
+from artmap_studio.evolution.refined.batches import class_importance, make_batches
+from artmap_studio.evolution.refined.effort import Effort, effort_of
+from artmap_studio.evolution.refined.folds import folds_of
+from artmap_studio.evolution.refined.initialisation import ClassSample
+from artmap_studio.evolution.refined.offspring import Child, Fold, children_of, first_generation
+from artmap_studio.evolution.refined.refinement import refine, steps_for, work_of
+from artmap_studio.evolution.refined.selection import Member, Scorer, by_merit, front_among, price_among, recommend
+from artmap_studio.evolution.settings import Settings
+from artmap_studio.evolution.stopwatch import Stopwatch
+from artmap_studio.evolution.validation import Sample, Validation, class_weights
+
+LARGEST = 1000  # categories, unless the settings say otherwise
+_RUNG = 1.2  # sizes within this ratio compete for one place in a population
+
+
+@dataclass(eq=False)
+class _Population:
+    family: str
+    rng: np.random.Generator
+    members: list[Member] = field(default_factory=list)  # the best first
+    work: float = 0.0
+    generations: int = 0
+    stale: int = 0
+
+    def admit(self, children: list[Member], classes: int, effort: Effort) -> None:
+        price = price_among(self.members + children, effort)
+        before = min((member.merit(price) for member in self.members), default=math.inf)
+        rungs: dict[int, Member] = {}
+        for member in sorted(self.members + children, key=lambda member: member.fitness):
+            rungs.setdefault(math.ceil(math.log(member.size / classes, _RUNG)), member)
+        self.members = by_merit(list(rungs.values()), effort)
+        now = self.members[0].merit(price)
+        self.stale = 0 if now < before - min(0.0003, 0.01 * now) else self.stale + 1
+        self.generations += 1
+
+    def spent(self, effort: Effort, generations: int) -> float:
+        """The share of its effort that is used up."""
+        return (
+            1.0
+            if self.stale >= effort.patience
+            else min(max(self.generations / generations, self.work / effort.work), 1)
+        )
+
+
+class RefinedEvolution:
+    def __init__(self, problem: Problem, settings: Settings, workers: WorkerPool) -> None:
+        self._problems, self._settings, self._workers = folds_of(problem), settings, workers
+        self._effort, self._classes = (
+            effort_of(settings, len(self._problems) > 1, len(problem.validation_y)),
+            problem.classes,
+        )
+        self._class_rows = np.bincount(problem.train_y)
+        self._limit = max(min(settings.max_categories or LARGEST, len(problem.train_y) // 3), problem.classes)
+        self._populations = [
+            _Population(family, np.random.default_rng([settings.seed, *family.encode()]))
+            for family in settings.families
+        ]
+        self._samples: list[Sample] = []
+        self._reason = ""
+
+    def generations(self) -> Iterator[Generation]:
+        settings, effort, watch = self._settings, self._effort, Stopwatch()
+        self._set_up()
+        watch.charge("training")
+        # Little data holds little structure to find, and a long search would only find the validation rows' quirks.
+        longest = effort.generations if len(self._problems) == 1 else math.ceil(effort.generations / 3)
+        error, number = None, 0
+        while not self._reason:
+            number += 1
+            seen = self._samples[0].rows if self._samples else 0
+            self._score_on([rows.draw(error, seen) for rows in self._validations], self._workers)
+            watch.charge("validation")
+            # Families join a generation apart, so the first networks appear before the last family is compiled.
+            active = [each for each in self._populations[:number] if each.spent(effort, longest) < 1]
+            self._advance(active, number, watch)
+
+            everyone, spent = self._everyone(), fmean(each.spent(effort, longest) for each in self._populations)
+            best = recommend(everyone, effort)
+            error = 1 - best.candidate.accuracy
+            if spent == 1 or number == settings.generations:
+                self._reason = self._why_it_ended(number)
+            front = tuple(member.candidate for member in front_among(everyone, best))
+            fitnesses = [member.fitness for member in everyone]
+            yield Generation(
+                number, "", best.candidate, min(fitnesses), fmean(fitnesses), fmean(each.size for each in everyone),
+                self._samples[0].rows, watch.seconds(), spent, front,
+            )  # fmt: skip
+            watch = Stopwatch()
+
+    def conclude(self, workers: WorkerPool, hurry: bool = False) -> Outcome:
+        """A lucky sample must not crown the winner, so the finalists are judged on every validation row."""
+        effort, started = self._effort, [each for each in self._populations if each.members]
+        whole = [rows.whole for rows in self._validations]
+        if self._samples != whole and not hurry:
+            front = front_among(self._everyone())
+            for each in started:
+                finalists = [*front, each.members[0], recommend(each.members, effort)]
+                each.members = [member for member in each.members if member in finalists]
+            self._score_on(whole, workers)
+        best = recommend(self._everyone(), effort)
+        front_line = tuple(member.candidate for member in front_among(self._everyone(), best))
+        choices = tuple(
+            (best if best in each.members else recommend(each.members, effort)).candidate for each in started
+        )
+        return Outcome(best.candidate, front_line, choices, best.born, self._reason)
+
+    def _set_up(self) -> None:
+        rng, alone = np.random.default_rng(self._settings.seed), WorkerPool(1, self._workers.job)
+        self._folds, self._validations = [], []
+        for index, problem in enumerate(self._problems):
+            batches = make_batches(
+                [(problem.train_x, problem.train_y)], self._classes, self._settings.balanced, rng, alone.job
+            )
+            self._folds.append(Fold(index, batches, ClassSample.of(batches), alone))
+            self._validations.append(Validation(problem, self._settings, rng))
+
+    def _everyone(self) -> list[Member]:
+        return [member for each in self._populations for member in each.members]
+
+    def _score_on(self, samples: list[Sample], workers: WorkerPool) -> None:
+        """From now on, judge on these samples. Members are compared only on the same rows, so they are judged anew."""
+        if samples == self._samples:
+            return
+        balanced, parts = self._settings.balanced, [v.rows(s) for v, s in zip(self._validations, samples, strict=True)]
+        every_y = np.concatenate([y for _, y in parts])
+        if balanced:
+            importance = class_weights(every_y, self._classes, balanced)
+        else:
+            importance = class_importance(self._class_rows, balanced)
+        importance = (importance / importance[every_y].sum()).astype(np.float32)
+        scorers = [Scorer(tiles, y, class_weights(y, self._classes, balanced)[y], importance[y]) for tiles, y in parts]
+        alone, before = WorkerPool(1, workers.job), self._everyone()
+        after = workers.map(
+            lambda old: Member.scored(old.descents, old.candidate.blur, old.born, scorers, alone), before
+        )
+        renewed = dict(zip(before, after, strict=True))  # only now, so that Stop never finds some judged and some not
+        for each in self._populations:
+            each.members = each.members and by_merit([renewed[old] for old in each.members], self._effort)
+        self._samples, self._scorers = samples, scorers
+
+    def _advance(self, populations: list[_Population], number: int, watch: Stopwatch) -> None:
+        effort, plans = self._effort, []
+        for each in populations:
+            if each.members:
+                count = effort.children if len(self._problems) == 1 else effort.children // 2
+                plans += children_of(each.members, count, self._limit, each.rng)
+            else:
+                affordable = int(effort.work / 300_000 / len(self._folds[0].batches.sd))
+                limit = max(min(self._limit, affordable), self._classes)
+                plans += first_generation(
+                    each.family, self._class_rows, self._folds[0].class_sample, effort.first_size, limit, each.rng
+                )
+        plans.sort(key=lambda child: -child.size)
+        watch.charge("algorithm")
+        bred = self._workers.map(partial(self._breed, number), plans)
+        watch.share_out(sum((seconds for _, _, seconds in bred), Seconds()))
+        for each in populations:
+            own = [(child, work) for child, work, _ in bred if child.candidate.network.family_name == each.family]
+            each.admit([child for child, _ in own], self._classes, effort)
+            each.work += sum(work for _, work in own)
+
+    def _breed(self, number: int, child: Child) -> tuple[Member, float, Seconds]:
+        """Make, refine and judge a child, on one thread. Also gives the work and the time that it took."""
+        watch, descents, work = Stopwatch(), [], 0.0
+        for fold in self._folds:
+            network, sharpness = child.make(fold, child.rng)
+            watch.charge("training" if sharpness is None else "algorithm")
+            steps = steps_for(network, fold.batches, self._effort)
+            descents.append(refine(network, sharpness, child.blur, fold.batches, steps, child.rng, fold.workers))
+            work += work_of(network, steps)
+            watch.charge("refinement")
+        member = Member.scored(tuple(descents), child.blur, number, self._scorers, self._folds[0].workers)
+        watch.charge("validation")
+        return member, work, watch.seconds()
+
+    def _why_it_ended(self, number: int) -> str:
+        if number == self._settings.generations:
+            reason = f"Reached the limit of {number} generations."
+        elif all(each.stale >= self._effort.patience for each in self._populations):
+            reason = f"No improvement for {self._effort.patience} generations."
+        else:
+            reason = f"Searched for as long as {self._settings.effort.capitalize()} effort allows."
+        few = " Validation rows are few, so the network was chosen by cross-validation."
+        return reason + few * (len(self._problems) > 1)

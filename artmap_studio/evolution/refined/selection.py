@@ -1,0 +1,105 @@
+"""How the refined method compares networks on validation rows, and which one it recommends."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from artmap_studio.art.descent import Descent
+from artmap_studio.art.scoring import assign
+from artmap_studio.art.tiles import Tiles
+from artmap_studio.art.workers import WorkerPool
+from artmap_studio.evolution.records import Candidate, front_of
+from artmap_studio.evolution.refined.effort import Effort
+
+MOST_GIVEN_UP = 0.0005  # of fitness, for a smaller network that is within noise of the best
+_ERROR_SHARE = 0.3  # of the fitness; the rest is smooth
+_MOST_PRICE = 0.3  # of the best fitness
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """Some validation rows, with what each counts for in the accuracy (they sum to 1) and in the fitness."""
+
+    tiles: Tiles
+    y: np.ndarray
+    in_accuracy: np.ndarray
+    in_fitness: np.ndarray
+
+    def score(self, descent: Descent, workers: WorkerPool) -> tuple[float, np.ndarray]:
+        """The accuracy, and each row's part of the fitness.
+
+        Fitness is a smoothed error rate: near misses count in part, so luck moves it less than a count of errors.
+        """
+        network, rows = descent.network, np.arange(len(self.y))
+        winners, peaks = assign(network, self.tiles, int(network.labels.max()) + 1, workers)
+        right, own = network.labels[winners] == self.y, peaks[rows, self.y]
+        peaks[rows, self.y] = -np.inf
+        lead = (own - peaks.max(axis=1)) * np.float32(descent.sharpness)
+        doubt = 0.5 - 0.5 * np.tanh(0.5 * lead)  # the best rival's share of a softmax between the two
+        losses = np.float32(_ERROR_SHARE) * ~right + doubt * doubt  # a squared error is about 0.7 of an error rate
+        return min(float(self.in_accuracy[right].sum()), 1.0), self.in_fitness * losses
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """One of a population: a network for each fold, all made by the same changes, and how they did."""
+
+    descents: tuple[Descent, ...]
+    candidate: Candidate  # the first fold's
+    born: int
+    losses: np.ndarray  # each row's part of the fitness, over all folds
+    fitness: float
+
+    @classmethod
+    def scored(
+        cls, descents: tuple[Descent, ...], blur: float, born: int, scorers: Sequence[Scorer], workers: WorkerPool
+    ) -> "Member":
+        results = [scorer.score(descent, workers) for scorer, descent in zip(scorers, descents, strict=True)]
+        candidate = Candidate(descents[0].network, results[0][0], descents[0].sharpness, blur)
+        losses = np.concatenate([losses for _, losses in results])
+        return cls(descents, candidate, born, losses, float(losses.sum()))
+
+    @property
+    def size(self) -> int:
+        return self.candidate.network.size
+
+    def merit(self, size_price: float) -> float:
+        """Fitness with size priced in; lower is better."""
+        return self.fitness + size_price * math.log2(self.size)
+
+
+def price_among(members: Sequence[Member], effort: Effort) -> float:
+    """The fall in fitness that doubling the size must buy.
+
+    Where errors are rare, a share of them is enough. Where rows are few, it must also outweigh some luck.
+    """
+    fitness, rows = min(member.fitness for member in members), len(members[0].losses)
+    return min(effort.size_price, _MOST_PRICE * fitness) + effort.luck * math.sqrt(fitness / rows)
+
+
+def by_merit(members: Sequence[Member], effort: Effort) -> list[Member]:
+    price = price_among(members, effort)
+    return sorted(members, key=lambda member: member.merit(price))
+
+
+def front_among(members: Sequence[Member], *kept: Member) -> list[Member]:
+    """The front of accuracy against size. The `kept` members are on it, whatever their luck on these rows."""
+    by_candidate = {member.candidate: member for member in members}
+    front = {member.size: member for member in [*map(by_candidate.__getitem__, front_of(by_candidate)), *kept]}
+    return sorted(front.values(), key=lambda member: member.size)
+
+
+def recommend(members: Sequence[Member], effort: Effort) -> Member:
+    """The smallest network within noise of the best: within a standard error of their paired difference, and close."""
+    cross_validated = len(members[0].descents) > 1  # then the front, on one fold's few rows, is mostly luck
+    runners = sorted(members, key=lambda each: (each.size, each.fitness)) if cross_validated else front_among(members)
+    best = by_merit(runners, effort)[0]
+    rows = len(best.losses)
+
+    def within_noise(member: Member) -> bool:
+        behind = member.fitness - best.fitness
+        return behind <= MOST_GIVEN_UP + 0.5 / rows and behind <= (member.losses - best.losses).std() * math.sqrt(rows)
+
+    return next(member for member in runners if within_noise(member))

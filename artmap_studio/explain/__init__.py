@@ -1,0 +1,1 @@
+"""What a classifier does, in the user's own columns and units."""

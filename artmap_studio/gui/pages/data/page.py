@@ -1,0 +1,234 @@
+"""The Data page: puts its parts together, and keeps them in step with the studio and the overview."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QStackedLayout, QStackedWidget, QVBoxLayout, QWidget
+
+from artmap_studio.base.errors import UserError
+from artmap_studio.data.notices import Notice
+from artmap_studio.data.schema.plan import Plan
+from artmap_studio.data.words import counted
+from artmap_studio.gui import dialogs, theme
+from artmap_studio.gui.pages.data.column_list import ColumnList
+from artmap_studio.gui.pages.data.column_menu import with_target
+from artmap_studio.gui.pages.data.facts import Facts
+from artmap_studio.gui.pages.data.notice_list import NoticeList
+from artmap_studio.gui.pages.data.overview import Overview
+from artmap_studio.gui.pages.data.part_view import PartView
+from artmap_studio.gui.pages.data.preview import Preview
+from artmap_studio.gui.pages.data.split_card import SplitCard
+from artmap_studio.gui.state.studio import PARTS, Studio
+from artmap_studio.gui.text import percent, tip, without_flags
+from artmap_studio.gui.widgets.basics import BusyBar, Card, Label, PrimaryButton, heading
+from artmap_studio.gui.widgets.choice import Choice
+from artmap_studio.gui.widgets.class_bars import Bar, ClassBars
+from artmap_studio.gui.widgets.drop_zone import DropZone
+from artmap_studio.gui.widgets.reading_options import ReadingBar, UnreadPanel
+from artmap_studio.gui.widgets.switch import Switch
+
+
+class DataPage(QWidget):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._studio, self._overview = studio, Overview(self)
+        self.empty = DropZone(
+            "Drop a table here", "A CSV, Excel, ODS or ARFF file, or paste cells from a spreadsheet.", "Open a file…"
+        )
+        self.unread, self.content = UnreadPanel(), QWidget()
+        self.title, self.shape = heading(""), Label("", "muted", elide=True)
+        self.start_button, self.settings_button = PrimaryButton("Start"), QPushButton("Settings…")
+        self.target, self.classes = Choice("Column to predict"), Label("", "muted", wrap=True)
+        self.balance, self.notices = ClassBars("Class balance", 6), NoticeList()
+        self.reading, self.preview, self.columns = ReadingBar(), Preview(), ColumnList()
+        self.views = QStackedWidget()
+        self.parts = {part: PartView(studio, part) for part in PARTS}
+        self.switch = Switch(("Rows", "Columns", "Validation file", "Test file"), self.views)
+        self.split = SplitCard(studio)
+        self._lay_out()
+        self._connect()
+
+    def _lay_out(self) -> None:
+        self.settings_button.setToolTip(tip("Choose the family, method and effort first. The defaults suit most data."))
+        self.target.setFont(theme.font(1.2, bold=True))
+        self.target.setMinimumHeight(2 * self.fontMetrics().height() + 2)
+        top = QHBoxLayout()
+        widget: QWidget
+        for widget in (self.title, self.switch):
+            top.addWidget(widget)
+        top.addWidget(self.shape, 1)
+        for widget in (BusyBar(self._overview.task, cancellable=False), self.settings_button, self.start_button):
+            top.addWidget(widget)
+        rows, table = QWidget(), Card()
+        stack = QVBoxLayout(rows)
+        stack.setContentsMargins(0, 0, 0, 0)
+        stack.addWidget(self.reading)
+        stack.addWidget(self.preview)
+        for widget in (rows, self.columns, *self.parts.values()):
+            self.views.addWidget(widget)
+        table.body.addWidget(self.views)
+        target, notices = Card("Target: the column to predict"), Card("Worth knowing")
+        for widget in (self.target, self.classes, self.balance):
+            target.body.addWidget(widget)
+        notices.body.addWidget(self.notices)
+        left, right, middle = QVBoxLayout(), QVBoxLayout(), QHBoxLayout()
+        left.addWidget(table, 1)
+        left.addWidget(self.split)
+        for card, stretch in ((target, 0), (notices, 1)):
+            card.setFixedWidth(19 * self.fontMetrics().height())
+            right.addWidget(card, stretch)
+        middle.addLayout(left, 1)
+        middle.addLayout(right)
+        whole = QVBoxLayout(self.content)
+        whole.setContentsMargins(0, 0, 0, 0)
+        whole.setSpacing(theme.GAP)
+        whole.addLayout(top)
+        whole.addLayout(middle, 1)
+        self.setContentsMargins(*theme.PAGE_MARGINS)
+        self._states = QStackedLayout(self)
+        for state in (self.empty, self.unread, self.content):
+            self._states.addWidget(state)
+        self._editors = (self.target, self.notices, self.columns, self.split, self.preview.horizontalHeader())
+
+    def _connect(self) -> None:
+        studio = self._studio
+        for signal in (studio.plan_changed, studio.settings_changed, studio.unread_changed):
+            signal.connect(self._refresh)
+        studio.loading.busy_changed.connect(self._on_loading)
+        studio.run_controller.changed.connect(self._enable)
+        self._overview.found.connect(self._on_found)
+        self.empty.dropped.connect(studio.file_wanted)
+        self.empty.button.clicked.connect(self._open)
+        self.unread.another_wanted.connect(self._open)
+        self.unread.dismissed.connect(studio.dismiss_unread)
+        self.start_button.clicked.connect(studio.start)
+        self.settings_button.clicked.connect(self._go_to_settings)
+        self.target.chosen.connect(self._choose_target)
+        self.reading.chosen.connect(studio.reread)
+        self.preview.plan_chosen.connect(self._choose_plan)
+        self.columns.plan_chosen.connect(self._choose_plan)
+        self.notices.fix_wanted.connect(self._fix)
+        self.notices.cell_wanted.connect(self._show_cell)
+        self.notices.target_wanted.connect(self.target.showPopup)
+        self.notices.columns_wanted.connect(self.switch.buttons[1].click)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        """A hidden page does no work; it catches up when it is shown."""
+        studio, sources, plan = self._studio, self._studio.sources, self._studio.plan
+        if not self.isVisible():
+            if self._overview.sources not in (None, sources):
+                self._let_go()
+            return
+        if studio.unread:
+            self.unread.show_unread(studio.unread, sources.table.name if sources else "")
+        self._states.setCurrentWidget(self.unread if studio.unread else self.content if sources else self.empty)
+        if not (sources and plan):
+            self._let_go()
+            self._show_parts()
+            return
+        table, fresh = sources.table, sources.table is not self.preview.cells.table
+        self._overview.look_at(sources, plan, studio.settings.seed)
+        self._show_facts()
+        if fresh:
+            self.preview.show_table(table, look=self.preview.cells.look)
+            self.columns.search.clear()
+            self.split.clear_account()
+        self.title.setText(table.name)
+        shape = f"{counted(table.row_count, 'row')}, {counted(len(table.names), 'column')}"
+        self.shape.setText(f"{shape}, {counted(len(plan.inputs), 'input')}")
+        self.target.offer({name: name for name in table.names}, plan.target)
+        self.reading.setVisible(studio.can_reread)
+        for bar in (self.reading,) if studio.unread else (self.reading, self.unread.bar):
+            bar.show_table(table)
+        self.notices.show_notices(self._overview.notices, plan)
+        self._show_parts()
+        self.split.show_plan()
+        self.split.show_account(self._overview.account)
+        self._enable()
+        if fresh and not self.reading.isAncestorOf(self.focusWidget() or self):
+            self.start_button.setFocus()
+
+    def _let_go(self) -> None:
+        """Of tables that were closed, as they can be large."""
+        self._overview.clear()
+        for view in (self.preview, *(part.rows for part in self.parts.values())):
+            view.show_table(None)
+
+    def _show_parts(self) -> None:
+        """A separate file comes to the front once it is read, so that a misreading is seen."""
+        for (part, view), button in zip(self.parts.items(), self.switch.buttons[2:], strict=True):
+            button.setVisible(there := getattr(self._studio.sources, part, None) is not None)
+            if view.catch_up():
+                button.click()
+            elif button.isChecked() and not there:
+                self.switch.buttons[0].click()
+
+    def _on_found(self, name: str) -> None:
+        overview, sources, plan = self._overview, self._studio.sources, self._studio.plan
+        if not (sources and plan and overview.is_about(sources, plan)):
+            return
+        if name == "account":
+            self.split.show_account(overview.account)
+            self._enable()
+        elif name == "notices":
+            self.notices.show_notices(overview.notices, plan)
+        else:
+            self._show_facts()
+
+    def _show_facts(self) -> None:
+        balance, plan = self._overview.balance, self._studio.plan
+        assert plan
+        classes, counts = (balance.classes, balance.counts) if balance else ((), ())
+        facts = Facts(plan, self._overview.profiles or {}, counts)
+        self.preview.show_facts(facts)
+        self.columns.show_facts(facts)
+        total = sum(counts)
+        full = total if len(counts) <= 5 else max(counts)  # or each of many classes would be a sliver
+        self.balance.show_bars(
+            [
+                Bar(place, label, count / full, f"{count:,}  ({percent(count / total)})")
+                for place, (label, count) in enumerate(zip(classes, counts, strict=True))
+            ]
+        )
+        found = f"{len(classes):,} {'class' if len(classes) == 1 else 'classes'}"
+        self.classes.setText("Counting…" if not balance else found if classes else "It does not hold classes.")
+
+    def _on_loading(self, busy: bool) -> None:
+        if not busy and (sources := self._studio.sources):
+            self.reading.show_table(sources.table)  # a cancelled reading leaves its options unused
+            self._show_parts()
+        self._enable()
+
+    def _enable(self) -> None:
+        studio, account = self._studio, self._overview.account
+        for editor in self._editors:  # what is being read will bring its own plan
+            editor.setEnabled(not studio.loading.busy)
+        self.start_button.setEnabled(studio.can_start and not isinstance(account, UserError))
+        why = without_flags(account) if isinstance(account, UserError) else "Evolve a network for this target."
+        self.start_button.setToolTip(tip(why if studio.run_controller.state == "idle" else "A run is under way."))
+
+    def _open(self) -> None:
+        if path := dialogs.open_file(self, "Open a table"):
+            self._studio.open_data(path)
+
+    def _go_to_settings(self) -> None:
+        self._studio.go("evolve")
+
+    def _choose_plan(self, plan: Plan) -> None:
+        """A menu can outlast the table that it was opened on."""
+        sources = self._studio.sources
+        if sources and tuple(column.name for column in plan.columns) == sources.table.names:
+            self._studio.set_plan(plan)
+
+    def _choose_target(self, name: str) -> None:
+        if plan := self._studio.plan:
+            self._studio.set_plan(with_target(plan, name))
+
+    def _fix(self, notice: Notice) -> None:
+        if plan := self._studio.plan:
+            self._studio.set_plan(notice.fixed(plan))
+
+    def _show_cell(self, row: int, column: str | None) -> None:
+        self.switch.buttons[0].click()
+        self.preview.go_to(row, column)

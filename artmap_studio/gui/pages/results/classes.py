@@ -1,0 +1,135 @@
+"""Each class's precision, recall and ROC curve, and how far the probabilities can be trusted."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+
+from artmap_studio.base.job import Job
+from artmap_studio.evaluate.held_out import held_out
+from artmap_studio.evaluate.parts import judged_part, judged_rows, judged_scores
+from artmap_studio.evaluate.roc import Roc, roc_curves
+from artmap_studio.gui import theme
+from artmap_studio.gui.pages.results.class_fields import class_fields
+from artmap_studio.gui.pages.results.view import Subject, View, above, beside
+from artmap_studio.gui.text import tip
+from artmap_studio.gui.widgets.basics import Card, Label
+from artmap_studio.gui.widgets.grid import Field, Grid
+from artmap_studio.gui.widgets.plots.plot import Plot
+from artmap_studio.model.scores import Scores
+
+_MOST_CURVES = 12
+
+
+class _SquarePlot(Plot):
+    """Shares on both axes, with the diagonal drawn in."""
+
+    def __init__(self, title: str, across: str, up: str, help: str) -> None:
+        super().__init__(title, across, up)
+        self._diagonal = pg.PlotCurveItem([0, 1], [0, 1])
+        self.item.addItem(self._diagonal)
+        self.item.setRange(xRange=(-0.05, 1.05), yRange=(-0.09, 1.09), padding=0)  # room for a dot at 100%
+        self.across.written = self.up.written = "{:.0%}".format
+        self.setToolTip(tip(help))
+
+    def restyle(self) -> None:
+        self._diagonal.setPen(pg.mkPen(theme.colours().muted, style=Qt.PenStyle.DashLine))
+
+
+class RocPlot(_SquarePlot):
+    def __init__(self, classes: Sequence[str]) -> None:
+        super().__init__(
+            "ROC curves", "False alarms, as a share of the other classes' rows", "Rows found",
+            "Each class against the rest, as the probability needed for it is lowered: the true positive rate against "
+            "the false positive rate. The nearer the top left, the better; the dashed line is guessing.",
+        )  # fmt: skip
+        self._classes = classes
+        self.restyle()
+
+    def show_curves(self, curves: Sequence[Roc], title: str) -> None:
+        self.clear_curves()
+        for curve in curves:
+            self.add_curve(
+                curve.false_alarms, curve.found, theme.class_colour(curve.label), 2 if len(curves) < 6 else 1
+            )
+        self.set_title(title)
+        self.set_legend([(self._classes[curve.label], theme.class_colour(curve.label)) for curve in curves])
+        self.set_message("" if curves else "No curve: it takes rows of this class and of another.")
+
+
+class CalibrationPlot(_SquarePlot):
+    def __init__(self, scores: Scores, part: str) -> None:
+        super().__init__(
+            f"Probabilities are off by {100 * scores.calibration_error:.1f} points on {part} rows",
+            "Stated probability", "Really right",
+            "Calibration. Rows are grouped by their stated probability; a larger dot has more rows. On the dashed "
+            "line, answers called 80% likely are right 80% of the time. The title gives the mean gap (the expected "
+            f"calibration error). The log loss is {scores.log_loss:.3f}.",
+        )  # fmt: skip
+        rows, stated, right = scores.reliability[scores.reliability[:, 0] > 0].T
+        self._dots = pg.ScatterPlotItem(stated, right, size=5 + 11 * np.sqrt(rows / rows.max(initial=1)), pen=None)
+        self.item.addItem(self._dots)
+        self.restyle()
+
+    def restyle(self) -> None:
+        super().restyle()
+        self._dots.setBrush(theme.faded(theme.colours().accent, 0.8))
+
+
+class ClassesView(View):
+    def __init__(self, subject: Subject) -> None:
+        super().__init__(subject)
+        run, self._curves = subject.run, dict[int, Roc]()
+        self.grid, self.roc = Grid("Each class"), RocPlot(run.classifier.classes)
+        self.calibration = CalibrationPlot(judged_scores(run), judged_part(run))
+        if not run.test:
+            note = "The probabilities were tuned on these rows. A test set would measure them fairly."
+            self.calibration.body.addWidget(Label(note, "warning", scale=0.9, elide=True))
+        card = Card()
+        card.body.addWidget(Label(f"Each class, on {judged_rows(run)}", bold=True, elide=True))
+        card.body.addWidget(self.grid, 1)
+        note = "Found: how many of the class's rows were predicted as it (recall). Trusted: how often a prediction of "
+        note += "the class was right (precision). Select a class to see its curve alone."
+        card.body.addWidget(Label(note, "muted", scale=0.9, wrap=True))
+        self.fill(beside((card, 1), (above((self.roc, 6), (self.calibration, 5)), 1)))
+        self.grid.setSelectionMode(Grid.SelectionMode.ExtendedSelection)
+        self.grid.chosen.connect(self._draw_curves)
+        self._list()
+        self.compute(_curves, self._take)
+
+    def _take(self, curves: Sequence[Roc]) -> None:
+        self._curves.update((curve.label, curve) for curve in curves)
+        self._list()
+        self._draw_curves()
+
+    def _list(self) -> None:
+        scores, classes = judged_scores(self.subject.run), self.subject.run.classifier.classes
+        areas = {label: curve.area for label, curve in self._curves.items()}
+        fields = [
+            *class_fields(scores, classes),
+            Field(
+                "ROC area", lambda label: _area_text(areas[label]) if label in areas else "–",
+                "The area under the class's ROC curve (AUC): 1 is perfect and 0.5 is guessing.", numeric=True,
+                key=lambda label: areas.get(label, 0),
+            ),
+        ]  # fmt: skip
+        self.grid.show_items(range(len(classes)), fields)
+
+    def _draw_curves(self) -> None:
+        curves = [self._curves[label] for label in self.grid.selected or self._curves if label in self._curves]
+        title = f"ROC curves on {judged_rows(self.subject.run, curves[0].rows if curves else None)}"
+        if len(curves) > _MOST_CURVES:
+            curves = sorted(curves, key=lambda curve: curve.area)[:_MOST_CURVES]
+            title = f"The {_MOST_CURVES} weakest {title}"
+        self.roc.show_curves(curves, title)
+
+
+def _area_text(area: float) -> str:
+    """Only a perfect curve reads 1."""
+    return f"{min(area, 0.999) if area < 1 - 1e-12 else area:.3f}"
+
+
+def _curves(subject: Subject, job: Job) -> tuple[Roc, ...]:
+    held = held_out(subject.run, subject.dataset, job)
+    return roc_curves(held.classifier, held.part, job)

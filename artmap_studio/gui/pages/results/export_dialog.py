@@ -1,0 +1,104 @@
+"""Taking the network away."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QGridLayout, QRadioButton, QVBoxLayout, QWidget
+
+from artmap_studio.base.files import check_output
+from artmap_studio.base.job import Job
+from artmap_studio.evaluate.parts import judged_part, judged_scores
+from artmap_studio.export.formats import FORMATS, Format, export_run
+from artmap_studio.gui import dialogs, theme
+from artmap_studio.gui.runtime.tasks import Task
+from artmap_studio.gui.state.session import KeptRun
+from artmap_studio.gui.state.studio import Studio
+from artmap_studio.gui.text import categories, one_line, percent
+from artmap_studio.gui.widgets.basics import BusyBar, Label
+
+REPORT = Format("report", "Report", (".html",), "One web page with the data, settings, plots, scores and rules.")
+CHOICES = {**FORMATS, REPORT.name: REPORT}
+_MODELS = set(FORMATS) - {"rules"}
+
+
+class ExportDialog(QDialog):
+    """It keeps to the run that it was opened for, even if another one finishes meanwhile."""
+
+    def __init__(self, studio: Studio, kept: KeptRun, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._studio, self._kept, self._task = studio, kept, Task(self)
+        self.setWindowTitle("Export")
+        self.choices = {name: QRadioButton(item.title) for name, item in CHOICES.items()}
+        self.all_rows, self.note = QCheckBox("Learn from all rows first"), Label("", "muted", scale=0.9, wrap=True)
+        self._form, buttons = QWidget(), QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.save_button = buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole)
+        form = QGridLayout(self._form)
+        form.setContentsMargins(0, 0, 0, 0)
+        form.setHorizontalSpacing(theme.MARGIN)
+        form.setVerticalSpacing(theme.GAP)
+        for row, (name, button) in enumerate(self.choices.items()):
+            button.setAccessibleDescription(CHOICES[name].help)
+            button.toggled.connect(self._explain)
+            form.addWidget(button, row, 0)
+            form.addWidget(Label(CHOICES[name].help, "muted"), row, 1)
+        form.setRowMinimumHeight(len(CHOICES), 2)
+        form.addWidget(self.all_rows, len(CHOICES) + 1, 0, 1, 2)
+        title = f"Export {one_line(kept.name)}: {categories(kept.run.classifier.network.size)}"
+        self.note.setMinimumHeight(2 * self.note.fontMetrics().lineSpacing())
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(*[theme.MARGIN] * 4)
+        layout.setSpacing(theme.GAP)
+        for widget in (Label(title, scale=1.25, bold=True), self._form, self.note, BusyBar(self._task, False), buttons):
+            layout.addWidget(widget)
+        self.choices["json"].setChecked(True)
+        buttons.accepted.connect(self._save)
+        buttons.rejected.connect(self.reject)
+        self.finished.connect(self._task.cancel)
+        self._task.busy_changed.connect(self._form.setDisabled)
+        self._task.busy_changed.connect(self.save_button.setDisabled)
+
+    @property
+    def format(self) -> Format:
+        return next(CHOICES[name] for name, button in self.choices.items() if button.isChecked())
+
+    def _explain(self) -> None:
+        run, report = self._kept.run, self.choices[REPORT.name].isChecked()
+        self.all_rows.setEnabled(not report)
+        self.note.setText(
+            "The report describes the network as it was judged, so it cannot learn from the remaining rows first."
+            if report
+            else "Worth it for small data. No rows are then left to judge the exported network, so it keeps the "
+            f"{percent(judged_scores(run).accuracy)} {judged_part(run)} accuracy from before, marked as an estimate."
+        )
+
+    def _save(self) -> None:
+        kept, chosen, inputs = self._kept, self.format, self._inputs()
+        relearn = self.all_rows.isChecked() and chosen is not REPORT
+        name = f"{Path(kept.sources.table.name).stem}-{'model' if chosen.name in _MODELS else chosen.name}"
+        name = name.replace("-", "_").replace(" ", "_") if chosen.name == "python" else name  # so that it imports
+        kinds = {f"{chosen.title}, {suffix[1:].upper()}": (suffix,) for suffix in chosen.suffixes}
+        if path := dialogs.save_file(self, "Export", name + chosen.suffix, kinds):
+            self._task.start(
+                lambda job: _export(kept, chosen, relearn, path, inputs, job),
+                lambda _: self._saved(path),
+                doing="Exporting",
+            )
+
+    def _saved(self, path: Path) -> None:
+        self._studio.say(f"Exported {path}")
+        self.accept()
+
+    def _inputs(self) -> list[Path | None]:
+        """The project, and every table that it uses."""
+        every = [self._studio.sources, *(kept.sources for kept in (self._kept, *self._studio.runs))]
+        tables = [table for each in every if each for table in (each.table, each.validation, each.test) if table]
+        return [self._studio.session.path, *(table.path for table in tables)]
+
+
+def _export(kept: KeptRun, chosen: Format, relearn: bool, path: Path, inputs: list[Path | None], job: Job) -> None:
+    check_output(path, inputs)
+    if chosen is REPORT:
+        from artmap_studio.export.report import save_report
+
+        save_report(kept.run, kept.sources, path, kept.name, job)
+    else:
+        export_run(kept.run, kept.sources, chosen.name, path, relearn, job)

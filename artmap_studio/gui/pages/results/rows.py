@@ -1,0 +1,130 @@
+"""Lists of rows with what the network said of each, and the view that explains any of them."""
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QPushButton
+
+from artmap_studio.base.job import Job
+from artmap_studio.data.encoding.encoder import NumberEncoding
+from artmap_studio.data.words import counted
+from artmap_studio.evaluate.answered import Answered, answer_part
+from artmap_studio.evaluate.parts import PART_TITLES, fitted_parts
+from artmap_studio.gui import theme
+from artmap_studio.gui.pages.results.view import Subject, View, beside
+from artmap_studio.gui.pages.results.why import WhyPanel
+from artmap_studio.gui.text import percent
+from artmap_studio.gui.widgets.basics import Card, Label
+from artmap_studio.gui.widgets.table_view import Extra, Look, TableView
+
+
+class RowsCard(Card):
+    """More controls can join `controls`."""
+
+    why_wanted = Signal(int)
+
+    def __init__(self, ask_why: bool = True) -> None:
+        super().__init__()
+        self.title, self.table = Label("", bold=True, elide=True), TableView()
+        self.why_button = QPushButton("Why this class?")
+        self.why_button.setToolTip("Explain the selected row")
+        self.why_button.setEnabled(False)
+        self.controls = QHBoxLayout()
+        self.controls.addWidget(self.title, 1)
+        self.body.setContentsMargins(12, 6, 12, 8)
+        self.body.addLayout(self.controls)
+        self.body.addWidget(self.table, 1)
+        if ask_why:
+            self.controls.addWidget(self.why_button)
+            self.why_button.clicked.connect(self._ask_why)
+            self.table.activated.connect(self._ask_why)
+
+    def show_rows(self, answered: Answered, rows: np.ndarray, title: str, empty: str = "No rows") -> None:
+        self.title.setText(title)
+        self.table.empty = empty
+        inputs = answered.classifier.encoder.inputs
+        numbers = answered.table.find_all([item.column for item in inputs if isinstance(item, NumberEncoding)])
+        look = Look({column.name for column in numbers if column is not None})
+        self.table.show_table(answered.table, rows, extras=_extras(answered), look=look)
+        for column in (0, 1):  # long labels must leave room for the row's own cells
+            self.table.setColumnWidth(column, min(self.table.columnWidth(column), 9 * self.fontMetrics().height()))
+        self.why_button.setEnabled(len(rows) > 0)
+
+    def _ask_why(self) -> None:
+        row = self.table.current_row
+        self.why_wanted.emit(row if row >= 0 else self.table.cells.row_at(0))
+
+
+def _extras(answered: Answered) -> list[Extra]:
+    classes = answered.classifier.classes
+
+    def labels(name: str, indices: np.ndarray) -> Extra:
+        return Extra(name, lambda row: classes[indices[row]], lambda row: theme.class_colour(int(indices[row])))
+
+    return [
+        labels("Actual", answered.actual),
+        labels("Predicted", answered.predicted),
+        Extra("Probability", lambda row: percent(min(answered.probability[row], 0.999)), numeric=True),
+        Extra("Category", lambda row: str(answered.winners[row] + 1), numeric=True, help="The one that won the row."),
+    ]
+
+
+def part_picker(subject: Subject, scored: bool) -> QComboBox:
+    """The run's parts, the most honest first. Validation rows that it learned from are never to be `scored`."""
+    picker, fitted = QComboBox(), fitted_parts(subject.run.classifier)
+    picker.setAccessibleName("Rows")
+    for name, title in reversed(PART_TITLES.items()):
+        relearned = name != "train" and name in fitted
+        if len(getattr(subject.dataset, name).rows) and not (scored and relearned):
+            picker.addItem(f"{title.capitalize()} rows" + (" (learned from)" if relearned else ""), name)
+    return picker
+
+
+def answer(subject: Subject, part: str, job: Job) -> Answered:
+    return answer_part(subject.run.classifier, subject.sources.of(part), getattr(subject.dataset, part), job)
+
+
+class WhyView(View):
+    def __init__(self, subject: Subject) -> None:
+        super().__init__(subject)
+        self.rows, self.why = RowsCard(ask_why=False), WhyPanel()
+        self.part, self.only_mistakes = part_picker(subject, scored=False), QCheckBox("Only mistakes")
+        self._answered: Answered | None = None
+        self._wanted = -1
+        self.rows.controls.addWidget(self.only_mistakes)
+        self.rows.controls.addWidget(self.part)
+        self.fill(beside((self.rows, 5), (self.why, 6)))
+        self.part.currentIndexChanged.connect(self._load)
+        self.only_mistakes.toggled.connect(self._list)
+        self.rows.table.row_selected.connect(self._explain)
+        self._load()
+
+    def go_to(self, part: str, row: int) -> None:
+        self.only_mistakes.setChecked(False)
+        self.part.setCurrentIndex(self.part.findData(part))
+        self._wanted = row
+        self._list()
+
+    def _load(self) -> None:
+        part, self._answered = self.part.currentData(), None
+        self.rows.table.show_table(None)
+        self.compute(lambda subject, job: answer(subject, part, job), self._take)
+
+    def _take(self, answered: Answered) -> None:
+        self._answered = answered
+        self._list()
+
+    def _list(self) -> None:
+        if (answered := self._answered) is None:
+            return
+        wrong = self.only_mistakes.isChecked()
+        rows = answered.mistakes() if wrong else answered.rows()
+        self.rows.show_rows(answered, rows, counted(len(rows), "mistake" if wrong else "row"), "No mistakes")
+        if len(rows):
+            self.rows.table.go_to(self._wanted if self._wanted >= 0 else int(rows[0]))
+        self._wanted = -1
+
+    def _explain(self, row: int) -> None:
+        if self._answered:
+            self.why.explain(self._answered.classifier, self._answered.table, row)
+        else:
+            self.why.clear()

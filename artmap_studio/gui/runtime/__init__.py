@@ -1,0 +1,1 @@
+"""Background tasks, and keeping the window responsive."""

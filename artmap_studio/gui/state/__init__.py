@@ -1,0 +1,1 @@
+"""The session, and the controllers that change it."""

@@ -1,0 +1,62 @@
+"""Names in released files. Add to these lists; a name that leaves one needs an `upgrade` and a fixture."""
+
+from dataclasses import dataclass
+
+import pytest
+
+import artmap_studio.project.packing  # noqa: F401 - it imports every stored record
+from artmap_studio.base.stored import STORED, from_stored, stored, to_stored
+from artmap_studio.data.options import ReadOptions, SplitSettings
+from artmap_studio.evolution.settings import Settings
+
+RECORDS = {
+    "ColumnPlan": "name kind used reason merge_case",
+    "SavedRun": "name run sources",
+    "Project": "sources plan settings runs current",
+    "NumberEncoding": "column knots levels fill indicator whole percent",
+    "CategoryEncoding": "column values complete",
+    "Sources": "table validation test",
+    "Network": "family_name weights labels constants relevance",
+    "Seconds": "training validation refinement algorithm",
+    "Candidate": "network accuracy sharpness blur",
+    "Generation": "number track best best_fitness mean_fitness mean_size sample_size seconds progress front "
+    "patterns_seen",
+    "Outcome": "best front by_family kept reason",
+    "Scores": "confusion unknown log_loss calibration_error reliability",
+    "Provenance": "method seed fitted_on rows validation_accuracy test_accuracy array_width",
+    "Classifier": "target classes encoder networks calibration least_score provenance decision",
+    "Calibration": "sharpness offsets",
+    "Decision": "rule positive shifts costs certainty",
+    "Run": "plan settings history outcome chosen classifier validation test seconds",
+}
+SETTINGS = {
+    Settings: "family method effort balanced max_categories sampling half_width confidence seed threads last_fit "
+    "population elites tournament generations patience tolerance size_weight accuracy_weight mutation "
+    "lowest_vigilance highest_vigilance vigilance check_interval epochs choice_parameter axis_ratio "
+    "initial_spread",
+    SplitSettings: "split group validation_share test_share",
+    ReadOptions: "separator decimal encoding header_row sheet",
+}
+
+
+@pytest.mark.parametrize("record", RECORDS)
+def test_a_record_keeps_its_stored_names(record):
+    (declared,) = (each for each in STORED.values() if each.record == record)
+    assert set(RECORDS[record].split()) <= set(declared.keys.values())
+
+
+@pytest.mark.parametrize("kind", SETTINGS)
+def test_a_setting_keeps_its_name(kind):
+    assert set(SETTINGS[kind].split()) <= {setting.name for setting in kind.declarations()}
+
+
+def test_a_renamed_field_must_say_what_it_is_stored_as():
+    @dataclass
+    class Renamed:
+        loss: float = 0.0
+
+    with pytest.raises(TypeError, match="blame"):
+        stored("Example", "blame")(Renamed)
+    stored("Example", "", loss="blame")(Renamed)
+    assert to_stored(Renamed(2.0)) == {"blame": 2.0}
+    assert from_stored(Renamed, {"blame": 2.0, "newer": 1}) == {"loss": 2.0}
