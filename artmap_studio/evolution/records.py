@@ -1,8 +1,9 @@
 """What goes into a search and what comes out. All of it is frozen, so it can cross threads."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -53,9 +54,28 @@ class Candidate:
     blur: float = 0.1  # the noise that rows get while it is refined, in standard deviations
 
 
+@stored("Check", "patterns_seen accuracy size")
+@dataclass(frozen=True)
+class Check:
+    """The one network of a training mode, as it stood when it was scored on the validation rows."""
+
+    patterns_seen: int  # training rows presented so far
+    accuracy: float
+    size: int
+
+
+def _with_check(data: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 kept a training mode's error and size in the places of a population's means."""
+    if (seen := data.get("patterns_seen")) is None:
+        return data
+    check = {"patterns_seen": seen, "accuracy": 1 - data["mean_fitness"], "size": int(data["mean_size"])}
+    return data | {"check": check, "mean_fitness": math.nan, "mean_size": math.nan}
+
+
 @stored(
     "Generation",
-    "number track best best_fitness mean_fitness mean_size sample_size seconds progress front patterns_seen",
+    "number track best best_fitness mean_fitness mean_size sample_size seconds progress front check",
+    upgrade=_with_check,
 )
 @dataclass(frozen=True, eq=False)
 class Generation:
@@ -64,14 +84,14 @@ class Generation:
     number: int  # from 1
     track: str  # the family, where families are searched one after another; a plot starts a new line when it changes
     best: Candidate  # what this track would choose now
-    best_fitness: float  # lower is better
-    mean_fitness: float
+    best_fitness: float  # lower is better; in the training modes it is the error of `best`
+    mean_fitness: float  # both means are of the population, so they are NaN in the training modes
     mean_size: float
     sample_size: int  # validation rows behind these figures
     seconds: Seconds  # spent on this step alone
     progress: float  # a guess at the share of the whole search that is done
     front: tuple[Candidate, ...] = ()  # accuracy against size, by rising size, with `best`; refined only
-    patterns_seen: int | None = None  # training rows presented so far; the three training modes only
+    check: Check | None = None  # the three training modes only
 
 
 @stored("Outcome", "best front by_family kept reason")

@@ -155,7 +155,7 @@ def _map_chart(judged: HeldOut, job: Job) -> Chart:
 
 
 def _search_charts(run: Run) -> Iterator[Chart]:
-    by_rows = run.history[0].patterns_seen is not None
+    by_rows = run.history[0].check is not None
     across = "Training rows presented" if by_rows else "Generation"
     accuracy = "Balanced accuracy %" if run.settings.balances else "Accuracy %"
     tracks = [(track, list(steps)) for track, steps in groupby(run.history, lambda step: step.track)]
@@ -163,7 +163,7 @@ def _search_charts(run: Run) -> Iterator[Chart]:
     def lines(value: Callable[[Generation], Any], style: str = "line") -> list[Series]:
         series = []
         for place, (track, steps) in enumerate(tracks):
-            x = [step.patterns_seen or 0 for step in steps] if by_rows else range(1, len(steps) + 1)
+            x = [step.check.patterns_seen for step in steps if step.check] if by_rows else range(1, len(steps) + 1)
             name = FAMILY_TITLES.get(track, track) if style == "line" and len(tracks) > 1 else ""
             series.append(Series(name, class_colour(place), x, list(map(value, steps)), style))
         return series
@@ -175,11 +175,14 @@ def _search_charts(run: Run) -> Iterator[Chart]:
         yield chart("Accuracy against size", "On validation rows.", "Categories", accuracy, series)
     if by_rows:
         note = "Solid: the network that would be kept. Dashed: the one in training."
-        series = lines(lambda step: 1 - step.best_fitness) + lines(lambda step: 1 - step.mean_fitness, "dashed")
+        series = lines(lambda step: 1 - step.best_fitness) + lines(
+            lambda step: step.check and step.check.accuracy, "dashed"
+        )
         yield chart("Validation accuracy", note, across, accuracy, series)
     else:
         note = "Solid: the best network. Dashed: the mean of the population."
         series = lines(lambda step: step.best_fitness) + lines(lambda step: step.mean_fitness, "dashed")
         yield chart("Fitness", note, across, "Fitness (lower is better)", series)
-    series = lines(lambda step: step.best.network.size) + lines(lambda step: step.mean_size, "dashed")
+    series = lines(lambda step: step.best.network.size)
+    series += lines(lambda step: step.check.size if step.check else step.mean_size, "dashed")
     yield chart("Size", note, across, "Categories", series)

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -15,6 +17,7 @@ from artmap_studio.evolution.records import Problem
 from artmap_studio.evolution.search import start_search
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.training import train
+from artmap_studio.project import read_project
 
 FAMILIES = ("fam", "eam", "gam")
 MODES = ("complete", "one-epoch", "validated")
@@ -82,12 +85,12 @@ def test_mode_3_keeps_the_first_best_check(family, interval, epochs):
     assert outcome.best.accuracy == checks[seen][0]
     assert np.array_equal(outcome.best.network.weights, checks[seen][1].weights)
     assert np.array_equal(outcome.best.network.labels, checks[seen][1].labels)
-    assert records[outcome.kept - 1].patterns_seen == seen
-    assert records[-1].patterns_seen == len(order)
-    assert np.all(np.diff([record.patterns_seen for record in records]) > 0)
+    assert records[outcome.kept - 1].check.patterns_seen == seen
+    assert records[-1].check.patterns_seen == len(order)
+    assert np.all(np.diff([record.check.patterns_seen for record in records]) > 0)
     for record in records:
-        now, network = checks[record.patterns_seen]
-        assert (1 - record.mean_fitness, record.mean_size) == (pytest.approx(now), network.size)
+        now, network = checks[record.check.patterns_seen]
+        assert (record.check.accuracy, record.check.size) == (now, network.size)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -98,7 +101,7 @@ def test_mode_2_is_one_plain_epoch_scored_on_all_validation_rows(family):
     records, outcome = search(problem, method="one-epoch", family=family)
     assert np.array_equal(outcome.best.network.weights, learner.network().weights)
     assert outcome.best.accuracy == accuracy(learner.network(), problem.validation_x, problem.validation_y)
-    assert (records[-1].patterns_seen, outcome.kept) == (600, len(records))
+    assert (records[-1].check.patterns_seen, outcome.kept) == (600, len(records))
     assert records[-1].sample_size < 4000
 
 
@@ -113,7 +116,7 @@ def test_mode_1_learns_every_training_row(family):
 def test_mode_1_ends_though_gaussians_never_stop_moving():
     records, outcome = search(clouds(), method="complete", family="gam")
     assert "the weights still" in outcome.reason
-    assert records[-1].patterns_seen < 600 * modes.MOST_EPOCHS
+    assert records[-1].check.patterns_seen < 600 * modes.MOST_EPOCHS
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -122,7 +125,7 @@ def test_mode_1_ends_on_contradictory_rows_and_says_so(family):
     x, y = np.vstack([problem.train_x, problem.train_x[:4]]), np.append(problem.train_y, np.int32([1, 2, 0, 0]))
     records, outcome = search(Problem(x, y, x, y, 3), method="complete", family=family)
     assert " 6 training rows contradict each other" in outcome.reason  # the fourth copy has its original's class
-    assert records[-1].patterns_seen < 204 * 60
+    assert records[-1].check.patterns_seen < 204 * 60
     if family != "gam":
         assert accuracy(outcome.best.network, x[3:200], y[3:200]) == 1
 
@@ -144,7 +147,7 @@ def test_a_history_stays_small(method, monkeypatch):
     monkeypatch.setattr(modes, "_FREE_WEIGHTS", 100)
     records, outcome = search(clouds(3000), method=method, family="fam", check_interval=1)
     assert len(records) <= 2 * modes._WINDOWS + 2
-    assert sum(network.size for network in {record.best.network for record in records}) < 5 * records[-1].mean_size
+    assert sum(network.size for network in {record.best.network for record in records}) < 5 * records[-1].check.size
     assert np.array_equal(records[-1].best.network.weights, outcome.best.network.weights)
 
 
@@ -166,13 +169,13 @@ def test_a_stop_inside_a_step_keeps_a_network_that_matches_its_record(method, mo
         outcome = running.conclude(workers)
     assert not outcome.reason
     assert outcome.best.accuracy == accuracy(outcome.best.network, problem.validation_x, problem.validation_y)
-    assert records[outcome.kept - 1].mean_fitness == 1 - outcome.best.accuracy
+    assert records[outcome.kept - 1].check.accuracy == outcome.best.accuracy
 
 
 def test_threads_change_nothing():
     problem = clouds(1500, 30_000, 10)
     one, two = (search(problem, threads, method="validated", family="gam")[0] for threads in (1, 2))
-    assert [record.mean_fitness for record in one] == [record.mean_fitness for record in two]
+    assert [record.check for record in one] == [record.check for record in two]
 
 
 @pytest.mark.parametrize("method", MODES)
@@ -184,3 +187,13 @@ def test_a_table_trains_with_each_family_in_turn(method):
     assert run.validation.accuracy == run.outcome.best.accuracy
     assert run.test.accuracy > 0.7
     assert run.seconds.training > 0 < run.seconds.validation
+
+
+def test_a_version_1_projects_records_become_checks():
+    _, paper, mode = (
+        saved.run for saved in read_project(Path(__file__).parents[1] / "fixtures/project-v1.artmap").runs
+    )
+    assert all(record.check is None and record.mean_size > 1 for record in paper.history)
+    kept = mode.history[mode.outcome.kept - 1]
+    assert (kept.check.size, kept.check.accuracy) == (23, pytest.approx(mode.outcome.best.accuracy))
+    assert np.isnan(kept.mean_fitness)

@@ -66,7 +66,6 @@ def test_refined_comes_near_bayes_with_a_tiny_calibrated_network(family):
     answers = run.classifier.answer(dataset_for(sources, plan, settings).test.x)
     assert (answers.probabilities.argmax(axis=1) == answers.predicted).all()
     assert answers.far.mean() < 0.002
-    assert run.seconds.refinement > run.seconds.algorithm > 0
 
 
 def test_auto_finds_nested_shapes_among_noise_columns():

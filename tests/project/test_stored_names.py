@@ -19,8 +19,8 @@ RECORDS = {
     "Network": "family_name weights labels constants relevance",
     "Seconds": "training validation refinement algorithm",
     "Candidate": "network accuracy sharpness blur",
-    "Generation": "number track best best_fitness mean_fitness mean_size sample_size seconds progress front "
-    "patterns_seen",
+    "Generation": "number track best best_fitness mean_fitness mean_size sample_size seconds progress front check",
+    "Check": "patterns_seen accuracy size",
     "Outcome": "best front by_family kept reason",
     "Scores": "confusion unknown log_loss calibration_error reliability",
     "Provenance": "method seed fitted_on rows validation_accuracy test_accuracy array_width",

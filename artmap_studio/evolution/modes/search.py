@@ -1,12 +1,10 @@
 """The three training modes of "Cross-Validation in Fuzzy ARTMAP Neural Networks" (Georgiopoulos et al.).
 
-Each trains one network on the rows in an order that the seed fixes, so all three have the same first epoch. In their
-records, `mean_fitness` and `mean_size` are the error and size of the network in training, and `best_fitness` is the
-error of the one that would be kept.
+Each trains one network on the rows in an order that the seed fixes, so all three have the same first epoch. A
+record's `check` describes the network in training, and its `best` is the one that would be kept.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,7 +16,7 @@ from artmap_studio.art.tiles import Tiles
 from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.job import Cancelled, Job
 from artmap_studio.data.words import counted
-from artmap_studio.evolution.records import Candidate, Generation, Outcome, Problem
+from artmap_studio.evolution.records import Candidate, Check, Generation, Outcome, Problem
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.evolution.stopwatch import Stopwatch
 
@@ -31,13 +29,6 @@ _CURVE_POINTS = 40  # in the first epoch of Modes 1 and 2, which check only to d
 _CURVE_ROWS = 3000  # validation rows behind that curve
 _WINDOWS = 250  # Mode 3 gives a record or two for each of at most this many runs of checks
 _FREE_WEIGHTS = 2_000_000  # a history may hold this many before its networks are thinned out
-
-
-@dataclass(frozen=True)
-class _Check:
-    patterns_seen: int
-    accuracy: float
-    size: int
 
 
 class _Snapshot:
@@ -70,7 +61,7 @@ class _Mode:
         self._limit = max(settings.max_categories or LARGEST, problem.classes)
         self._reason = ""
         self._seen = self._records = self._kept_number = self._weights_shown = 0
-        self._kept = self._shown_check = _Check(0, -1.0, 0)
+        self._kept = self._shown_check = Check(0, -1.0, 0)
 
     def conclude(self, workers: WorkerPool, hurry: bool = False) -> Outcome:
         problem, network, accuracy = self._problem, self._snapshot.network(), self._kept.accuracy
@@ -94,7 +85,7 @@ class _Mode:
         self._watch.charge("algorithm")
         return order
 
-    def _learn(self, rows: np.ndarray) -> tuple[_Check, int]:
+    def _learn(self, rows: np.ndarray) -> tuple[Check, int]:
         """Present these rows and check the validation rows. Also returns how many categories changed."""
         self._watch.charge("algorithm")
         changed = self._learner.present(self._problem.train_x, self._problem.train_y, rows, self._workers.job)
@@ -103,9 +94,9 @@ class _Mode:
         self._watch.charge("validation")
         self._snapshot.note(changed)
         self._seen += len(rows)
-        return _Check(self._seen, self._rescorer.accuracy, self._learner.size), len(changed)
+        return Check(self._seen, self._rescorer.accuracy, self._learner.size), len(changed)
 
-    def _keep(self, check: _Check) -> None:
+    def _keep(self, check: Check) -> None:
         self._snapshot.catch_up()
         self._kept = check
 
@@ -114,7 +105,7 @@ class _Mode:
             reason += f" The network reached the largest size, {self._limit:,} categories, and made no more."
         self._reason = reason
 
-    def _record(self, check: _Check, progress: float) -> Iterator[Generation]:
+    def _record(self, check: Check, progress: float) -> Iterator[Generation]:
         kept, self._records = self._kept, self._records + 1
         if check is kept:
             self._kept_number = self._records
@@ -124,8 +115,8 @@ class _Mode:
             self._shown, self._shown_check = Candidate(self._snapshot.network(), kept.accuracy), kept
             self._weights_shown += self._shown.network.weights.size
         yield Generation(
-            self._records, self._family, self._shown, 1 - kept.accuracy, 1 - check.accuracy, float(check.size),
-            self._rows_checked, self._watch.seconds(), 1.0 if self._reason else progress, (), check.patterns_seen,
+            self._records, self._family, self._shown, 1 - kept.accuracy, np.nan, np.nan,
+            self._rows_checked, self._watch.seconds(), 1.0 if self._reason else progress, (), check,
         )  # fmt: skip
         self._watch = Stopwatch()
 

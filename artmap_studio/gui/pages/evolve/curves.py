@@ -25,15 +25,15 @@ class Story:
     @property
     def by_patterns(self) -> bool:
         """Whether one network is being trained, rather than a population evolved."""
-        return self.history[0].patterns_seen is not None
+        return self.history[0].check is not None
 
     @property
     def kept_record(self) -> Generation:
         if self.kept is not None:
             return self.history[min(max(self.kept, 1), len(self.history)) - 1]
         last = self.history[-1]
-        matches = (each for each in self.history if (each.track, each.mean_fitness) == (last.track, last.best_fitness))
-        return next(matches, last)
+        track = (each for each in self.history if each.track == last.track)
+        return next((each for each in track if each.check and 1 - each.check.accuracy == last.best_fitness), last)
 
     def tracks(self) -> dict[str, list[Generation]]:
         """Each family's records, thinned."""
@@ -50,7 +50,7 @@ class Story:
 
 
 def position(record: Generation) -> int:
-    return record.number if record.patterns_seen is None else record.patterns_seen
+    return record.check.patterns_seen if record.check else record.number
 
 
 class HistoryPlot(Plot):
@@ -129,9 +129,7 @@ class FitnessPlot(_TrackPlot):
         super().__init__("Fitness", "Lower is better", "What the search brings down. It is mostly the error.")
 
     def values(self, record: Generation) -> tuple[float, float]:
-        return (
-            (record.best_fitness, record.mean_fitness) if record.patterns_seen is None else (1 - record.mean_fitness, 0)
-        )
+        return (record.check.accuracy, 0) if record.check else (record.best_fitness, record.mean_fitness)
 
     def draw(self, story: Story) -> None:
         if story.by_patterns:
@@ -153,7 +151,7 @@ class SizePlot(_TrackPlot):
         self.up.whole, self._logarithmic = True, False
 
     def values(self, record: Generation) -> tuple[float, float]:
-        size = record.best.network.size if record.patterns_seen is None else record.mean_size
+        size = record.check.size if record.check else record.best.network.size
         return (np.log10(size), np.log10(record.mean_size)) if self._logarithmic else (size, record.mean_size)
 
     def draw(self, story: Story) -> None:

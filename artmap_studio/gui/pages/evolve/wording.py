@@ -17,16 +17,16 @@ def size(network: Network) -> str:
 def standing(record: Generation, settings: Settings, validation_rows: int) -> str:
     """The best network of a generation."""
     rows = f"{record.sample_size:,} {'sampled ' if record.sample_size < validation_rows else ''}validation rows"
-    if record.patterns_seen is None:
+    if record.check is None:
         return f"{percent(record.best.accuracy)}{_balanced(settings)} on {rows}, {size(record.best.network)}"
-    now = f"{categories(round(record.mean_size))} ({record.track.upper()})"
-    return f"{percent(1 - record.mean_fitness)} on {rows}, {now}"
+    now = f"{categories(record.check.size)} ({record.track.upper()})"
+    return f"{percent(record.check.accuracy)} on {rows}, {now}"
 
 
 def moment(record: Generation) -> str:
-    if record.patterns_seen is None:
+    if record.check is None:
         return f"Generation {record.number:,}"
-    return f"After {counted(record.patterns_seen, 'row')}"
+    return f"After {counted(record.check.patterns_seen, 'row')}"
 
 
 def result(run: Run) -> str:
