@@ -67,6 +67,11 @@ def quoted(text: str) -> str:
     return f'"{text[:57]}..."' if len(text) > 60 else f'"{text}"'
 
 
+def class_name(target: str, label: str) -> str:
+    """Such as "stroke = 1": a bare label often says nothing."""
+    return f"{quoted(target)[1:-1]} = {quoted(label)[1:-1]}"
+
+
 def listed(items: Sequence[str], most: int = 5) -> str:
     """ "a, b and c", or "a, b and 7 more"."""
     shown = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else list(items)

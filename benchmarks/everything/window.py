@@ -79,10 +79,10 @@ def stopping_steps(driver: Driver, case: Case) -> Iterator[Step]:
 
 def result_steps(driver: Driver, case: Case) -> Iterator[Step]:
     from artmap_studio.gui.pages.results.export_dialog import CHOICES
-    from artmap_studio.gui.pages.results.page import TABS
+    from artmap_studio.gui.pages.results.questions import VIEWS
 
-    def view(place: int) -> None:
-        driver.go("results").tabs.setCurrentIndex(place)
+    def view(name: str) -> None:
+        driver.go("results").go_to(name)
 
     def export(name: str, suffix: str) -> None:
         page = driver.go("results")
@@ -106,8 +106,8 @@ def result_steps(driver: Driver, case: Case) -> Iterator[Step]:
             driver.script.answers.append(project)
         driver.window.menus.actions["save"].trigger()
 
-    for place, tab in enumerate(TABS):
-        yield Step(f"view {tab}", partial(view, place))
+    for name in VIEWS:
+        yield Step(f"view {name}", partial(view, name))
     for name, item in CHOICES.items():
         yield Step(f"export {name}", partial(export, name, item.suffix))
     after = [

@@ -12,7 +12,7 @@ from shiboken6 import delete
 from artmap_studio.base import pacing
 from artmap_studio.base.job import Job
 from artmap_studio.gui import dialogs
-from artmap_studio.gui.pages.results.page import TABS
+from artmap_studio.gui.pages.results.questions import VIEWS
 from artmap_studio.gui.runtime.collector import Collector
 from artmap_studio.gui.runtime.idle_queue import in_turn
 from artmap_studio.gui.testing.driver import wait_until, wait_until_idle
@@ -86,7 +86,7 @@ def test_the_collector_frees_cycles_and_leaves_a_workers_unfinished_tuple_alone(
 
 def test_closed_work_is_freed_even_if_the_collector_has_left_its_views_out(trained, thawed, script):
     page = trained.go("results")
-    for name in TABS:
+    for name in VIEWS:
         page.view(name)
         wait_until_idle()
     for name in ("predict", "experiments", "data", "evolve"):
@@ -119,7 +119,7 @@ def test_a_plot_is_saved_though_its_run_goes_while_the_dialog_is_open(trained, t
         wait_until(lambda: not trained.window.page("results").findChildren(Plot), 20)
         return tmp_path / "front.png"
 
-    plot = trained.go("results").view("overview").front
+    plot = trained.go("results").view("models").front
     width = plot.view.width()
     monkeypatch.setattr(dialogs, "save_file", answer)
     plot.menu.actions()[0].trigger()

@@ -15,8 +15,8 @@ from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QWidget
 from artmap_studio.cli.main import main
 from artmap_studio.evaluate.baselines import Baseline
 from artmap_studio.evolution.records import Candidate
-from artmap_studio.gui.pages.results.baselines import verdict
-from artmap_studio.gui.pages.results.page import TABS
+from artmap_studio.gui.pages.results.compare.baselines import verdict
+from artmap_studio.gui.pages.results.questions import VIEWS
 from artmap_studio.gui.widgets.grid import Grid
 from artmap_studio.gui.widgets.plots.plot import Plot
 from artmap_studio.model.modelfile import read_model
@@ -72,11 +72,14 @@ def test_with_no_run_it_leads_on(driver, flowers):
 
 def test_the_headline_says_which_rows_each_figure_is_from(page, studio):
     run, headline = studio.current.run, page.headline
-    assert (headline.accuracy.text(), headline.rows.text()) == (f"{run.test.accuracy:.1%}", "right on 36 test rows")
-    assert f"{run.test.interval[0]:.1%} to" in headline.interval.text()
-    assert headline.size_label.text() == str(run.classifier.network.size) and "Boxes" in headline.family.text()
-    assert headline.validation.text().endswith("36 validation rows, before it learned from them")
-    assert headline.reason.text().startswith(run.reason[:40]) and run.reason in headline.reason.toolTip()
+    assert headline.answer.text().startswith(f"It is right on {run.test.confusion.trace()} of 36 test rows")
+    assert headline.guessing.text() == "Always answering kind = aster would be right on 33.3%."
+    assert f"{run.test.interval[0]:.1%} to" in headline.accuracy.note.text() and not headline.caveats.isVisible()
+    assert (
+        headline.model_size.value.text() == str(run.classifier.network.size)
+        and "Boxes" in headline.model_size.note.text()
+    )
+    assert run.reason in headline.model_size.toolTip()
 
 
 def test_with_no_test_set_no_score_comes_from_rows_that_were_learned(driver, flowers, studio):
@@ -84,16 +87,19 @@ def test_with_no_test_set_no_score_comes_from_rows_that_were_learned(driver, flo
     studio.set_plan(studio.plan.with_split(test_share=0))
     run = driver.train(**QUICK).run
     headline = driver.go("results").headline
-    assert headline.accuracy.text() == f"{run.validation.accuracy:.1%}" and "validation rows" in headline.rows.text()
-    assert headline.validation.text().startswith("No test set")
-    assert len(column(show(driver, "overview").rows, "kind")) == 36 - run.validation.confusion.trace()
-    parts = show(driver, "rules").part
+    assert (
+        headline.accuracy.value.text() == f"{run.validation.accuracy:.1%}"
+        and "validation rows" in headline.answer.text()
+    )
+    assert "no test set" in headline.caveats.text()
+    assert len(column(show(driver, "mistakes").rows, "kind")) == 36 - run.validation.confusion.trace()
+    parts = show(driver, "profiles").part
     assert [parts.itemText(place) for place in range(parts.count())] == ["Training rows"]
     assert "before the network learned" in show(driver, "columns").plot.accessibleName()
 
 
 def test_a_cell_lists_its_rows_and_a_row_is_explained(trained, studio, qtbot):
-    overview, counts = show(trained, "overview"), studio.current.run.test.confusion
+    overview, counts = show(trained, "mistakes"), studio.current.run.test.confusion
     click_at(qtbot, overview.confusion, 1, 1)
     assert column(overview.rows, "kind") == column(overview.rows, "Predicted") == ["iris"] * counts[1, 1]
     qtbot.keyClick(overview.confusion, Qt.Key.Key_Right)
@@ -116,18 +122,23 @@ def test_clicking_the_front_uses_that_network(trained, studio, qtbot):
     studio.replace_run(
         kept.number, replace(kept.run, chosen=0, outcome=replace(kept.run.outcome, front=(best, larger)))
     )
-    click_at(qtbot, show(trained, "overview").front, np.log10(larger.network.size), 1.0)
+    click_at(qtbot, show(trained, "models").front, np.log10(larger.network.size), 1.0)
     trained.wait_until_idle()
     headline = trained.go("results").headline
     assert studio.current.run.chosen == 1 and studio.model.classifier.network.size == larger.network.size
-    assert headline.size_label.text() == str(larger.network.size) and "your pick" in headline.family.text()
-    qtbot.keyClick(show(trained, "overview").front, Qt.Key.Key_Left)
+    assert (
+        headline.model_size.value.text() == str(larger.network.size) and "your pick" in headline.model_size.note.text()
+    )
+    qtbot.keyClick(show(trained, "models").front, Qt.Key.Key_Left)
     trained.wait_until_idle()
-    assert headline.accuracy.text() == f"{kept.run.test.accuracy:.1%}" and "your pick" not in headline.family.text()
+    assert (
+        headline.accuracy.value.text() == f"{kept.run.test.accuracy:.1%}"
+        and "your pick" not in headline.model_size.note.text()
+    )
 
 
 def test_a_rule_lights_up_and_lists_its_rows(trained, qtbot):
-    view = show(trained, "rules")
+    view = show(trained, "profiles")
     assert sum(rule.rows for rule in view.grid.items) == 36
     click_row(qtbot, view.grid, 1)
     rule = view.grid.items[1]
@@ -166,7 +177,7 @@ def test_is_this_good_can_be_stopped_and_started_again(trained, page, studio):
     assert view.stopped.isVisible()
     view.stopped.button.click()
     trained.wait_until_idle()
-    assert view.grid.cells(0)[1] == page.headline.accuracy.text() and view.grid.cells(1)[1:4] == [
+    assert view.grid.cells(0)[1] == page.headline.accuracy.value.text() and view.grid.cells(1)[1:4] == [
         "33.3%",
         "33.3%",
         "Worse",
@@ -211,13 +222,13 @@ def test_runs_are_compared_renamed_restored_and_deleted(trained, studio, script,
 
 def test_a_run_is_shown_against_its_own_data(trained, page, studio):
     first = studio.current
-    page.view("rules")  # still working when the next run comes
+    page.view("profiles")  # still working when the next run comes
     studio.set_plan(studio.plan.with_target("soil"))
     trained.train()
-    assert {rule.label for rule in show(trained, "rules").grid.items} == {"clay", "sand"}
+    assert {rule.label for rule in show(trained, "profiles").grid.items} == {"clay", "sand"}
     studio.choose_run(first.number)
-    assert page.view("rules") is None and "kind" in page.about.text()
-    assert {rule.label for rule in show(trained, "rules").grid.items} == {"aster", "iris", "rose"}
+    assert page.view("profiles") is None and "kind" in page.about.text()
+    assert {rule.label for rule in show(trained, "profiles").grid.items} == {"aster", "iris", "rose"}
 
 
 def test_copy_as_command_repeats_the_run(page, trained, studio, script, tmp_path, monkeypatch):
@@ -238,7 +249,7 @@ def test_every_format_exports_but_never_over_an_input(trained, studio, script, f
     for name in ("json", "python", "c", "onnx", "rules", "report"):
         path = tmp_path / f"out-{name}.csv"
         assert export(trained, name, path) is None and path.stat().st_size > 100
-    assert show(trained, "rules").grid.items[0].text in (tmp_path / "out-rules.csv").read_text(encoding="utf-8")
+    assert show(trained, "profiles").grid.items[0].text in (tmp_path / "out-rules.csv").read_text(encoding="utf-8")
     accuracy, before = studio.current.run.test.accuracy, flowers.read_bytes()
     export(trained, "json", tmp_path / "all.json", all_rows=True)
     made = json.loads((tmp_path / "all.json").read_text(encoding="utf-8"))["provenance"]
@@ -259,7 +270,7 @@ def test_hostile_names_stay_text_in_every_view_and_plot(driver, studio, script, 
     studio.set_plan(studio.plan.with_target("<b>kind"))
     studio.rename_run(driver.train(**QUICK).number, "<b>run")
     drawn = ""
-    for name in TABS:
+    for name in VIEWS:
         view = show(driver, name)
         for plot in view.findChildren(Plot):
             drawn += "".join(ElementTree.fromstring(plot.image(".svg")).itertext())
@@ -277,7 +288,7 @@ def test_hostile_names_stay_text_in_every_view_and_plot(driver, studio, script, 
     }
     assert driver.window.size().toTuple() == (1280, 720)
 
-    plot = show(driver, "overview").confusion
+    plot = show(driver, "mistakes").confusion
     script.answers.append(tmp_path / "matrix.png")
     plot.menu.actions()[0].trigger()
     driver.wait_until_idle()
@@ -292,9 +303,9 @@ def test_one_column_and_a_test_file_of_unknown_classes(driver, studio, tmp_path)
     studio.set_part("test", tmp_path / "test.csv")
     driver.wait_until_idle()
     driver.train(**QUICK)
-    views = {name: show(driver, name) for name in TABS}
-    assert driver.go("results").headline.accuracy.text() == "0.0%"
-    assert "2 more rows of a class that training did not have" in views["overview"].rows.title.text()
+    views = {name: show(driver, name) for name in VIEWS}
+    assert driver.go("results").headline.accuracy.value.text() == "0.0%"
+    assert "2 more rows of a class that training did not have" in views["mistakes"].rows.title.text()
     assert "nothing to compare on" in views["baselines"].verdict.text()
     assert views["map"].note.text().startswith("There are no other columns")
 

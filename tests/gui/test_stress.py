@@ -8,7 +8,7 @@ import pytest
 from artmap_studio.data.options import ReadOptions
 from artmap_studio.evolution.settings import METHODS, Settings
 from artmap_studio.gui.pages.catalogue import PAGES
-from artmap_studio.gui.pages.results.page import TABS
+from artmap_studio.gui.pages.results.questions import VIEWS
 from artmap_studio.gui.testing.driver import drop, pause, wait_until
 
 STEPS = 70
@@ -76,7 +76,7 @@ class Monkey:
         self.window.rail.steps[self.rng.choice(PAGES).name].click()
 
     def browse(self):
-        self.window.page("results").view(self.rng.choice(list(TABS)))
+        self.window.page("results").view(self.rng.choice(list(VIEWS)))
         slider = self.window.page("evolve").run_plots.slider
         slider.setValue(self.rng.randint(0, slider.maximum()))
 

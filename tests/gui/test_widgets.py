@@ -10,7 +10,7 @@ from artmap_studio.base.colours import class_colour
 from artmap_studio.data.encoding.encoder import Feature
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui import dialogs, theme
-from artmap_studio.gui.pages.results.confusion import ConfusionPlot
+from artmap_studio.gui.pages.results.trust.confusion import ConfusionPlot
 from artmap_studio.gui.testing.driver import pause, wait_until_idle
 from artmap_studio.gui.text import percent
 from artmap_studio.gui.widgets.basics import Label

@@ -29,7 +29,7 @@ from artmap_studio.experiments.settings import ExperimentSettings
 from artmap_studio.gui import help
 from artmap_studio.gui.pages.catalogue import PAGES
 from artmap_studio.gui.pages.results.export_dialog import CHOICES
-from artmap_studio.gui.pages.results.page import TABS
+from artmap_studio.gui.pages.results.questions import VIEWS
 from artmap_studio.gui.testing.driver import Driver, driving, drop
 
 _ROWS = 240
@@ -112,7 +112,7 @@ class _Checks:
 
     def every_view_of_the_results(self) -> None:
         page = self._driver.go("results")
-        for name in TABS:
+        for name in VIEWS:
             _require(page.view(name), f"the view {name}")
             self._driver.wait_until_idle()
 

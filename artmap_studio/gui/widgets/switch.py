@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QButtonGroup, QHBoxLayout, QSizePolicy, QStackedWidget, QWidget
 
@@ -12,7 +12,7 @@ from artmap_studio.gui.widgets.basics import keyboard_focus, paint_panel
 
 class _Segment(QAbstractButton):
     def sizeHint(self) -> QSize:
-        return self.fontMetrics().size(0, self.text()) + QSize(30, 10)
+        return self.fontMetrics().size(0, self.text()) + QSize(22, 8)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = theme.colours()
@@ -25,7 +25,9 @@ class _Segment(QAbstractButton):
 
 
 class Switch(QWidget):
-    def __init__(self, titles: Sequence[str], views: QStackedWidget) -> None:
+    switched = Signal(int)
+
+    def __init__(self, titles: Sequence[str], views: QStackedWidget | None = None) -> None:
         super().__init__()
         self.buttons = [_Segment(text=title, checkable=True) for title in titles]
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
@@ -36,7 +38,9 @@ class Switch(QWidget):
             layout.addWidget(button)
             group.addButton(button, place)
         self.buttons[0].setChecked(True)
-        group.idClicked.connect(views.setCurrentIndex)
+        group.idClicked.connect(self.switched)
+        if views is not None:
+            self.switched.connect(views.setCurrentIndex)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = theme.colours()

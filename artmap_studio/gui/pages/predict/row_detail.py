@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from artmap_studio.data.words import listed
 from artmap_studio.gui import theme
-from artmap_studio.gui.pages.results.why import WhyPanel
+from artmap_studio.gui.pages.results.decides.why_panel import WhyPanel
 from artmap_studio.gui.text import one_line, percent
 from artmap_studio.gui.widgets.basics import Card, small_button
 from artmap_studio.gui.widgets.class_bars import Bar, ClassBars

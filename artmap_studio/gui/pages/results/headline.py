@@ -1,75 +1,96 @@
-"""A run's result in large type."""
+"""The answer first: what the model finds and misses, its main figures, and what to beware of."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from artmap_studio.art.families.catalogue import FAMILY_TITLES
-from artmap_studio.data.words import counted
-from artmap_studio.evaluate.parts import fitted_parts, judged_part, judged_scores
+from artmap_studio.evaluate.parts import judged_rows, judged_scores
+from artmap_studio.evaluate.verdict import verdict
 from artmap_studio.gui.text import categories, percent, tip
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.model.run import Run
+
+_MOST_CAVEATS = 3  # more are in the tooltip
+
+
+class Figure(QWidget):
+    """A number under its name, with a line of small print."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.name, self.note = Label("", "muted", scale=0.9), Label("", "muted", scale=0.9)
+        self.value = Label("", scale=1.5, bold=True)
+        self.setLayout(_lines(self.name, self.value, self.note))
+
+    def show_figure(self, name: str, value: str, note: str, help: str) -> None:
+        for label, text in ((self.name, name), (self.value, value), (self.note, note)):
+            label.setText(text)
+        self.setToolTip(tip(help))
+        self.setAccessibleName(f"{name} {value}, {note}")
 
 
 class Headline(Card):
     def __init__(self) -> None:
         super().__init__()
-        self.accuracy, self.size_label = Label("", "accent", scale=2.6, bold=True), Label("", scale=2.6, bold=True)
-        self.rows, self.unit = Label("", bold=True), Label("", bold=True)
-        self.interval, self.family = Label("", "muted"), Label("", "muted")
-        self.balanced, self.validation, self.reason = (Label("", "muted", scale=0.9, elide=True) for _ in range(3))
+        self.answer, self.guessing = Label("", scale=1.15, bold=True, wrap=True), Label("", "muted", wrap=True)
+        self.accuracy, self.model_size, self.caveats = Figure(), Figure(), Label("", "warning", wrap=True)
         row = QHBoxLayout()
-        row.setSpacing(10)
-        for figure, lines in ((self.accuracy, (self.rows, self.interval)), (self.size_label, (self.unit, self.family))):
+        row.setSpacing(22)
+        row.addLayout(_lines(self.answer, self.guessing, spacing=2), 1)
+        for figure in (self.accuracy, self.model_size):
             row.addWidget(figure)
-            row.addLayout(_lines(*lines))
-            row.addSpacing(14)
-        row.addLayout(_lines(self.balanced, self.validation, self.reason), 1)
-        self.body.setContentsMargins(14, 6, 12, 6)
+        self.body.setContentsMargins(14, 7, 14, 7)
+        self.body.setSpacing(3)
         self.body.addLayout(row)
-        self.interval.setToolTip(tip("Where the accuracy on new rows like these should lie: Wilson's 95% interval."))
+        self.body.addWidget(self.caveats)
+        for label in (self.answer, self.guessing):
+            label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
 
     def show_run(self, run: Run) -> None:
-        scores, network, part = judged_scores(run), run.classifier.network, judged_part(run)
-        self.accuracy.setText(percent(scores.accuracy))
-        self.rows.setText(f"right on {counted(scores.rows, f'{part} row')}")
-        self.interval.setText("likely {} to {}".format(*map(percent, scores.interval)))
-        kept_back = "Test accuracy. These rows were kept back, and influenced nothing."
-        for label in (self.accuracy, self.rows):
-            label.setToolTip(tip(kept_back if run.test else "Validation accuracy. These rows guided the search."))
+        said, scores = verdict(run), judged_scores(run)
+        self.answer.setText(said.answer)
+        self.answer.set_tone("text" if said.useful else "warning")
+        self.guessing.setText(said.against_guessing)
+        self.accuracy.show_figure(
+            "Accuracy", percent(scores.accuracy), "{} to {}".format(*map(percent, scores.interval)),
+            f"The share that is right of {judged_rows(run)}, and its 95% interval. If all classes count equally "
+            f"(balanced accuracy), it is {percent(scores.balanced_accuracy)}.",
+        )  # fmt: skip
+        self._show_size(run)
+        caveats = caveats_of(run)
+        self.caveats.setText("\n".join(caveats[:_MOST_CAVEATS]))
+        self.caveats.setToolTip(tip("\n".join(caveats)))
+        self.caveats.setVisible(bool(caveats))
 
-        tried, picked = run.outcome.by_family, run.outcome.front[run.chosen] is not run.outcome.best
-        self.size_label.setText(f"{network.size:,}")
-        self.unit.setText(categories(network.size).partition(" ")[2])
-        how = ", your pick" if picked else f", best of {len(tried)} shapes" if len(tried) > 1 else ""
-        self.family.setText(FAMILY_TITLES[network.family_name] + how)
+    def _show_size(self, run: Run) -> None:
+        network, tried = run.classifier.network, run.outcome.by_family
         measure = "balanced validation" if run.settings.balances else "validation"
         contest = [
             f"{FAMILY_TITLES[each.network.family_name]}: {percent(each.accuracy)} {measure} accuracy with "
             f"{categories(each.network.size)}"
             for each in tried
         ]
-        for label in (self.size_label, self.unit, self.family):
-            label.setToolTip(tip("\n".join([f"Each category is one {network.family.SHAPE}, of one class.", *contest])))
-
-        self.balanced.setText(f"{percent(scores.balanced_accuracy)} on the same rows if all classes count equally")
-        self.balanced.setToolTip(tip("Balanced accuracy: the mean of each class's recall."))
-        before = ", before it learned from them" if "validation" in fitted_parts(run.classifier) else ""
-        rows = counted(run.validation.rows, "validation row")
-        if run.test:
-            self.validation.setText(f"{percent(run.validation.accuracy)} on {rows}{before}")
-        else:
-            self.validation.setText(f"No test set, so this may flatter: it is from {rows}{before}")
-        self.validation.set_tone("muted" if run.test else "warning")
-        took = f"It took {run.seconds.total:,.1f} s."
-        self.reason.setText(f"{run.reason.partition('. ')[0].rstrip('.')}. {took}")  # there is room for one sentence
-        self.reason.setToolTip(tip(f"{run.reason} {took}"))
-        self.reason.set_tone("warning" if run.stopped else "muted")
+        picked = run.outcome.front[run.chosen] is not run.outcome.best
+        help = [f"Each category is one {network.family.SHAPE}, of one class.", *contest]
+        help.append(f"{run.reason} It took {run.seconds.total:,.1f} s.")
+        note = "your pick" if picked else FAMILY_TITLES[network.family_name]
+        self.model_size.show_figure("Categories", f"{run.classifier.size:,}", note, "\n".join(help))
 
 
-def _lines(*labels: Label) -> QVBoxLayout:
+def caveats_of(run: Run) -> list[str]:
+    """Sentences that must be read with the figures, the weightiest first."""
+    caveats = []
+    if not run.test:
+        caveats.append("There is no test set, so these figures may flatter: the validation rows guided the search.")
+    if run.stopped:
+        caveats.append(run.reason)
+    return caveats
+
+
+def _lines(*labels: Label, spacing: int = 0) -> QVBoxLayout:
     layout = QVBoxLayout()
-    layout.setSpacing(0)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
     layout.setAlignment(Qt.AlignmentFlag.AlignVCenter)
     for label in labels:
         layout.addWidget(label)

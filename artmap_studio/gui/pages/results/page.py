@@ -1,4 +1,4 @@
-"""The Results page: the current run's headline, and its views in tabs."""
+"""The Results page: the current run's headline, and its views under four questions."""
 
 from typing import Any
 
@@ -18,16 +18,9 @@ from PySide6.QtWidgets import (
 
 from artmap_studio.data.words import listed, quoted
 from artmap_studio.gui import dialogs, theme
-from artmap_studio.gui.pages.results.baselines import BaselinesView
-from artmap_studio.gui.pages.results.classes import ClassesView
-from artmap_studio.gui.pages.results.columns import ColumnsView
-from artmap_studio.gui.pages.results.decision import DecisionView
 from artmap_studio.gui.pages.results.export_dialog import ExportDialog
 from artmap_studio.gui.pages.results.headline import Headline
-from artmap_studio.gui.pages.results.overview import Overview
-from artmap_studio.gui.pages.results.rows import WhyView
-from artmap_studio.gui.pages.results.rules import RulesView
-from artmap_studio.gui.pages.results.runs import RunsView
+from artmap_studio.gui.pages.results.questions import QUESTIONS, VIEWS, views_of
 from artmap_studio.gui.pages.results.view import Subject, View
 from artmap_studio.gui.runtime.collector import discard
 from artmap_studio.gui.runtime.idle_queue import in_turn
@@ -36,18 +29,9 @@ from artmap_studio.gui.state.session import KeptRun
 from artmap_studio.gui.state.studio import Studio
 from artmap_studio.gui.text import one_line, tip
 from artmap_studio.gui.widgets.basics import EmptyState, Label, PrimaryButton, heading
+from artmap_studio.gui.widgets.switch import Switch
 from artmap_studio.model.command import train_command, unsaved
-
-TABS: dict[str, tuple[str, str, type[View] | None]] = {
-    "overview": ("Overview", "The accuracy-size front and the confusion matrix", Overview),
-    "rules": ("Rules", "Each category in your own columns and units", RulesView),
-    "map": ("Map", "The decision map", DecisionView),
-    "classes": ("Classes", "Precision, recall, ROC curves and calibration", ClassesView),
-    "columns": ("Columns", "Permutation importance", ColumnsView),
-    "why": ("Why this class?", "The winning category of any row, and its best rival", WhyView),
-    "baselines": ("Is this good?", "Compare with a decision tree, a random forest and an SVM", BaselinesView),
-    "runs": ("Runs", "Rename, compare, restore and delete runs", None),
-}
+from artmap_studio.model.run import Run
 
 
 class ResultsPage(QWidget):
@@ -66,9 +50,14 @@ class ResultsPage(QWidget):
         self.headline, self.tabs, self._stack = Headline(), QTabBar(expanding=False), QStackedWidget()
         self._waiting = EmptyState("")
         self._stack.addWidget(self._waiting)
-        for place, (title, help, _) in enumerate(TABS.values()):
+        for title in QUESTIONS.values():
             self.tabs.addTab(title)
-            self.tabs.setTabToolTip(place, help)
+        self.tabs.setDrawBase(False)
+        self._last_views: dict[str, str] = {}  # by question
+        self.switch = Switch([entry.title for entry in VIEWS.values()])
+        for button, entry in zip(self.switch.buttons, VIEWS.values(), strict=True):
+            button.setToolTip(tip(entry.help))
+        self.switch.switched.connect(self._switch_to)
         self._lay_out()
         self.export_button.clicked.connect(self.export)
         self.command_button.clicked.connect(self.copy_command)
@@ -82,15 +71,30 @@ class ResultsPage(QWidget):
         studio.sources_changed.connect(self._refresh)
 
     @property
-    def _tab(self) -> str:
-        return list(TABS)[self.tabs.currentIndex()]
+    def _offered(self) -> list[str]:
+        kept = self._studio.current
+        return views_of(list(QUESTIONS)[self.tabs.currentIndex()], kept.run) if kept else []
+
+    @property
+    def _name(self) -> str:
+        """Of the view that is wanted."""
+        offered, last = self._offered, self._last_views.get(list(QUESTIONS)[self.tabs.currentIndex()])
+        return last if last in offered else next(iter(offered), "")
+
+    def go_to(self, name: str) -> None:
+        """One of VIEWS, or the first under its question if it does not apply to this run."""
+        question = VIEWS[name].question
+        self._last_views[question] = name
+        with QSignalBlocker(self.tabs):
+            self.tabs.setCurrentIndex(list(QUESTIONS).index(question))
+        self._refresh()
 
     def view(self, name: str) -> Any:
-        """Go to one of TABS, and give its widget. None while the page is hidden or the run's rows are loading."""
-        self.tabs.setCurrentIndex(list(TABS).index(name))
+        """Go to a view at once, and give its widget. None while the page is hidden or the run's rows are loading."""
+        self.go_to(name)
         self._build()
         self._show_view()
-        return self._views.get(name)
+        return self._views.get(self._name)
 
     def export(self) -> None:
         if (kept := self._studio.current) and self.export_dialog is None:
@@ -117,9 +121,14 @@ class ResultsPage(QWidget):
         layout.setContentsMargins(*theme.PAGE_MARGINS)
         layout.setSpacing(0)
         layout.addLayout(top)
-        for band in (self.headline, self.tabs):
-            layout.addSpacing(theme.GAP)
-            layout.addWidget(band)
+        questions = QHBoxLayout()
+        questions.addWidget(self.tabs)
+        questions.addStretch()
+        questions.addWidget(self.switch)
+        layout.addSpacing(theme.GAP)
+        layout.addWidget(self.headline)
+        layout.addSpacing(theme.GAP)
+        layout.addLayout(questions)
         layout.addWidget(self._stack, 1)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.empty)
@@ -127,20 +136,18 @@ class ResultsPage(QWidget):
 
     def _on_current(self) -> None:
         """Views of another run go at once, even while hidden, and take their work and their rows with them."""
-        kept, dataset, focused = self._studio.current, self._studio.dataset, QApplication.focusWidget()
-        picking = focused is not None and focused is getattr(self._views.get("overview"), "front", None)
-        self._subject = Subject(kept.run, kept.sources, dataset) if kept and dataset else None
-        if kept is None or self._tab != "runs":
-            self._stack.setCurrentWidget(self._waiting)
-        for name in [name for name in self._views if name != "runs" or kept is None]:
-            view = self._views.pop(name)
+        kept, dataset = self._studio.current, self._studio.dataset
+        subject = self._subject = Subject(kept.run, kept.sources, dataset) if kept and dataset else None
+        for name, view in list(self._views.items()):
+            if kept and (not isinstance(view, View) or (subject and view.follow(subject))):
+                continue
+            if self._stack.currentWidget() is view:
+                self._stack.setCurrentWidget(self._waiting)
             for task in view.findChildren(Task):
                 task.cancel()
             self._stack.removeWidget(view)
-            discard(view)
+            discard(self._views.pop(name))
         self._refresh()
-        if picking and dataset and isinstance(overview := self.view("overview"), Overview):
-            overview.front.setFocus()  # so that the arrow keys go on along the front
 
     def _refresh(self) -> None:
         if not self.isVisible():
@@ -159,27 +166,43 @@ class ResultsPage(QWidget):
             self.run_picker.setCurrentIndex(self.run_picker.findData(kept.number))
         self.about.setText(f"Predicts {kept.run.plan.target} in {kept.sources.table.name}")
         self.headline.show_run(kept.run)
+        self._offer_views()
         self._waiting.text.setText("" if dataset else "Preparing this run's rows…")
-        if self._stack.currentWidget() is not self._views.get(self._tab):
+        if self._stack.currentWidget() is not self._views.get(self._name):
             self._stack.setCurrentWidget(self._waiting)
             in_turn(self._build)
 
+    def _offer_views(self) -> None:
+        offered, wanted = self._offered, self._name
+        for button, name in zip(self.switch.buttons, VIEWS, strict=True):
+            button.setVisible(name in offered)
+            if name == wanted:
+                button.setChecked(True)
+        self.switch.setVisible(len(offered) > 1)
+
+    def _switch_to(self, place: int) -> None:
+        self.go_to(list(VIEWS)[place])
+
     def _build(self) -> None:
-        name = self._tab
-        if name not in self._views and self.isVisible() and self._studio.current:
-            if (kind := TABS[name][2]) is None:
-                self._views[name] = RunsView(self._studio)
+        name = self._name
+        if name and name not in self._views and self.isVisible():
+            if not issubclass(kind := VIEWS[name].kind, View):
+                self._views[name] = kind(self._studio)
             elif self._subject:
                 self._views[name] = view = kind(self._subject)
-                view.picked.connect(self._studio.pick_from_front)
+                view.run_changed.connect(self._replace_run)
                 view.why_wanted.connect(self._explain)
             else:
                 return
             self._stack.addWidget(self._views[name])
         in_turn(self._show_view)
 
+    def _replace_run(self, run: Run) -> None:
+        if kept := self._studio.current:
+            self._studio.replace_run(kept.number, run)
+
     def _show_view(self) -> None:
-        self._stack.setCurrentWidget(self._views.get(self._tab, self._waiting))
+        self._stack.setCurrentWidget(self._views.get(self._name, self._waiting))
 
     def _explain(self, part: str, row: int) -> None:
         self.view("why").go_to(part, row)

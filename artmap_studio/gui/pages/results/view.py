@@ -28,7 +28,7 @@ class View(QWidget):
     """Made when it is first shown, for one subject, and dropped with it. So it cannot show another run's figures."""
 
     why_wanted = Signal(str, int)  # a part, and a row of its table
-    picked = Signal(int)  # a place in the run's front
+    run_changed = Signal(object)  # the Run that is to take this one's place
 
     def __init__(self, subject: Subject) -> None:
         super().__init__()
@@ -37,6 +37,10 @@ class View(QWidget):
         self.body = QVBoxLayout(self)
         self.body.setContentsMargins(0, theme.GAP, 0, 0)
         self.body.setSpacing(theme.GAP // 2)
+
+    def follow(self, subject: Subject) -> bool:
+        """The run has been replaced. A view that has brought itself up to date says so, and is kept."""
+        return False
 
     def fill(self, content: QWidget) -> None:
         self.body.addWidget(content, 1)

@@ -13,7 +13,7 @@ from artmap_studio.evaluate.parts import PART_TITLES
 from artmap_studio.explain.conditions import ANY, Wording
 from artmap_studio.explain.rules import Rule, caveat, describe_categories
 from artmap_studio.gui import theme
-from artmap_studio.gui.pages.results.decision import opening_plane, turn_to
+from artmap_studio.gui.pages.results.decides.map import opening_plane, turn_to
 from artmap_studio.gui.pages.results.rows import RowsCard, answer, part_picker
 from artmap_studio.gui.pages.results.view import Subject, View, above, beside
 from artmap_studio.gui.text import percent, tip
@@ -26,7 +26,7 @@ _MOST_DRAWN = 30
 _MOST_CONDITIONS = 40  # in a tooltip
 
 
-class RulesView(View):
+class ProfilesView(View):
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
         classifier = subject.run.classifier

@@ -38,7 +38,7 @@ class _Drawing:
     share: float = 0.0
 
 
-class DecisionView(View):
+class MapView(View):
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
         self.map, self.slice, self.outlines = CategoryMap(), QComboBox(), QCheckBox("Categories")

@@ -1,38 +1,29 @@
-"""The first view: the other sizes that were found, the confusion matrix, and the rows behind it."""
+"""The confusion matrix, and the rows behind it."""
 
 from artmap_studio.base.job import Job
 from artmap_studio.data.words import counted
 from artmap_studio.evaluate.answered import Answered, answer_part
 from artmap_studio.evaluate.held_out import held_out
 from artmap_studio.evaluate.parts import fitted_parts, judged_part, judged_rows, judged_scores
-from artmap_studio.gui.pages.results.confusion import ConfusionPlot
 from artmap_studio.gui.pages.results.rows import RowsCard
-from artmap_studio.gui.pages.results.view import Subject, View, above, beside
+from artmap_studio.gui.pages.results.trust.confusion import ConfusionPlot
+from artmap_studio.gui.pages.results.view import Subject, View, beside
 from artmap_studio.gui.widgets.basics import Label
-from artmap_studio.gui.widgets.plots.front_plot import FrontPlot
 
 
-class Overview(View):
+class MistakesView(View):
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
-        run, front = subject.run, subject.run.outcome.front
+        run = subject.run
         self._part, self._answered = judged_part(run), None
-        self.front = FrontPlot("Accuracy against size", pickable=True)
-        self.front.set_labels("Categories", "Balanced, validation" if run.settings.balances else "Validation accuracy")
-        self.front.set_front(front, run.chosen, front.index(run.outcome.best))
-        hint = "Click a point to use that network." if len(front) > 1 else "This run offers no other size."
-        self.front.body.addWidget(Label(f" {hint}", "muted", scale=0.9, elide=True))
         title = f"Right and wrong on {judged_rows(run)}"
         self.confusion = ConfusionPlot(title, run.classifier.classes, judged_scores(run).confusion)
         hint = "Click a cell of this confusion matrix to list its rows."
         self.confusion.body.addWidget(Label(hint, "muted", scale=0.9, elide=True))
         # Rows that were judged by the network before its last fit cannot be explained by the one after it.
         self.rows = RowsCard(ask_why=self._part not in fitted_parts(run.classifier))
-        if len(run.classifier.classes) > 6:  # a large matrix needs the whole height
-            self.fill(beside((above((self.front, 1), (self.rows, 1)), 1), (self.confusion, 1)))
-        else:
-            self.fill(above((beside((self.front, 1), (self.confusion, 1)), 3), (self.rows, 2)))
-        self.front.picked.connect(self.picked)
+        large = len(run.classifier.classes) > 6
+        self.fill(beside((self.confusion, 3 if large else 2), (self.rows, 3)))
         self.confusion.changed.connect(self._list)
         self.rows.why_wanted.connect(self._ask_why)
         self.compute(_answer, self._take)

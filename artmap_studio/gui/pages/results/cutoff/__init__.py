@@ -1,0 +1,1 @@
+"""Where should the cut-off be?"""

@@ -1,0 +1,49 @@
+"""The four questions that Results answers, and the views under each."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from artmap_studio.gui.pages.results.compare.baselines import BaselinesView
+from artmap_studio.gui.pages.results.compare.models import ModelsView
+from artmap_studio.gui.pages.results.compare.runs import RunsView
+from artmap_studio.gui.pages.results.decides.columns import ColumnsView
+from artmap_studio.gui.pages.results.decides.map import MapView
+from artmap_studio.gui.pages.results.decides.profiles import ProfilesView
+from artmap_studio.gui.pages.results.decides.why import WhyView
+from artmap_studio.gui.pages.results.trust.classes import ClassesView
+from artmap_studio.gui.pages.results.trust.mistakes import MistakesView
+from artmap_studio.gui.pages.results.view import View
+from artmap_studio.model.run import Run
+
+QUESTIONS = {
+    "trust": "Can I trust it?",
+    "decides": "How does it decide?",
+    "compare": "How does it compare?",
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    question: str
+    title: str
+    help: str
+    kind: type[View] | type[RunsView] | type[ModelsView]  # a View has one run; the others follow the whole session
+    applies: Callable[[Run], bool] = lambda run: True
+
+
+# A question opens on the first of its views that applies to the run.
+VIEWS = {
+    "mistakes": Entry("trust", "Mistakes", "The confusion matrix, and the rows behind it", MistakesView),
+    "classes": Entry("trust", "Classes", "Sensitivity, precision, ROC curves and calibration", ClassesView),
+    "profiles": Entry("decides", "Profiles", "The training rows that each category wins", ProfilesView),
+    "columns": Entry("decides", "Columns", "Which columns matter", ColumnsView),
+    "map": Entry("decides", "Map", "The predicted class at each point of a plane", MapView),
+    "why": Entry("decides", "Why this class?", "What decided any one row", WhyView),
+    "models": Entry("compare", "Models", "This model beside simpler and more accurate ones", ModelsView),
+    "baselines": Entry("compare", "Other classifiers", "Familiar classifiers on the same rows", BaselinesView),
+    "runs": Entry("compare", "Runs", "Rename, compare, restore and delete runs", RunsView),
+}
+
+
+def views_of(question: str, run: Run) -> list[str]:
+    return [name for name, entry in VIEWS.items() if entry.question == question and entry.applies(run)]
