@@ -1,7 +1,9 @@
 """A classifier: encoding, networks, calibration and decision. It is all that prediction needs."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,12 +12,14 @@ from artmap_studio.art.network import Network
 from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.errors import require
 from artmap_studio.base.stored import stored
+from artmap_studio.checklist.lists import AnyNetwork, Checklist
 from artmap_studio.data.dataset import Part
 from artmap_studio.data.encoding.encoder import Encoder
 from artmap_studio.model.decision import NUMPY, Calibration, Decision, decide
 from artmap_studio.model.scores import Scores
 
 _BLOCK = 1 << 21  # probabilities at a time
+_FARTHEST_CUTOFF = 10_000  # points; no total comes near
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +52,15 @@ class Provenance:
     array_width: int | None = None  # if it was fitted on columns without names: how many, used or not
 
 
-def _assign(network: Network, x: np.ndarray, classes: int, workers: WorkerPool | None) -> tuple[np.ndarray, np.ndarray]:
-    from artmap_studio.art.scoring import assign  # numba loads only when it is needed
+def assign(
+    network: AnyNetwork, x: np.ndarray, classes: int = 1, workers: WorkerPool | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """`scoring.assign`, for checklists too."""
+    if isinstance(network, Checklist):
+        return network.assign(x, classes)
+    from artmap_studio.art import scoring  # numba loads only when it is needed
 
-    return assign(network, x, classes, workers)
+    return scoring.assign(network, x, classes, workers)
 
 
 def _upgraded(data: dict[str, Any]) -> dict[str, Any]:
@@ -67,14 +76,14 @@ class Classifier:
     target: str
     classes: tuple[str, ...]
     encoder: Encoder
-    networks: tuple[Network, ...]  # several are voters
+    networks: tuple[AnyNetwork, ...]  # several are voters; a checklist stands alone
     calibration: Calibration
     least_score: float  # a row whose winner in the first network scores lower is far from everything in training
     provenance: Provenance = Provenance()
     decision: Decision = field(default_factory=Decision)
 
     @property
-    def network(self) -> Network:
+    def network(self) -> AnyNetwork:
         """The only network, or the first of the voters."""
         return self.networks[0]
 
@@ -83,10 +92,40 @@ class Classifier:
         """Categories in all."""
         return sum(network.size for network in self.networks)
 
+    @cached_property
+    def checklist(self) -> Checklist | None:
+        """None for other shapes. Unlike `network`, it has the cut-off in its start values: it is the whole decision."""
+        return self.network.shifted(self._cutoff_points) if isinstance(self.network, Checklist) else None
+
+    @property
+    def _cutoff_points(self) -> list[int]:
+        """The decision's shifts in whole points. With two classes this is exact, as the first list wins a tie."""
+        shifts, first = self.decision.shifts or (0.0,) * len(self.classes), self.network.labels[0]
+        whole = math.ceil if len(self.classes) == 2 else round
+        points = ((shift - shifts[first]) / self.calibration.sharpness[0] for shift in shifts)
+        return [whole(min(max(round(each, 9), -_FARTHEST_CUTOFF), _FARTHEST_CUTOFF)) for each in points]
+
+    def standalone(self) -> "Classifier":
+        """What is saved, exported and applied to new tables. It gives the same answers, but may encode rows otherwise.
+
+        A checklist then needs only the columns on its card, and has no shifts. Other shapes stay as they are.
+        """
+        if not self.checklist:
+            return self
+        checklist, (sharpness,) = self.checklist.trimmed(), self.calibration.sharpness
+        offsets = np.array(self.calibration.offsets or 0.0) - sharpness * np.array(self._cutoff_points)
+        calibration = replace(self.calibration, offsets=tuple(offsets.tolist()))
+        decision = replace(self.decision, shifts=(), costs=())
+        return replace(
+            self, encoder=checklist.encoder, networks=(checklist,), calibration=calibration, decision=decision
+        )
+
     def predict(self, x: np.ndarray, workers: WorkerPool | None = None) -> np.ndarray:
         """Each encoded row's class, as an index."""
+        if self.checklist:
+            return self.checklist.labels[self.checklist.assign(x)[0]]
         if len(self.networks) == 1 and not (any(self.decision.shifts) or self.decision.costs):
-            return self.network.labels[_assign(self.network, x, 1, workers)[0]]
+            return self.network.labels[assign(self.network, x, 1, workers)[0]]
         step = _BLOCK // len(self.classes)
         blocks = (self.evidence(x[start : start + step], workers) for start in range(0, max(len(x), 1), step))
         return np.concatenate([self._decided(evidence, winners)[0] for evidence, winners, _ in blocks])
@@ -95,16 +134,19 @@ class Classifier:
         evidence, winners, best = self.evidence(x, workers)
         predicted, probabilities = self._decided(evidence, winners)
         labels = self.network.labels
+        if self.checklist:
+            winners = self.checklist.assign(x)[0]
+            predicted = labels[winners]
         overruled = np.flatnonzero(predicted != labels[winners])
         for label in np.intersect1d(predicted[overruled], labels):
             rows, own = overruled[predicted[overruled] == label], np.flatnonzero(labels == label)
-            winners[rows] = own[_assign(self.network.subset(own), x[rows], 1, workers)[0]]
+            winners[rows] = own[assign(self.network.subset(own), x[rows], 1, workers)[0]]
         referred = probabilities[np.arange(len(x)), predicted] < self.decision.certainty
         return Answers(predicted, winners, probabilities, best < self.least_score, referred)
 
     def evidence(self, x: np.ndarray, workers: WorkerPool | None = None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each row's evidence for each class, and the first network's winner with its score."""
-        winners, peaks = zip(*(_assign(each, x, len(self.classes), workers) for each in self.networks), strict=True)
+        winners, peaks = zip(*(assign(each, x, len(self.classes), workers) for each in self.networks), strict=True)
         evidence = self.calibration.evidence(NUMPY, [each.astype(float) for each in peaks])
         return evidence, winners[0], peaks[0].max(axis=1)
 
@@ -114,6 +156,8 @@ class Classifier:
         require(len(set(self.classes)) == classes > 1, "it needs two or more different classes")
         fits = all(each.features == features and each.labels.max() < classes for each in self.networks)
         require(self.networks and fits, "a network does not fit its columns or classes")
+        alone = len(self.networks) == 1 or all(isinstance(each, Network) for each in self.networks)
+        require(alone, "a checklist cannot vote")
         require(abs(self.least_score) < 1e38, "its calibration is not valid")
         self.calibration.check(len(self.networks), classes)
         self.decision.check(classes)

@@ -10,6 +10,7 @@ from artmap_studio.base.errors import UserError, require
 from artmap_studio.base.files import unreadable, write_text
 from artmap_studio.base.pacing import paced
 from artmap_studio.base.stored import from_stored, to_stored
+from artmap_studio.checklist.lists import AnyNetwork, Checklist
 from artmap_studio.data.encoding.encoder import Encoder
 from artmap_studio.data.words import is_text
 from artmap_studio.model.classifier import Classifier, Provenance
@@ -21,6 +22,7 @@ LARGEST_FILE = 2**30  # bytes
 
 
 def classifier_to_json(classifier: Classifier) -> dict[str, Any]:
+    classifier = classifier.standalone()
     decision = classifier.decision
     pairs = zip(classifier.networks, classifier.calibration.sharpness, strict=True)
     networks = [{"sharpness": sharpness, **network.to_json()} for network, sharpness in pairs]
@@ -57,7 +59,12 @@ def classifier_from_json(data: Any, name: str) -> Classifier:
         target, classes, (least,) = data["target"], data["classes"], _numbers([data["least_score"]])
         require(isinstance(classes, list) and all(map(is_text, [target, *classes])), "its labels are not text")
         encoder, entries = Encoder.from_json(data["encoding"]), _network_entries(data)
-        networks = tuple(Network.from_json(entry, len(encoder.features), len(classes)) for entry in entries)
+        networks: tuple[AnyNetwork, ...]
+        if data.get("family") == "checklist":
+            checklist = Checklist.from_json(data, encoder)
+            encoder, networks = checklist.encoder, (checklist,)
+        else:
+            networks = tuple(Network.from_json(entry, len(encoder.features), len(classes)) for entry in entries)
         offsets, decision = (
             (_numbers(data["offsets"]), _decision(data["decision"])) if version != 1 else ((), Decision())
         )

@@ -5,6 +5,7 @@ from functools import singledispatch
 
 from artmap_studio.art.network import Network
 from artmap_studio.base.errors import require
+from artmap_studio.checklist.lists import Checklist
 from artmap_studio.data.dataset import Sources
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.evolution.records import Candidate
@@ -20,7 +21,7 @@ def check(record: object) -> None:
 
 
 @check.register
-def _network(network: Network) -> None:
+def _network(network: Network | Checklist) -> None:
     network.check()
 
 

@@ -119,8 +119,7 @@ class Unpacker:
             return self._shared(kind, _of(data, int))
         origin, inner = get_origin(kind), get_args(kind)
         if origin in (UnionType, Union):
-            (other,) = set(inner) - {NoneType}
-            return None if data is None else self.unpack(other, data)
+            return None if data is None and NoneType in inner else self.unpack(self._which(inner, data), data)
         if origin is Literal:
             return inner[inner.index(data)]
         if origin is tuple:
@@ -128,6 +127,12 @@ class Unpacker:
             return tuple(self.unpack(*pair) for pair in zip(kinds, _of(data, list), strict=True))
         assert origin in (Mapping, dict), f"a project cannot hold {kind}"
         return {key: self.unpack(inner[1], item) for key, item in _of(data, dict).items()}
+
+    def _which(self, kinds: Sequence[Any], data: Any) -> Any:
+        """Of the kinds that a field may hold, the one that its record names."""
+        first, *others = (kind for kind in kinds if kind is not NoneType)
+        name = _of(json.loads(self._lines[_of(data, int)]), dict)["record"] if others else None
+        return next((kind for kind in others if _record_name(kind) == name), first)
 
     def _shared(self, kind: Any, number: int) -> Any:
         if (kind, number) not in self._made:

@@ -20,14 +20,18 @@ from artmap_studio.data.table import Table
 from artmap_studio.data.words import category_key, is_text, match, quoted
 
 _BLOCK_CELLS = 1 << 18  # encoded at a time: few enough to stay in the processor's cache
+_ABOVE_MISSING = 2.0**-30  # the lowest feature of a number in a column with cuts
 
 
-@stored("NumberEncoding", "column knots levels fill indicator whole percent")
+@stored("NumberEncoding", "column knots levels fill indicator whole percent cuts")
 @dataclass(frozen=True)
 class NumberEncoding:
     """One feature, `interp(number, knots, levels)`, clipped at the end knots. A missing number counts as `fill`.
 
     With `indicator`, a second feature is 1 where the number is missing and 0 elsewhere.
+
+    With `cuts`, which checklists use, the feature is 0 for a missing number and for no other, and it is above
+    `level_of(cut)` exactly when the number is above that cut, whatever rounding and clipping would have done.
     """
 
     column: str
@@ -37,6 +41,7 @@ class NumberEncoding:
     indicator: bool = False
     whole: bool = False  # every training value was a whole number; only descriptions use this
     percent: bool = False  # the cells had percent signs; for descriptions, and for `misfit`
+    cuts: tuple[float, ...] | None = None  # strictly rising, in the column's units
 
     @property
     def features(self) -> tuple[Feature, ...]:
@@ -69,9 +74,42 @@ class NumberEncoding:
 
     def write(self, numbers: np.ndarray, out: np.ndarray) -> None:
         """Fill `out`, which has a row for each feature."""
+        self._scale(numbers, out[0])
+        missing = np.isnan(out[0])
+        if self.cuts is not None:
+            lowest, highest = self._between_cuts
+            place = np.searchsorted(self.cuts, numbers.astype(np.float64, copy=False))
+            np.minimum(np.maximum(out[0], lowest[place]), highest[place], out=out[0])
+        if missing.any():
+            out[0, missing] = np.interp(self.fill, self.knots, self.levels) if self.cuts is None else 0
+        if self.indicator:
+            out[1] = missing
+
+    def level_of(self, number: float) -> np.float32:
+        """The feature of a number. That of a cut is the highest that any number up to it has."""
+        if self.cuts and number in self.cuts:
+            return self._between_cuts[1][self.cuts.index(number)]
+        out = np.empty((2, 1), np.float32)
+        with np.errstate(over="ignore"):
+            self.write(np.array([number]), out)
+        return out[0, 0]
+
+    @cached_property
+    def _between_cuts(self) -> tuple[np.ndarray, np.ndarray]:
+        """The lowest and highest feature of the numbers up to each cut, and of those beyond the last."""
+        cuts = np.array([*(self.cuts or ()), self.knots[-1]])
+        lowest, highest = np.empty((2, len(cuts)), np.float32)
+        with np.errstate(over="ignore"):
+            self._scale(cuts, highest)
+        for place in range(len(cuts)):
+            lowest[place] = np.nextafter(highest[place - 1], np.float32(2)) if place else _ABOVE_MISSING
+            highest[place] = max(highest[place], lowest[place])
+        return lowest, highest
+
+    def _scale(self, numbers: np.ndarray, out: np.ndarray) -> None:
         if len(self.knots) == 2:
             shifted = np.subtract(numbers, self.knots[0], dtype=np.float64)
-            np.multiply(shifted, 1 / (self.knots[1] - self.knots[0]), out=out[0], casting="same_kind")
+            np.multiply(shifted, 1 / (self.knots[1] - self.knots[0]), out=out, casting="same_kind")
         else:
             # What np.interp gives, in a quarter of its time: counting the knots below has no branch to mispredict.
             knots, levels, slopes = self._segments
@@ -80,13 +118,8 @@ class NumberEncoding:
             segment = np.add.reduce(below, 0, np.min_scalar_type(len(knots))).astype(np.intp)
             numbers -= knots.take(segment, mode="wrap")
             numbers *= slopes.take(segment, mode="wrap")
-            np.add(numbers, levels.take(segment, mode="wrap"), out=out[0], casting="same_kind")
-        out[0].clip(0, 1, out=out[0])
-        missing = np.isnan(out[0])
-        if missing.any():
-            out[0, missing] = np.interp(self.fill, self.knots, self.levels)
-        if self.indicator:
-            out[1] = missing
+            np.add(numbers, levels.take(segment, mode="wrap"), out=out, casting="same_kind")
+        out.clip(0, 1, out=out)
 
 
 @stored("CategoryEncoding", "column values complete")
@@ -204,6 +237,11 @@ class Encoder:
         ends = np.cumsum([0, *(len(item.features) for item in self.inputs)]).tolist()
         return tuple(slice(start, stop) for start, stop in pairwise(ends))
 
+    @cached_property
+    def by_column(self) -> dict[str, tuple[NumberEncoding | CategoryEncoding, slice]]:
+        """Each column's input and features."""
+        return dict(zip(self.columns, zip(self.inputs, self.spans, strict=True), strict=True))
+
     def oddities(self, table: Table) -> tuple[Oddity, ...]:
         """What `encode` fills in, clips or does not know."""
         found = []
@@ -231,7 +269,7 @@ class Encoder:
     def to_json(self) -> dict[str, Any]:
         inputs = [
             {"type": "number" if isinstance(item, NumberEncoding) else "category"}
-            | {key: _plain(value) for key, value in to_stored(item).items()}
+            | {key: _plain(value) for key, value in to_stored(item).items() if value is not None}
             for item in self.inputs
         ]
         return {"decimal": self.decimal, "inputs": inputs}
@@ -266,8 +304,10 @@ def _input_from_json(data: Any) -> NumberEncoding | CategoryEncoding:
     rising = all(b - a > 1e-300 for a, b in pairwise(knots)) and all(a < b for a, b in pairwise(levels))
     require(rising and 2 <= len(knots) == len(levels) <= 1_000, f"the knots and levels of {name} do not rise in pairs")
     require((levels[0], levels[-1]) == (0, 1), f"the levels of {name} do not run from 0 to 1")
+    cuts = None if data.get("cuts") is None else tuple(map(float, _field(data, "cuts", list)))
+    require(all(a < b for a, b in pairwise((-np.inf, *(cuts or ()), np.inf))), f"the cuts of {name} do not rise")
     hints = (data.get(hint) is True for hint in ("whole", "percent"))
-    return NumberEncoding(column, knots, levels, float(fill), _field(data, "indicator", bool), *hints)
+    return NumberEncoding(column, knots, levels, float(fill), _field(data, "indicator", bool), *hints, cuts=cuts)
 
 
 def _field(data: Any, name: str, kind: type) -> Any:
