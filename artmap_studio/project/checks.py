@@ -40,9 +40,7 @@ def _classifier(classifier: Classifier) -> None:
 
 @check.register
 def _scores(scores: Scores) -> None:
-    counts, bins = scores.confusion, scores.reliability
-    valid = counts.dtype.kind == "i" and (counts >= 0).all() and scores.unknown >= 0 and scores.rows > 0
-    require(valid and bins.ndim == 2 and bins.shape[1] == 3, "a run's scores are not valid")
+    scores.check()
 
 
 @check.register

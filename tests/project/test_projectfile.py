@@ -37,7 +37,9 @@ def assert_same(one, other):
         for pair in zip(one, other, strict=True):
             assert_same(*pair)
     elif isinstance(one, Mapping):
-        assert one == other
+        assert one.keys() == other.keys()
+        for key in one:
+            assert_same(one[key], other[key])
     else:
         np.testing.assert_array_equal(one, other, strict=isinstance(one, np.ndarray))
 
