@@ -15,7 +15,7 @@ import pandas as pd
 import polars as pl
 
 from artmap_studio.data.reading import read_table
-from artmap_studio.data.schema.plan import suggest_plan
+from artmap_studio.data.schema.suggestions import suggest_columns
 from benchmarks.measure import STALL_MS, at_most, exit_status
 
 FEATURES = 20
@@ -39,7 +39,10 @@ def gaussian_frame(rows: int) -> pl.DataFrame:
 def load(path: Path) -> None:
     """All that comes before the Data page can be used: every cell read, every column typed."""
     table = read_table(path)
-    assert len(suggest_plan(table).inputs) == FEATURES and len(table.column("class").labels.values) == 3
+    assert (
+        sum(column.used for column in suggest_columns(table)) == FEATURES + 1
+        and len(table.column("class").labels.values) == 3
+    )
 
 
 def timed(work: Callable[[], object]) -> tuple[float, float]:

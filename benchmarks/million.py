@@ -21,7 +21,8 @@ from artmap_studio.base.job import Cancelled, Job
 from artmap_studio.data.dataset import Dataset, Sources
 from artmap_studio.data.generators.catalogue import TARGET, GeneratorSettings, generate
 from artmap_studio.data.generators.distributions import draw, gaussian_means
-from artmap_studio.data.schema.plan import Plan, suggest_plan
+from artmap_studio.data.schema.plan import Plan
+from artmap_studio.data.schema.suggestions import suggest_plan
 from artmap_studio.data.writing import write_table
 from artmap_studio.evolution.paper import search as paper
 from artmap_studio.evolution.settings import METHODS, Settings

@@ -9,23 +9,22 @@ from artmap_studio.data.words import counted, listed, quoted
 
 if TYPE_CHECKING:
     from artmap_studio.data.dataset import Dataset
-    from artmap_studio.data.schema.plan import Plan
     from artmap_studio.model.run import Run
     from artmap_studio.model.scores import Scores
 
 _MOST_CLASSES = 30  # in the table by class
 
 
-def describe_data(dataset: Dataset, plan: Plan) -> list[tuple[str, str]]:
-    classes, used = dataset.classes, dataset.encoder.columns
+def describe_data(dataset: Dataset) -> list[tuple[str, str]]:
+    schema, classes, used = dataset.schema, dataset.classes, dataset.encoder.columns
     aside = [
         f"{quoted(column.name)} ({(column.reason or 'as asked') if not column.used else 'does not vary in training'})"
-        for column in plan.columns
-        if plan.role(column.name) in ("input", "ignored") and column.name not in used
+        for column in schema.columns
+        if schema.role(column.name) in ("input", "ignored") and column.name not in used
     ]
     return [
         ("Rows", str(dataset.account)),
-        ("Target", f"{quoted(plan.target)}, with {len(classes):,} classes: {listed(list(map(quoted, classes)), 6)}"),
+        ("Target", f"{quoted(schema.target)}, with {len(classes):,} classes: {listed(list(map(quoted, classes)), 6)}"),
         ("Inputs", f"{counted(len(used), 'column')}: {listed(list(map(quoted, used)), 8)}"),
         *([("Set aside", listed(aside, 12))] if aside else []),
     ]

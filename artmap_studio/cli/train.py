@@ -16,7 +16,7 @@ from artmap_studio.cli.console import INTERRUPTED, Progress, ctrl_c_cancels, say
 from artmap_studio.cli.flags import add_settings, without_effect
 from artmap_studio.cli.summary import aligned, by_class, describe_data, describe_run
 from artmap_studio.data.options import AmbiguousFile, ReadOptions, SplitSettings
-from artmap_studio.data.schema.plan import Plan, suggest_plan
+from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.words import counted, listed, quoted
 from artmap_studio.evolution.settings import Settings
 
@@ -79,13 +79,13 @@ def run(arguments: argparse.Namespace) -> int:
         from artmap_studio.model.warmup import warm_up
 
         training = Training(sources, plan, settings, progress.job)
-        dataset, plan = training.dataset, training.plan
-        notes = _notes(arguments, sources, plan, settings, progress.job)
+        dataset = training.dataset
+        notes = _notes(arguments, sources, dataset, settings, progress.job)
         progress.clear()
         for note in () if arguments.quiet else notes:
             say(f"Note: {note}")
         if not arguments.json:
-            print(aligned(describe_data(dataset, plan)), flush=True)
+            print(aligned(describe_data(dataset)), flush=True)
         warm_up(settings, progress.job)  # compiling is no part of the run's time
         for record in training.generations():
             best = f"{record.best.accuracy:.1%} on validation rows, size {record.best.network.size:,}"
@@ -108,6 +108,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _load(arguments: argparse.Namespace, split: SplitSettings, job: Job) -> tuple[Sources, Plan]:
     from artmap_studio.data.dataset import Sources
     from artmap_studio.data.reading import read_table
+    from artmap_studio.data.schema.suggestions import needed_columns, suggest_plan
 
     values = vars(arguments)
     options = ReadOptions.from_values(values)
@@ -120,7 +121,7 @@ def _load(arguments: argparse.Namespace, split: SplitSettings, job: Job) -> tupl
     others = {}
     for part in filter(values.get, _PARTS):
         own = {name: value for name in asdict(options) if (value := values[f"{part}.{name}"]) is not None}
-        needed = [plan.target, *(column.name for column in plan.inputs)]
+        needed = needed_columns(table, plan, job)
         try:
             others[part] = read_table(values[part], replace(options, **{"sheet": None} | own), job, expected=needed)
         except AmbiguousFile as error:
@@ -134,10 +135,12 @@ def _named(table: Table, name: str) -> str:
     return places[name] if table.find(name) is None and name in places else table.column(name).name
 
 
-def _notes(arguments: argparse.Namespace, sources: Sources, plan: Plan, settings: Settings, job: Job) -> list[str]:
+def _notes(
+    arguments: argparse.Namespace, sources: Sources, dataset: Dataset, settings: Settings, job: Job
+) -> list[str]:
     from artmap_studio.data.notices import find_notices
 
-    notices = find_notices(sources, plan, job)
+    notices = find_notices(sources, dataset.schema, job)
     notes = [
         notice.text + (f" ({notice.fix_label}: --{notice.fix} {quoted(notice.column or '')})" if notice.fix else "")
         for notice in notices[:_MOST_NOTICES]
@@ -145,8 +148,8 @@ def _notes(arguments: argparse.Namespace, sources: Sources, plan: Plan, settings
     if len(notices) > _MOST_NOTICES:
         notes.append(f"{counted(len(notices) - _MOST_NOTICES, 'lesser note')} not shown.")
     if arguments.target is None:
-        notes.insert(0, f"The target was taken to be {quoted(plan.target)}. Name another with --target.")
-    if idle := without_effect(settings, arguments) + without_effect(plan.split, arguments):
+        notes.insert(0, f"The target was taken to be {quoted(dataset.target)}. Name another with --target.")
+    if idle := without_effect(settings, arguments) + without_effect(dataset.plan.split, arguments):
         notes.append(f"With these settings, nothing is changed by {listed(idle)}.")
     return notes
 

@@ -1,4 +1,4 @@
-"""What the user should know about a table and a plan before training."""
+"""What the user should know about a table and a schema before training."""
 
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -9,7 +9,8 @@ import numpy as np
 
 from artmap_studio.base.job import Job
 from artmap_studio.data.column import Column
-from artmap_studio.data.schema.plan import ColumnPlan, Plan
+from artmap_studio.data.schema.columns import ColumnSchema, Schema
+from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.schema.suggestions import AN_ID, looks_measured
 from artmap_studio.data.splitting.copies import count_shared
 from artmap_studio.data.splitting.split import Sources, labelled_rows
@@ -48,24 +49,24 @@ class Notice:
         return plan.with_columns([self.column], **changes[self.fix])  # type: ignore[arg-type]
 
 
-def find_notices(sources: Sources, plan: Plan, job: Job | None = None) -> tuple[Notice, ...]:
+def find_notices(sources: Sources, schema: Schema, job: Job | None = None) -> tuple[Notice, ...]:
     """The weightiest come first. It passes over every column, so a window calls it on a worker."""
-    table, target = sources.table, sources.table.column(plan.target)
-    rows = labelled_rows(table, plan.target)
+    table, target = sources.table, sources.table.column(schema.target)
+    rows = labelled_rows(table, schema.target)
     sample = np.random.default_rng(0).choice(rows, min(len(rows), _ENOUGH), replace=False)
-    found = [*_about_target(target, rows, plan), _twins(target, plan.column(plan.target))]
-    for choice in plan.inputs:
+    found = [*_about_target(target, rows, schema), _twins(target, schema.column(schema.target))]
+    for choice in schema.inputs:
         if job:
             job.check()
         column = table.column(choice.name)
         found.append(_giveaway(column, choice, target, sample))
         found += [strays(table, column), _percents(column)] if choice.kind == "number" else [_twins(column, choice)]
-    if plan.group is None and sources.validation is None:
-        found.append(_repeats(table, plan, job))
+    if schema.group is None and sources.validation is None:
+        found.append(_repeats(table, schema, job))
     found += reading_notices(table)
     for other in filter(None, (sources.validation, sources.test)):
-        elsewhere = [*reading_notices(other), _unknown_labels(other, target), _shared(table, other, plan)]
-        numeric = other.find_all([choice.name for choice in plan.inputs if choice.kind == "number"])
+        elsewhere = [*reading_notices(other), _unknown_labels(other, target), _shared(table, other, schema)]
+        numeric = other.find_all([choice.name for choice in schema.inputs if choice.kind == "number"])
         elsewhere += [strays(other, column) for column in numeric if column is not None]
         found += [Notice(item.kind, f"{other.name}: {item.text}") for item in elsewhere if item]
     return tuple(sorted(filter(None, found), key=lambda notice: get_args(Kind).index(notice.kind)))
@@ -116,7 +117,7 @@ def _percents(column: Column) -> Notice | None:
     return Notice("stray", text, column.name)
 
 
-def _about_target(target: Column, rows: np.ndarray, plan: Plan) -> list[Notice]:
+def _about_target(target: Column, rows: np.ndarray, schema: Schema) -> list[Notice]:
     name, labels = quoted(target.name), target.labels
     counts = np.bincount(labels.codes[rows], minlength=len(labels.values))
     if target.kind == "number" and looks_measured(target):
@@ -127,7 +128,7 @@ def _about_target(target: Column, rows: np.ndarray, plan: Plan) -> list[Notice]:
         return [Notice("measurement", text, target.name)]
     sizes: dict[str, int] = {}
     for code in np.flatnonzero(counts):
-        value = label_key(labels.values[code]) if plan.column(plan.target).merge_case else labels.values[code]
+        value = label_key(labels.values[code]) if schema.column(schema.target).merge_case else labels.values[code]
         sizes[value] = sizes.get(value, 0) + int(counts[code])
     found = []
     if tiny := [f"{quoted(value)} ({counted(size, 'row')})" for value, size in sizes.items() if size < TINY_CLASS]:
@@ -139,7 +140,7 @@ def _about_target(target: Column, rows: np.ndarray, plan: Plan) -> list[Notice]:
     return found
 
 
-def _twins(column: Column, choice: ColumnPlan) -> Notice | None:
+def _twins(column: Column, choice: ColumnSchema) -> Notice | None:
     values, name = column.labels.values, quoted(column.name)
     if not choice.merge_case and (twins := _alike(values, label_key)):
         text = f"In {name}, values that differ only in case or spelling are kept apart: {twins}."
@@ -159,7 +160,7 @@ def _alike(values: Iterable[str], key: Callable[[str], str]) -> str:
     return listed([" / ".join(map(quoted, group[:4])) for group in spellings.values() if len(group) > 1], 3)
 
 
-def _giveaway(column: Column, choice: ColumnPlan, target: Column, rows: np.ndarray) -> Notice | None:
+def _giveaway(column: Column, choice: ColumnSchema, target: Column, rows: np.ndarray) -> Notice | None:
     """Whether each row's class is that of its neighbour, once the rows (in random order) are sorted by this column."""
     y = target.labels.codes[rows]
     if len(y) < 20 or (chance := 1 - ((np.bincount(y) / len(y)) ** 2).sum()) * len(y) < 8:
@@ -180,12 +181,12 @@ def _giveaway(column: Column, choice: ColumnPlan, target: Column, rows: np.ndarr
     return Notice("giveaway", text, column.name, fix="ignore")
 
 
-def _repeats(table: Table, plan: Plan, job: Job | None) -> Notice | None:
+def _repeats(table: Table, schema: Schema, job: Job | None) -> Notice | None:
     """The first column that looks like the name of something with a few rows each, such as a patient."""
-    for choice in plan.columns:
+    for choice in schema.columns:
         if job:
             job.check()
-        column, role = table.column(choice.name), plan.role(choice.name)
+        column, role = table.column(choice.name), schema.role(choice.name)
         if (role == "input" and choice.kind == "category") or (role == "ignored" and choice.reason == AN_ID):
             different = len(np.unique(column.numbers)) if column.kind == "number" else column.cells.n_unique()
             filled = len(column) if column.kind == "number" else len(column) - column.cells.null_count()
@@ -198,9 +199,9 @@ def _repeats(table: Table, plan: Plan, job: Job | None) -> Notice | None:
     return None
 
 
-def _shared(table: Table, other: Table, plan: Plan) -> Notice | None:
+def _shared(table: Table, other: Table, schema: Schema) -> Notice | None:
     """A few rows in common are chance or coarse columns; most of them in common is the same data twice."""
-    if (count := count_shared(table, other, plan)) <= other.row_count / 2:
+    if (count := count_shared(table, other, schema)) <= other.row_count / 2:
         return None
     return Notice("shared", f"{count:,} of its rows are also in {table.name}, so scores on it may be too hopeful.")
 

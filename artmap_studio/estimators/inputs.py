@@ -11,11 +11,12 @@ import numpy as np
 from sklearn.utils import check_array
 
 from artmap_studio.base.errors import UserError
-from artmap_studio.data.dataset import Dataset, Part, Sources, prepare, prepare_all
+from artmap_studio.data.arrangement import arrange_unsplit
+from artmap_studio.data.dataset import Dataset, Sources, encode, prepare
 from artmap_studio.data.encoding.encoder import CategoryEncoding, NumberEncoding
 from artmap_studio.data.limits import MIN_ROWS
 from artmap_studio.data.options import SplitSettings
-from artmap_studio.data.schema.plan import ColumnPlan, Plan
+from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.schema.suggestions import suggest_columns
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import category_key, listed, quoted
@@ -65,10 +66,13 @@ def numbered(count: int) -> list[str]:
 
 def plan_for(table: Table, split: SplitSettings) -> Plan:
     """The last column is the target. Every column of numbers is used; text that cannot help is set aside, aloud."""
-    texts = tuple(column for column in table.columns if column.nominal or column.kind != "number")
-    suggested = {item.name: item for item in suggest_columns(replace(table, columns=texts))}
-    plan = Plan(table.names[-1], tuple(suggested.get(name, ColumnPlan(name, "number")) for name in table.names), split)
-    if aside := [f"{quoted(item.name)} {item.reason}" for item in plan.columns if not item.used]:
+    numbers = {column.name for column in table.columns if column.kind == "number" and not column.nominal}
+    texts = tuple(column for column in table.columns if column.name not in numbers)
+    plan = Plan(table.names[-1], split=split).with_columns(numbers, kind="number", used=True)
+    suggested = suggest_columns(replace(table, columns=texts))
+    plan = plan.with_columns([item.name for item in suggested if item.used], used=True)
+    plan = plan.with_columns([item.name for item in suggested if not item.used], used=False)
+    if aside := [f"{quoted(item.name)} {item.reason}" for item in suggested if not item.used]:
         warnings.warn(f"These columns are not used: {listed(aside, 20)}.", stacklevel=3)
     return plan
 
@@ -77,11 +81,11 @@ def dataset_of(table: Table, plan: Plan, settings: Settings) -> Dataset:
     """Rows are held out only where something is chosen by them, and only if there are enough."""
     scaling = scaling_for(settings)
     if settings.method in ("complete", "one-epoch") and len(settings.families) == 1:
-        return prepare_all(table, plan, scaling)
+        return encode(arrange_unsplit(table, plan), scaling)
     try:
         return prepare(Sources(table), plan, settings.seed, scaling)
     except UserError:  # too few rows to split; any other fault is found again
-        return prepare_all(table, plan, scaling)
+        return encode(arrange_unsplit(table, plan), scaling)
 
 
 def trial_calibration(dataset: Dataset, plan: Plan, settings: Settings) -> Calibration | None:
@@ -95,8 +99,5 @@ def trial_calibration(dataset: Dataset, plan: Plan, settings: Settings) -> Calib
     learned[sample(whole.y[chosen], int(len(chosen) * (1 - plan.split.validation_share)), settings.seed + 1)] = True
     if len(chosen) < MIN_ROWS or learned.all():
         return None
-    first, second = (
-        Part(whole.x[rows], whole.y[rows], whole.rows[rows], whole.unknown_rows)
-        for rows in (chosen[learned], chosen[~learned])
-    )
+    first, second = whole.take(chosen[learned]), whole.take(chosen[~learned])
     return train(replace(dataset, train=first, validation=second), plan, settings).classifier.calibration

@@ -30,7 +30,7 @@ def differences(runs: Sequence[tuple[Run, Sources]]) -> list[Difference]:
 def same_rows(runs: Sequence[tuple[Run, Sources]]) -> bool:
     """Whether all were judged on the same rows. The columns count, as they decide which rows are copies."""
     keys = [
-        (sources.table, sources.validation, sources.test, run.plan.target, run.plan.split, run.plan.inputs, seed)
+        (sources.table, sources.validation, sources.test, run.plan.target, run.plan.split, run.schema.inputs, seed)
         for run, sources in runs
         for seed in [run.settings.seed]
     ]
@@ -49,6 +49,6 @@ def _described(run: Run, sources: Sources) -> dict[str, tuple[str, bool]]:
                 words = {None: "automatic", True: "yes", False: "no"} if value is None or declared.kind is bool else {}
                 text = (declared.choices or {}).get(value) or words.get(value) or str(value)
                 found[declared.label] = (text, value == declared.default)
-    for column in run.plan.inputs:
+    for column in run.schema.inputs:
         found[f"Column {column.name}"] = (column.kind + ", case merged" * column.merge_case, False)
     return found

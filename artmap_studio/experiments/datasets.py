@@ -14,7 +14,7 @@ from artmap_studio.base.job import Job
 from artmap_studio.data.generators.catalogue import GENERATORS, TARGET, GeneratorSettings, generate
 from artmap_studio.data.generators.examples import Example
 from artmap_studio.data.options import SUFFIXES, ReadOptions
-from artmap_studio.data.schema.plan import Plan, suggest_plan
+from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.words import listed, quoted
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def from_generator(settings: GeneratorSettings, sizes: tuple[int, int, int] | No
             for part, rows in enumerate(sizes or ())
         ]
         sources = Sources(*(generate(each, job) for each in parts or [settings]))
-        return sources, suggest_plan(sources.table, TARGET, job)
+        return sources, Plan(TARGET)
 
     return DataSet(settings.title, load)
 
@@ -71,7 +71,7 @@ def from_example(example: Example) -> DataSet:
         from artmap_studio.data.dataset import Sources
 
         table = example.load()
-        return Sources(table), suggest_plan(table, example.target, job)
+        return Sources(table), Plan(example.target)
 
     return DataSet(example.title, load)
 
@@ -125,10 +125,11 @@ def _from_files(name: str, parts: dict[str, Path], target: str | None, options: 
     def load(job: Job) -> tuple[Sources, Plan]:
         from artmap_studio.data.dataset import Sources
         from artmap_studio.data.reading import read_table
+        from artmap_studio.data.schema.suggestions import needed_columns, suggest_plan
 
         table = read_table(parts["train"], options, job)
         plan = suggest_plan(table, target, job)
-        needed = [plan.target, *(column.name for column in plan.inputs)]
+        needed = needed_columns(table, plan, job) if len(parts) > 1 else []
         others = {part: read_table(parts[part], options, job, expected=needed) for part in parts if part != "train"}
         return Sources(table, **others), plan
 

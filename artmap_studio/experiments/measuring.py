@@ -12,15 +12,13 @@ import numpy as np
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Cancelled, Job
 from artmap_studio.base.version import VERSION
-from artmap_studio.data.dataset import Dataset, Sources, prepare_rows
+from artmap_studio.data.arrangement import Folds, arrange
+from artmap_studio.data.dataset import Dataset, Sources, encode
 from artmap_studio.data.schema.plan import Plan
-from artmap_studio.data.schema.suggestions import suggest_columns
-from artmap_studio.data.settling import settled
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.experiments.datasets import DataSet
 from artmap_studio.experiments.design import Figures, Trial
-from artmap_studio.experiments.folds import Folds
-from artmap_studio.model.training import Training, dataset_for, scaling_for
+from artmap_studio.model.training import Training, scaling_for
 from artmap_studio.model.warmup import warm_up
 
 _warming = threading.Lock()  # runs that start together would each compile the same kernels
@@ -46,12 +44,11 @@ class Rows:
         if scaling not in self._encoded:
             plan, seed, job = self.plan, trial.settings.seed, self._job
             if trial.folds:
-                folds = self._folds = self._folds or Folds(sources, plan, trial.folds, seed)
-                train, validation, test = folds.parts(trial.repeat)
-                plan = plan.with_suggestions(suggest_columns(folds.table, job, np.union1d(train, validation)))
-                dataset = prepare_rows(folds.table, plan, train, validation, test, scaling, job)
+                self._folds = self._folds or Folds(arrange(sources, plan, seed, job), trial.folds, seed)
+                arranged = self._folds.arrangement(trial.repeat, job)
             else:
-                dataset = dataset_for(sources, settled(sources, plan, seed, job), trial.settings, job)
+                arranged = arrange(sources, plan, seed, job)
+            dataset = encode(arranged, scaling, job)
             if not dataset.test.total:
                 raise UserError("It has no test rows. Give it a test file or a test share, or use folds.")
             self._encoded[scaling] = dataset, _digest(dataset, self._job)

@@ -89,9 +89,9 @@ def export_run(run: Run, sources: Sources, name: str, path: Path, all_rows: bool
     """As `export_model`, with the run's rows to word the rules and, if asked, to learn from first."""
     classifier, seen = run.classifier, None
     if all_rows or name == "rules":
-        from artmap_studio.model.training import dataset_for, learn_from_all_rows
+        from artmap_studio.model.training import dataset_of, learn_from_all_rows
 
-        dataset = dataset_for(sources, run.plan, run.settings, job)
+        dataset = dataset_of(run, sources, job)
         seen = dataset.train.x
         if all_rows:
             job.report("Learning from all rows")

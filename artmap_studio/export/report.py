@@ -15,7 +15,6 @@ from artmap_studio.base.job import Job
 from artmap_studio.base.settings import Declared
 from artmap_studio.data.dataset import Dataset, Sources
 from artmap_studio.data.encoding.encoder import NumberEncoding
-from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.words import as_in_column, listed
 from artmap_studio.evaluate.held_out import HeldOut, held_out, sample
 from artmap_studio.evaluate.roc import roc_curves
@@ -28,7 +27,7 @@ from artmap_studio.export.charts import Axis, Chart, Series, chart
 from artmap_studio.export.templates import render
 from artmap_studio.model.run import Run
 from artmap_studio.model.scores import Scores
-from artmap_studio.model.training import dataset_for
+from artmap_studio.model.training import dataset_of
 
 _MOST_RULES = 200  # those that win the most rows; the rules export has them all
 _MOST_CLASSES = 26  # in the confusion matrix; with more, the commonest mistakes are listed
@@ -45,7 +44,7 @@ def save_report(run: Run, sources: Sources, path: Path, name: str = "", job: Job
 
 def report(run: Run, sources: Sources, name: str = "", job: Job | None = None) -> str:
     job = job or Job()
-    dataset = dataset_for(sources, run.plan, run.settings, job)
+    dataset = dataset_of(run, sources, job)
     judged, classifier = held_out(run, dataset, job), run.classifier
     scores, same = run.test or run.validation, judged.classifier is classifier
     # Counts would mislead if they came from the network as it was before it learned from these rows.
@@ -74,8 +73,8 @@ def report(run: Run, sources: Sources, name: str = "", job: Job | None = None) -
         score_charts=[_roc_chart(judged, job), _map_chart(judged, job), _calibration_chart(scores)],
         search_charts=list(_search_charts(run)),
         seconds=[(part.capitalize(), seconds) for part, seconds in asdict(run.seconds).items() if seconds > 0],
-        columns=_columns(dataset, run.plan),
-        settings=[*_settings(run.settings), *(() if sources.validation else _settings(run.plan.split))],
+        columns=_columns(dataset),
+        settings=[*_settings(run.settings), *(() if sources.validation else _settings(run.schema.split))],
         frame=charts,
     )
 
@@ -86,11 +85,11 @@ def _mistakes(confusion: np.ndarray) -> list[tuple[int, int, int]]:
     return [(*divmod(int(place), len(wrong)), int(wrong.flat[place])) for place in places]
 
 
-def _columns(dataset: Dataset, plan: Plan) -> list[tuple[str, str, str]]:
+def _columns(dataset: Dataset) -> list[tuple[str, str, str]]:
     """Each column's name, use and details."""
     encodings, rows = dict(zip(dataset.encoder.columns, dataset.encoder.inputs, strict=True)), []
-    for column in plan.columns:
-        item, role = encodings.get(column.name), plan.role(column.name)
+    for column in dataset.schema.columns:
+        item, role = encodings.get(column.name), dataset.schema.role(column.name)
         if isinstance(item, NumberEncoding):
             scale = "by range" if len(item.knots) == 2 else "mostly by rank"
             low, high, fill = (as_in_column(each, item.percent) for each in (item.knots[0], item.knots[-1], item.fill))

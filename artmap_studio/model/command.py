@@ -3,16 +3,15 @@
 import os
 import re
 import shlex
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 from artmap_studio.data.dataset import Sources
-from artmap_studio.data.settling import suggestions
 from artmap_studio.data.table import Table
 from artmap_studio.model.run import Run
 
 
 def train_command(sources: Sources, run: Run, output: str = "model.json") -> str:
-    """Quoted for this platform's shell. It looks at every column, so a window calls it on a worker.
+    """Quoted for this platform's shell.
 
     A table that came from no file stands as NAME.csv, and has to be saved under that name first (see `unsaved`).
     A run that was stopped early cannot be repeated: the command runs to the end.
@@ -33,8 +32,7 @@ def train_arguments(sources: Sources, run: Run, output: str = "model.json") -> l
                 value = getattr(other.options, name) if value is None and inherited is not None else value
                 if value is not None and value != inherited:
                     words.append(f"--{part}-{name.replace('_', '-')}={value}")
-    suggested = [replace(run.plan, columns=each) for each in suggestions(sources, run.plan, run.settings.seed)]
-    words += run.plan.as_flags(*suggested) + run.settings.as_flags()
+    words += _plan_flags(run) + run.settings.as_flags()
     if (chosen := run.outcome.front[run.chosen]) is not run.outcome.best:
         words += ["--pick", str(chosen.network.size)]
     return [*words, "--output", output]
@@ -43,6 +41,23 @@ def train_arguments(sources: Sources, run: Run, output: str = "model.json") -> l
 def unsaved(sources: Sources) -> list[Table]:
     """The tables that the command needs as files, but that were pasted or generated."""
     return [table for table in (sources.table, sources.validation, sources.test) if table and table.path is None]
+
+
+def _plan_flags(run: Run) -> list[str]:
+    """Only what the user chose, as the command infers the rest in the same way."""
+    pairs = [("--target", run.plan.target)]
+    for choice in run.plan.columns:
+        used = run.schema.column(choice.name).used
+        if choice.kind:
+            pairs.append((f"--{choice.kind}", choice.name))
+        if (choice.kind and not used) or (not choice.kind and choice.used is not None):  # a type's flag also uses it
+            pairs.append(("--use" if used else "--ignore", choice.name))
+        if choice.merge_case:
+            pairs.append(("--merge-case", choice.name))
+    split = run.plan.split.as_flags()
+    pairs += zip(split[::2], split[1::2], strict=True)
+    # Joined by "=", a name that starts with a dash is not taken for a flag.
+    return [word for pair in pairs for word in (["=".join(pair)] if pair[1].startswith("-") else pair)]
 
 
 def _file(table: Table) -> str:

@@ -35,7 +35,7 @@ def quick_to_score(dataset: Dataset, network: Network, seed: int) -> Dataset:
             return part
         rows = np.sort(rng.choice(len(part.y), min(most, _LARGEST_SAMPLE), replace=False))
         unknown = round(len(part.unknown_rows) * len(rows) / len(part.y))
-        return Part(part.x[rows], part.y[rows], part.rows[rows], part.unknown_rows[:unknown])
+        return part.take(rows, unknown)
 
     if all(len(part.y) <= most for part in (dataset.train, dataset.validation, dataset.test)):
         return dataset

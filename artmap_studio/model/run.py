@@ -1,19 +1,33 @@
 """The record of one finished training run. With the tables that it was trained on, it can be carried on from."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from artmap_studio.base.stored import stored
+from artmap_studio.data.arrangement import Arrangement
+from artmap_studio.data.caveats import Caveat
+from artmap_studio.data.schema.columns import Schema
 from artmap_studio.data.schema.plan import Plan
+from artmap_studio.data.splitting.split import UNSPLIT, Sources, Split
 from artmap_studio.evolution.records import Generation, Outcome, Seconds
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.scores import Scores
 
 
-@stored("Run", "plan settings history outcome chosen classifier validation test seconds")
+def _with_schema(data: dict[str, Any]) -> dict[str, Any]:
+    """In version 1, a run's plan was its schema too."""
+    return {"schema": data["plan"]} | data
+
+
+@stored(
+    "Run",
+    "plan settings history outcome chosen classifier validation test seconds schema split caveats",
+    upgrade=_with_schema,
+)
 @dataclass(frozen=True, eq=False)
 class Run:
-    plan: Plan
+    plan: Plan  # what the user chose
     settings: Settings
     history: tuple[Generation, ...]
     outcome: Outcome  # its `best` is the recommendation
@@ -22,6 +36,13 @@ class Run:
     validation: Scores  # of the network as it was before any fit on validation rows
     test: Scores | None  # of the classifier, or of its forerunner if that has since learned from all rows
     seconds: Seconds  # the total is the wall time from typed table to finished classifier, without pauses
+    schema: Schema
+    split: Split = UNSPLIT  # only while a project of version 1 is being opened
+    caveats: tuple[Caveat, ...] = ()
+
+    def arrangement(self, sources: Sources) -> Arrangement:
+        """As it was, given the tables that it was trained on."""
+        return Arrangement(sources, self.plan, self.schema.columns, self.schema, self.split, self.caveats)
 
     @property
     def stopped(self) -> bool:

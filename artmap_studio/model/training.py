@@ -10,10 +10,10 @@ from artmap_studio.art.network import Network
 from artmap_studio.art.scoring import assign
 from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.job import Cancelled, Job
-from artmap_studio.data.dataset import Dataset, Part, Sources, prepare
+from artmap_studio.data.arrangement import Arrangement
+from artmap_studio.data.dataset import Dataset, Part, Sources, encode, encode_with, prepare
 from artmap_studio.data.encoding.scaling import Scaling
 from artmap_studio.data.schema.plan import Plan
-from artmap_studio.data.settling import settled
 from artmap_studio.evolution.records import Candidate, Generation, Problem, Seconds
 from artmap_studio.evolution.refined.refinement import last_fit
 from artmap_studio.evolution.search import Search, start_search
@@ -34,23 +34,31 @@ def scaling_for(settings: Settings) -> Scaling:
 
 
 def dataset_for(sources: Sources, plan: Plan, settings: Settings, job: Job | None = None) -> Dataset:
-    """The rows of a run, the same each time. Runs do not keep them, as they can be large."""
+    """The rows for a new run."""
     return prepare(sources, plan, settings.seed, scaling_for(settings), job)
+
+
+def dataset_of(run: Run, sources: Sources, job: Job | None = None) -> Dataset:
+    """The rows of a finished run, as it split and encoded them. Runs do not keep them, as they can be large."""
+    return encode_with(run.arrangement(sources), run.classifier.classes, run.classifier.encoder, job)
 
 
 class Training:
     """One run. Take records from `generations` for as long as you like, then call `finish`.
 
     To pause, wait before taking the next record. To stop, take no more, or cancel the job from any thread.
-    `data` is the tables, for which the plan is then settled, or rows already encoded as `scaling_for` says.
+    `data` is the tables, or their arrangement by this plan and seed, or that encoded as `scaling_for` says.
     """
 
-    def __init__(self, data: Sources | Dataset, plan: Plan, settings: Settings, job: Job | None = None) -> None:
+    def __init__(
+        self, data: Sources | Arrangement | Dataset, plan: Plan, settings: Settings, job: Job | None = None
+    ) -> None:
         start = perf_counter()
         if isinstance(data, Sources):
-            plan = settled(data, plan, settings.seed, job)
             data = dataset_for(data, plan, settings, job)
-        self.plan, self.dataset, self._settings, self._job = plan, data, settings, job or Job()
+        elif isinstance(data, Arrangement):
+            data = encode(data, scaling_for(settings), job)
+        self.dataset, self._settings, self._job = data, settings, job or Job()
         self._workers = WorkerPool(settings.threads, self._job)
         self._search: Search = start_search(_problem(self.dataset), settings, self._workers)
         self._history: list[Generation] = []
@@ -100,10 +108,13 @@ class Training:
             seconds = Seconds(0, concluded - start, perf_counter() - concluded)
             classifier, test = _tested(classifier, scored, workers)
         chosen = outcome.front.index(outcome.best)
-        return Run(self.plan, settings, tuple(self._history), outcome, chosen, classifier, validation, test, seconds)
+        return Run(
+            dataset.plan, settings, tuple(self._history), outcome, chosen, classifier, validation, test, seconds,
+            dataset.schema, dataset.split, dataset.caveats,
+        )  # fmt: skip
 
 
-def train(data: Sources | Dataset, plan: Plan, settings: Settings, job: Job | None = None) -> Run:
+def train(data: Sources | Arrangement | Dataset, plan: Plan, settings: Settings, job: Job | None = None) -> Run:
     """A whole run, unwatched."""
     training = Training(data, plan, settings, job)
     for _ in training.generations():

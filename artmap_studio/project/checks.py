@@ -8,6 +8,7 @@ from artmap_studio.base.errors import require
 from artmap_studio.checklist.lists import Checklist
 from artmap_studio.data.dataset import Sources
 from artmap_studio.data.schema.plan import Plan
+from artmap_studio.data.splitting.split import PARTS, Split
 from artmap_studio.evolution.records import Candidate
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.run import Run
@@ -44,6 +45,14 @@ def _scores(scores: Scores) -> None:
 
 
 @check.register
+def _split(split: Split) -> None:
+    for part, units in zip(PARTS, split.units, strict=True):
+        rows = split.rows(part)
+        valid = all(each.dtype.kind == "i" and (each >= 0).all() for each in (rows, units))
+        require(valid and rows.ndim == 1 and rows.shape == units.shape, "a run's split is not valid")
+
+
+@check.register
 def _run(run: Run) -> None:
     outcome, features, classes = run.outcome, len(run.classifier.encoder.features), len(run.classifier.classes)
     whole = run.history and outcome.best in outcome.front and 0 <= run.chosen < len(outcome.front)
@@ -60,6 +69,10 @@ def _run(run: Run) -> None:
 @check.register
 def _saved_run(saved: SavedRun) -> None:
     _check_plan(saved.run.plan, saved.sources)
+    names = tuple(column.name for column in saved.run.schema.columns)
+    require(names == saved.sources.table.names, "its columns do not fit its data")
+    inside = all((saved.run.split.rows(part) < saved.sources.of(part).row_count).all() for part in PARTS)
+    require(inside, "a run's rows do not fit its data")
     classifier = saved.run.classifier
     fits = {classifier.target, *classifier.encoder.columns} <= set(saved.sources.table.names)
     require(fits, "a run does not fit its data")
@@ -73,4 +86,4 @@ def _project(project: Project) -> None:
 
 
 def _check_plan(plan: Plan, sources: Sources) -> None:
-    require(tuple(column.name for column in plan.columns) == sources.table.names, "its columns do not fit its data")
+    require(plan.named_columns <= set(sources.table.names), "its columns do not fit its data")

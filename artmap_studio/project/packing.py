@@ -21,18 +21,20 @@ from artmap_studio.base.settings import Declared
 from artmap_studio.base.stored import STORED, from_stored, to_stored
 from artmap_studio.data.dataset import Sources
 from artmap_studio.data.encoding.encoder import Encoder
-from artmap_studio.data.schema.plan import Plan
+from artmap_studio.data.options import SplitSettings
+from artmap_studio.data.schema.columns import Schema
 from artmap_studio.data.table import Table
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.run import Run
 from artmap_studio.project.checks import check
 
-_OWN_JSON = (Plan, Encoder)  # they have a checked `from_json`
+_OWN_JSON = (Encoder,)  # it has a checked `from_json`
 _OWN_NAMES: dict[type, str] = {
-    Plan: "Plan",
+    SplitSettings: "SplitSettings",
     Encoder: "Encoder",
     Settings: "Settings",
 }  # a setting is stored by its flag
+_FORMER_NAMES: dict[type, str] = {Schema: "Plan"}  # in version 1
 _ARRAY_TYPES = ("<f4", "<f8", "<i4", "<i8", "|b1")
 _NOT_FINITE = ("nan", "inf", "-inf")
 
@@ -113,7 +115,7 @@ class Unpacker:
             return _of(data, str).encode(errors="replace").decode()  # JSON can hold half a letter
         if kind is np.ndarray:
             return self._array(**data)
-        if is_dataclass(kind) and isinstance(data, dict) and kind in STORED:  # as an upgrade writes one, in place
+        if is_dataclass(kind) and isinstance(data, dict):  # in place, as an upgrade or an earlier version writes one
             return self._built(kind, data)
         if is_dataclass(kind):
             return self._shared(kind, _of(data, int))
@@ -145,14 +147,16 @@ class Unpacker:
     def _record(self, kind: Any, number: int) -> Any:
         require(0 <= number < len(self._lines), "a record is missing")
         data = _of(json.loads(self._lines[number]), dict)
-        require(data.pop("record") == _record_name(kind), "a record is of the wrong kind")
+        require(
+            data.pop("record") in (_record_name(kind), _FORMER_NAMES.get(kind, "")), "a record is of the wrong kind"
+        )
         if kind in _OWN_JSON:
             return kind.from_json(data)
-        if issubclass(kind, Declared):
-            return kind.from_values(data)
         return self._built(kind, data)
 
     def _built(self, kind: Any, data: dict[str, Any]) -> Any:
+        if issubclass(kind, Declared):
+            return kind.from_values(data)
         return kind(**{name: self.unpack(_hints(kind)[name], item) for name, item in from_stored(kind, data).items()})
 
     def _array(self, type: str, shape: list[int], start: int) -> np.ndarray:

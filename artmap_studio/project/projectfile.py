@@ -86,6 +86,7 @@ def _head(archive: zipfile.ZipFile, name: str, job: Job) -> dict[str, Any]:
 
 def _unpack(archive: zipfile.ZipFile, head: dict[str, Any], name: str, job: Job) -> Project:
     from artmap_studio.project.packing import Unpacker
+    from artmap_studio.project.upgrading import with_splits
 
     def table(place: int) -> bytes:
         job.report("Opening the data")
@@ -93,7 +94,8 @@ def _unpack(archive: zipfile.ZipFile, head: dict[str, Any], name: str, job: Job)
 
     unpacker = Unpacker(_member(archive, _RECORDS, job).splitlines(), _member(archive, _ARRAYS, job), table, job)
     try:
-        return unpacker.unpack(Project, head.get("project"))
+        project = unpacker.unpack(Project, head.get("project"))
+        return with_splits(project) if head["format_version"] == 1 else project
     except (TypeError, LookupError, OverflowError) as error:
         raise UserError(f"{name} is damaged: an entry is missing or of the wrong kind.") from error
     except ValueError as error:

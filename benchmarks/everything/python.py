@@ -10,7 +10,7 @@ from artmap_studio import ARTMAP, GeneticARTMAP, load_model
 from artmap_studio.data.dataset import Sources
 from artmap_studio.data.generators.catalogue import TARGET
 from artmap_studio.data.reading import read_table
-from artmap_studio.data.schema.plan import suggest_plan
+from artmap_studio.data.schema.suggestions import suggest_plan
 from artmap_studio.evolution.settings import METHODS, Settings
 from artmap_studio.export.formats import FORMATS
 from artmap_studio.model.training import dataset_for

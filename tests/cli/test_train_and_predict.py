@@ -15,7 +15,7 @@ from artmap_studio.cli.main import main
 from artmap_studio.data.dataset import Sources
 from artmap_studio.data.options import ReadOptions
 from artmap_studio.data.reading import read_table
-from artmap_studio.data.schema.plan import suggest_plan
+from artmap_studio.data.schema.suggestions import suggest_columns, suggest_plan
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.command import train_arguments, train_command
 from artmap_studio.model.modelfile import classifier_to_json
@@ -204,7 +204,7 @@ def test_test_rows_decide_no_type_or_role(artmap, tmp_path, split):
     # A choice that agrees with what the whole file suggests is still a choice, and the command has to say so.
     sources = Sources(read_table(tmp_path / "data.csv"))
     plan = suggest_plan(sources.table).with_split(split=split, test_share=0.4)
-    assert not plan.column("town").used
+    assert not next(column for column in suggest_columns(sources.table) if column.name == "town").used
     run = train(sources, plan.with_columns(["town"], used=False), Settings(family="fam", method="one-epoch"))
     assert run.classifier.encoder.columns == ("size", "rooms", "tick")
     artmap(train_arguments(sources, run))

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from artmap_studio.base.errors import UserError
-from artmap_studio.data.dataset import Sources, prepare, prepare_all, prepare_rows, split_rows
+from artmap_studio.data.arrangement import arrange, arrange_unsplit
+from artmap_studio.data.dataset import Sources, encode, prepare
 from artmap_studio.data.encoding.encoder import CategoryEncoding, Encoder, NumberEncoding
 from artmap_studio.data.reading import table_from_columns, table_from_text
-from artmap_studio.data.schema.plan import suggest_plan
+from artmap_studio.data.schema.suggestions import suggest_plan
 
 RANDOM = np.random.default_rng(0)
 
@@ -22,7 +23,7 @@ def made(labels, **columns):
 
 def parts_of(table, plan, seed=0):
     """Each row's part: 0, 1 or 2."""
-    split, parts = split_rows(Sources(table), plan, seed), np.full(table.row_count, -1)
+    split, parts = arrange(Sources(table), plan, seed).split, np.full(table.row_count, -1)
     for part, rows in enumerate((split.train, split.validation, split.test)):
         assert (parts[rows] == -1).all()
         parts[rows] = part
@@ -33,7 +34,7 @@ def test_stratified_split_accounts_for_every_row():
     table, plan = made(["a"] * 100 + ["b"] * 50 + [""] * 3)
     parts = parts_of(table, plan)
     assert (np.bincount(parts[:100]).tolist(), np.bincount(parts[100:150]).tolist()) == ([60, 20, 20], [30, 10, 10])
-    account = str(split_rows(Sources(table), plan).account)
+    account = str(arrange(Sources(table), plan).split.account)
     assert account == "153 rows read: 3 left out (no label), 90 training, 30 validation, 30 test."
     assert (parts == parts_of(table, plan)).all() and (parts != parts_of(table, plan, 1)).any()
     assert set(parts_of(table, plan.with_split(test_share=0))[:150]) == {0, 1}
@@ -83,12 +84,12 @@ def test_copies_stay_on_one_side(split):
     plan = plan.with_split(split=split, group="row")
     parts = parts_of(table, plan)
     assert (parts[:50] == parts[50:]).all() and set(parts) == {0, 1, 2}
-    assert split_rows(Sources(table), plan).account.copies == 50
+    assert arrange(Sources(table), plan).split.account.copies == 50
 
 
 def test_natural_repeats_are_split_like_other_rows():
     table, plan = made("ab" * 100, x=RANDOM.integers(0, 2, 200), y=RANDOM.integers(0, 3, 200))
-    account = split_rows(Sources(table), plan).account
+    account = arrange(Sources(table), plan).split.account
     assert (account.copies, account.copies_together, account.train) == (188, False, 120)
 
 
@@ -143,18 +144,20 @@ def test_separate_files():
         prepare(Sources(table, test=table_from_text("class,z\n1,2\n")), plan)
 
 
-def test_given_rows_and_all_rows():
+def test_learning_from_all_rows():
     table, plan = made([*"abab", "", "c"])
-    fold = prepare_rows(table, plan, np.array([0, 1, 4]), np.array([2]), np.array([3, 5]))
-    assert (fold.train.rows.tolist(), fold.test.rows.tolist(), fold.test.total) == ([0, 1], [3], 2)
-    assert prepare_all(table, plan).train.y.tolist() == [0, 1, 0, 1, 2]
+    assert encode(arrange_unsplit(table, plan)).train.y.tolist() == [0, 1, 0, 1, 2]
 
 
 def test_a_missing_indicator_only_where_it_tells_the_class():
     x = RANDOM.normal(size=200)
     rows = np.arange(200)
     table, plan = made("ab" * 100, x=np.where(rows % 4 == 0, np.nan, x), z=np.where(rows % 8 < 2, np.nan, x))
-    assert [feature.name for feature in prepare_all(table, plan).encoder.features] == ["x", "x is missing", "z"]
+    assert [feature.name for feature in encode(arrange_unsplit(table, plan)).encoder.features] == [
+        "x",
+        "x is missing",
+        "z",
+    ]
 
 
 ENCODER = Encoder(
@@ -184,7 +187,7 @@ def test_worked_encoding():
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_scaling_agrees_with_interp_over_many_blocks(dtype):
     x = np.exp(RANDOM.normal(size=300_000) * 3).astype(dtype)
-    encoder = prepare_all(*made("ab" * 500, x=x[:1000]), scaling="robust").encoder
+    encoder = encode(arrange_unsplit(*made("ab" * 500, x=x[:1000])), scaling="robust").encoder
     x[:2] = np.inf, -np.inf
     (item,) = encoder.inputs
     assert len(item.knots) > 2

@@ -15,7 +15,8 @@ from artmap_studio.data.notices import find_notices
 from artmap_studio.data.numerals import parse
 from artmap_studio.data.options import AmbiguousFile
 from artmap_studio.data.reading import read_table
-from artmap_studio.data.schema.plan import suggest_plan
+from artmap_studio.data.schema.columns import Schema
+from artmap_studio.data.schema.suggestions import suggest_columns, suggest_plan
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -84,7 +85,7 @@ def check_damaged(seed, path):
     with suppress(UserError):
         table = read_table(path)
         plan = suggest_plan(table)
-        find_notices(Sources(table), plan)
+        find_notices(Sources(table), Schema.of(plan, suggest_columns(table)))
         x = prepare(Sources(table), plan, scaling="robust").encoder.encode(table)
         assert ((x >= 0) & (x <= 1)).all()
 

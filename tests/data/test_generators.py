@@ -8,7 +8,7 @@ from artmap_studio.base.errors import UserError
 from artmap_studio.data.generators.catalogue import GENERATORS, TARGET, GeneratorSettings, generate
 from artmap_studio.data.generators.distributions import gaussian_means
 from artmap_studio.data.generators.examples import EXAMPLES
-from artmap_studio.data.schema.plan import suggest_plan
+from artmap_studio.data.schema.suggestions import suggest_columns
 
 
 def arrays(table):
@@ -83,7 +83,9 @@ def test_impossible_settings_are_refused(values, words):
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.key)
 def test_an_example_can_be_learned(example):
     table = example.load()
-    assert len(suggest_plan(table, example.target).inputs) >= 0.9 * (len(table.names) - 1)
+    assert sum(column.used for column in suggest_columns(table) if column.name != example.target) >= 0.9 * (
+        len(table.names) - 1
+    )
     assert table.row_count == {"wine": 178, "breast-cancer": 569, "digits": 1797}.get(example.key, 5000)
 
 

@@ -6,13 +6,15 @@ import numpy as np
 import pytest
 
 from artmap_studio.base.errors import UserError
-from artmap_studio.data import settling
-from artmap_studio.data.dataset import Sources, prepare, split_rows
+from artmap_studio.data import arrangement
+from artmap_studio.data.arrangement import arrange
+from artmap_studio.data.dataset import Sources, prepare
 from artmap_studio.data.notices import find_notices
 from artmap_studio.data.reading import table_from_columns
-from artmap_studio.data.schema.plan import Plan, suggest_plan
-from artmap_studio.data.schema.suggestions import suggest_columns
-from artmap_studio.data.settling import settled
+from artmap_studio.data.schema.columns import Schema
+from artmap_studio.data.schema.plan import Plan
+from artmap_studio.data.schema.suggestions import suggest_columns, suggest_plan
+from artmap_studio.data.splitting.dealing import split_rows
 
 N = 120
 RANDOM = np.random.default_rng(0)
@@ -24,8 +26,12 @@ def table_with(**columns):
     return table_from_columns("t", {"x": X, **columns, "class": columns.get("class", Y)})
 
 
+def schema_of(table, plan=None):
+    return Schema.of(plan or Plan("class"), suggest_columns(table))
+
+
 def notices(table, kind, **others):
-    return [item for item in find_notices(Sources(table, **others), suggest_plan(table, "class")) if item.kind == kind]
+    return [item for item in find_notices(Sources(table, **others), schema_of(table)) if item.kind == kind]
 
 
 @pytest.mark.parametrize(
@@ -53,7 +59,7 @@ def notices(table, kind, **others):
     ],
 )
 def test_suggested_type_and_use(name, cells, kind, reason):
-    choice = suggest_plan(table_with(**{name: cells})).column(name)
+    choice = schema_of(table_with(**{name: cells})).column(name)
     assert (choice.kind, choice.used, choice.reason.split(";")[0]) == (kind, not reason, reason)
 
 
@@ -76,27 +82,17 @@ def test_a_named_target_is_found_in_any_case_or_reported():
         suggest_plan(table_with(), "klass")
 
 
-def test_plan_as_json_and_as_flags():
-    table = table_with(**{"n": np.arange(N), "-g": Y[::-1], "rooms": RANDOM.integers(1, 4, N)})
-    suggested = suggest_plan(table)
-    plan = suggested.with_columns(["n"], used=True).with_columns(["rooms"], kind="category")
-    plan = plan.with_columns(["x"], used=False).with_split(split="group", group="-g", test_share=0)
-    assert Plan.from_json(plan.to_json()) == plan
-    assert [plan.role(name) for name in table.names] == ["ignored", "input", "group", "input", "target"]
-    expected = "--target class --ignore x --use n --category rooms --split group --group=-g --test-share 0.0"
-    assert plan.as_flags(suggested) == expected.split()
-    for damaged in (None, {}, plan.to_json() | {"target": "gone"}, plan.to_json() | {"columns": [{"name": 1}]}):
-        with pytest.raises(UserError):
-            Plan.from_json(damaged)
-
-
-def test_choices_outlast_suggestions_and_a_plan_saved_without_them_is_all_choices():
-    sources = Sources(table_with(n=np.arange(N), rooms=RANDOM.integers(1, 4, N)))
-    plan = suggest_plan(sources.table).with_columns(["n"], used=True)
-    stale = Plan.from_json(plan.with_columns(["rooms"], kind="category").to_json() | {"chosen": [["n", "used"]]})
-    assert settled(sources, stale) == plan != stale
-    earlier = {key: value for key, value in stale.to_json().items() if key != "chosen"}
-    assert settled(sources, Plan.from_json(earlier)) == stale
+def test_choices_overrule_suggestions_and_nothing_inferred_joins_them():
+    table = table_with(**{"n": np.arange(N), "id": np.arange(N), "g": np.arange(N) % 9, "rooms": np.arange(N) % 4})
+    plan = Plan("class").with_columns(["n"], used=True).with_columns(["rooms"], kind="category")
+    plan = plan.with_columns(["x"], used=False).with_split(split="group", group="g")
+    arranged = arrange(Sources(table), plan)
+    roles = [arranged.schema.role(name) for name in table.names]
+    assert roles == ["ignored", "input", "ignored", "group", "input", "target"]
+    assert arranged.schema.column("rooms").kind == "category"
+    assert [choice.name for choice in arranged.plan.columns] == ["n", "rooms", "x"]
+    with pytest.raises(UserError, match='no column "gone"'):
+        arrange(Sources(table), plan.with_columns(["gone"], used=False))
 
 
 def test_no_final_test_row_had_a_say_though_suggestions_move_the_split(monkeypatch):
@@ -107,11 +103,11 @@ def test_no_final_test_row_had_a_say_though_suggestions_move_the_split(monkeypat
         looked_at.append(rows)
         return tuple(replace(each, used=each.name != "note" or rows is None) for each in suggest_columns(table))
 
-    monkeypatch.setattr(settling, "suggest_columns", suggest)
+    monkeypatch.setattr(arrangement, "suggest_columns", suggest)
     x, note = np.sqrt(np.arange(N)).repeat(2), np.sin(np.arange(2 * N))
     sources = Sources(table_from_columns("t", {"x": x, "z": np.cos(x), "note": note, "class": Y.repeat(2)}))
     plan = suggest_plan(sources.table)
-    first, final = (split_rows(sources, each).test for each in (plan, settled(sources, plan)))
+    first, final = split_rows(sources, schema_of(sources.table)).test, arrange(sources, plan).split.test
     assert set(first) != set(final) and not set(looked_at[-1]) & {*first, *final}
 
 
@@ -167,12 +163,12 @@ def test_a_few_rows_for_each_patient_suggest_a_split_by_group(name):
     table = table_with(**{name: [f"P{row // 3}" for row in range(N)]})
     (notice,) = notices(table, "repeats")
     plan = notice.fixed(suggest_plan(table, "class"))
-    assert plan.group == name and "40 values, with about 3 rows each" in notice.text
-    assert not [item for item in find_notices(Sources(table), plan) if item.kind == "repeats"]
+    assert plan.split.group == name and "40 values, with about 3 rows each" in notice.text
+    assert not [item for item in find_notices(Sources(table), schema_of(table, plan)) if item.kind == "repeats"]
     assert not notices(table_with(ward=RANDOM.choice(list("abc"), N), id=[f"P{row}" for row in range(N)]), "repeats")
 
 
 @pytest.mark.parametrize(("name", "used"), [("dose", True), ("id", False)])
 def test_even_steps_are_used_where_there_is_nothing_else(name, used):
     table = table_from_columns("toy", {name: np.arange(20), "class": list("a" * 10 + "b" * 10)})
-    assert suggest_plan(table).column(name).used == used
+    assert schema_of(table).column(name).used == used

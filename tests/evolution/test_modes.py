@@ -11,7 +11,7 @@ from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.job import Cancelled, Job
 from artmap_studio.data.dataset import Sources
 from artmap_studio.data.generators.catalogue import TARGET, GeneratorSettings, generate
-from artmap_studio.data.schema.plan import suggest_plan
+from artmap_studio.data.schema.suggestions import suggest_plan
 from artmap_studio.evolution.modes import search as modes
 from artmap_studio.evolution.records import Problem
 from artmap_studio.evolution.search import start_search

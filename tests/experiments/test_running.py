@@ -15,7 +15,7 @@ from artmap_studio.base.job import Cancelled, Job
 from artmap_studio.data.dataset import Sources
 from artmap_studio.data.generators.catalogue import GeneratorSettings, generate
 from artmap_studio.data.reading import read_table
-from artmap_studio.data.schema.plan import suggest_plan
+from artmap_studio.data.schema.suggestions import suggest_plan
 from artmap_studio.data.writing import write_table
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.experiments import measuring, pools

@@ -6,17 +6,17 @@ import pytest
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
 from artmap_studio.cli.main import main
+from artmap_studio.data.arrangement import Folds, arrange
 from artmap_studio.data.dataset import Sources
 from artmap_studio.data.generators.catalogue import GeneratorSettings, generate
 from artmap_studio.data.reading import read_table, table_from_columns
-from artmap_studio.data.schema.plan import suggest_plan
+from artmap_studio.data.schema.suggestions import suggest_plan
 from artmap_studio.data.writing import write_table
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.experiments import modes_table
 from artmap_studio.experiments.comparison import comparison
 from artmap_studio.experiments.datasets import DataSet, from_path, from_words
 from artmap_studio.experiments.design import Figures, Result
-from artmap_studio.experiments.folds import Folds
 from artmap_studio.experiments.published import TABLE_1, TABLE_I, TABLE_II
 from artmap_studio.experiments.recipes import RECIPES
 from artmap_studio.experiments.settings import ExperimentSettings
@@ -59,11 +59,16 @@ def test_folds_pool_their_rows_and_the_best_is_chosen_on_validation_rows():
     assert (row["Best test %"], row["Best size"]) == ("50.00", "4")
 
 
+def parts_of(folds, fold):
+    split = folds.arrangement(fold).split
+    return split.train, split.validation, split.test
+
+
 def test_folds_are_stratified_and_test_each_row_once():
     y = np.repeat(["a", "b", "c"], [60, 30, 10])
     table = table_from_columns("t", {"x": np.random.default_rng(0).random(100), "class": y})
-    folds = Folds(Sources(table), suggest_plan(table, "class"), 5, 0)
-    parts = [folds.parts(fold) for fold in range(5)]
+    folds = Folds(arrange(Sources(table), suggest_plan(table, "class")), 5, 0)
+    parts = [parts_of(folds, fold) for fold in range(5)]
     assert sorted(np.concatenate([test for *_, test in parts])) == list(range(100))
     for train, validation, test in parts:
         assert sorted([*train, *validation, *test]) == list(range(100))
@@ -79,9 +84,9 @@ def test_folds_keep_copies_and_groups_together(by_group):
     plan = suggest_plan(table, "class").with_columns(["patient"], used=False)
     plan = plan.with_split(split="group", group="patient") if by_group else plan
     for fold in range(4):
-        assert sum(len(set(unit[rows])) for rows in Folds(Sources(table), plan, 4, 0).parts(fold)) == 40
+        assert sum(len(set(unit[rows])) for rows in parts_of(Folds(arrange(Sources(table), plan), 4, 0), fold)) == 40
     with pytest.raises(UserError, match="too few for 41 folds"):
-        Folds(Sources(table), plan, 41, 0)
+        Folds(arrange(Sources(table), plan), 41, 0)
 
 
 def test_a_folder_is_one_data_set_or_many(tmp_path):
@@ -92,7 +97,7 @@ def test_a_folder_is_one_data_set_or_many(tmp_path):
     assert [data.name for data in from_path(tmp_path / "other")] == ["a", "b"]
     sources, plan = from_path(tmp_path / "one")[0].load(Job())
     assert (sources.validation.name, sources.test.name) == ("validation.csv", "test.csv")
-    assert Folds(sources, plan, 3, 0).table.row_count == 180
+    assert Folds(arrange(sources, plan), 3, 0).table.row_count == 180
 
 
 def test_names_stay_text(tmp_path):

@@ -6,7 +6,7 @@ import numpy as np
 
 from artmap_studio.data.dataset import Sources
 from artmap_studio.data.reading import table_from_columns
-from artmap_studio.data.schema.plan import suggest_plan
+from artmap_studio.data.schema.suggestions import suggest_plan
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.training import train
 

@@ -9,7 +9,7 @@ from artmap_studio.cli.main import main
 from artmap_studio.data.dataset import Sources
 from artmap_studio.data.options import ReadOptions
 from artmap_studio.data.reading import read_table, table_from_columns
-from artmap_studio.data.schema.plan import suggest_plan
+from artmap_studio.data.schema.suggestions import suggest_plan
 from artmap_studio.data.writing import write_table
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.explain.rules import describe_categories

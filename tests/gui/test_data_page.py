@@ -6,7 +6,6 @@ import xlsxwriter
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QLabel, QMenu, QToolButton
 
-from artmap_studio.data.dataset import split_rows
 from artmap_studio.data.options import ReadOptions
 from artmap_studio.gui.pages.data import overview
 from artmap_studio.gui.testing.driver import drop, wait_until
@@ -94,8 +93,8 @@ def test_one_click_fixes(page, driver, studio):
         press(notice(page, words), button)
         driver.wait_until_idle()
         assert notice(page, words) is None
-    assert studio.plan.column("sex").merge_case
-    assert studio.plan.role("leak") == "ignored"
+    assert studio.schema.column("sex").merge_case
+    assert studio.schema.role("leak") == "ignored"
 
 
 def test_a_target_that_is_a_measurement_is_pointed_out(page, driver):
@@ -111,10 +110,10 @@ def test_many_columns_change_at_once(page, driver, studio, qtbot):
     page.columns.view.selectAll()
     assert page.columns.selected == ['<b>R&D "age"', "sex", "leak", "outcome"]
     page.columns.buttons["Set aside"].click()
-    assert [column.name for column in studio.plan.inputs] == ["名前"]
+    assert [column.name for column in studio.schema.inputs] == ["名前"]
     page.columns.buttons["Use"].click()
     page.columns.buttons["As categories"].click()
-    assert {column.kind for column in studio.plan.inputs} == {"category"}
+    assert {column.kind for column in studio.schema.inputs} == {"category"}
     assert studio.plan.target == "outcome"
 
 
@@ -239,7 +238,7 @@ def test_findings_about_one_file_never_show_against_the_next(driver, studio, cli
     studio.open_data(flowers)
     wait_until(lambda: page.title.text() == "flowers.csv")
     assert not page.balance.bars
-    assert not page.split.account.text()
+    assert page.split.account.text().startswith("180 rows read")
     released.set()
     driver.wait_until_idle()
     assert not page.notices.entries
@@ -318,20 +317,20 @@ def test_test_rows_decide_no_columns_type(driver, studio, tmp_path):
         )
         (tmp_path / name).write_text("\n".join(["size,age,class", *rows]), "utf-8")
         driver.open(tmp_path / name)
-        return studio.plan, split_rows(studio.sources, studio.plan).test.tolist()
+        return studio.schema, studio.arrangement.split.test.tolist()
 
     clean = opened("clean.csv", ())
     assert opened("worded.csv", clean[1]) == clean
 
     def size():
         driver.wait_until_idle()
-        return studio.plan.column("size").kind, studio.plan.role("size")
+        return studio.schema.column("size").kind, studio.schema.role("size")
 
     # With another seed the words are among the rows for learning. A run that starts at once agrees with the page.
     studio.set_plan(studio.plan.with_columns(["age"], kind="category"))
     for seed, expected in ((1, ("category", "ignored")), (0, ("number", "input"))):
         run = driver.train(seed=seed, method="one-epoch", family="fam").run
-        assert (size(), run.plan, run.plan.column("age").kind) == (expected, studio.plan, "category")
+        assert (size(), run.schema, run.schema.column("age").kind) == (expected, studio.schema, "category")
     studio.set_plan(studio.plan.with_split(split="order"))
     assert size() == ("category", "ignored")
 

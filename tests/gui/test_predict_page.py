@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from artmap_studio.data.dataset import Sources
 from artmap_studio.data.reading import read_table, table_from_columns
-from artmap_studio.data.schema.plan import suggest_plan
+from artmap_studio.data.schema.suggestions import suggest_plan
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui import dialogs
 from artmap_studio.gui.testing.driver import drop, pause

@@ -65,9 +65,9 @@ class Monkey:
 
     def change_columns(self):
         if plan := self.studio.plan:
-            name = self.rng.choice(plan.columns).name
-            changes = [plan.with_columns([name], used=not plan.column(name).used), plan.with_split(test_share=0)]
-            self.studio.set_plan(self.rng.choice([*changes, plan.with_target(plan.columns[-2].name)]))
+            name = self.rng.choice(names := self.studio.sources.table.names)
+            changes = [plan.with_columns([name], used=plan.choice(name).used is False), plan.with_split(test_share=0)]
+            self.studio.set_plan(self.rng.choice([*changes, plan.with_target(names[-2])]))
 
     def read_again(self):
         self.studio.reread(ReadOptions(header_row=self.rng.choice([0, 1])))
@@ -103,9 +103,9 @@ class Monkey:
     def check(self):
         studio, current = self.studio, self.studio.current
         if studio.sources:
-            assert tuple(column.name for column in studio.plan.columns) == studio.sources.table.names
+            assert studio.plan.named_columns <= set(studio.sources.table.names)
         for kept in studio.runs:
-            assert tuple(column.name for column in kept.run.plan.columns) == kept.sources.table.names
+            assert tuple(column.name for column in kept.run.schema.columns) == kept.sources.table.names
             assert set(kept.run.classifier.classes) <= set(
                 kept.sources.table.column(kept.run.plan.target).labels.values
             )

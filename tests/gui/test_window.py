@@ -79,7 +79,7 @@ def test_reading_again_keeps_the_users_choices_and_runs(trained, studio):
     studio.reread(ReadOptions(encoding="cp1252"))
     trained.wait_until_idle()
     assert studio.sources.table is not table is studio.current.sources.table
-    assert (studio.plan.target, studio.plan.role("width")) == ("soil", "ignored")
+    assert (studio.plan.target, studio.schema.role("width")) == ("soil", "ignored")
 
 
 def test_the_window_and_recent_files_are_remembered(driver, script, flowers):

@@ -15,7 +15,7 @@ from artmap_studio.base.job import Cancelled, Job
 from artmap_studio.data.dataset import Part, Sources
 from artmap_studio.data.encoding.encoder import CategoryEncoding, Encoder, NumberEncoding
 from artmap_studio.data.reading import table_from_columns, table_from_text
-from artmap_studio.data.schema.plan import suggest_plan
+from artmap_studio.data.schema.suggestions import suggest_plan
 from artmap_studio.evaluate import baselines
 from artmap_studio.evaluate.held_out import held_out, sample
 from artmap_studio.evaluate.parts import judged_rows
@@ -209,7 +209,7 @@ def test_importance_agrees_with_shuffling_the_raw_column(boxes, metric):
     male = rng.random(4000) < 0.7
     x = np.column_stack([rng.random(4000), np.zeros(4000), male, ~male, rng.random(4000)]).astype(np.float32)
     y, before = boxes.predict(x), x.copy()
-    part = Part(x, y, np.arange(4000), np.arange(0))
+    part = Part(x, y, np.arange(4000), np.arange(0), np.arange(4000), np.arange(0))
     found = permutation_importance(boxes, part, balanced=metric is metrics.balanced_accuracy_score)
     shuffled, other = x.copy(), rng.permutation(male)
     shuffled[:, 2], shuffled[:, 3] = other, ~other

@@ -10,7 +10,7 @@ from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Cancelled, Job
 from artmap_studio.data.dataset import Sources
 from artmap_studio.data.reading import table_from_columns
-from artmap_studio.data.schema.plan import suggest_plan
+from artmap_studio.data.schema.suggestions import suggest_plan
 from artmap_studio.evolution.settings import METHODS, Settings
 from artmap_studio.model.modelfile import classifier_to_json
 from artmap_studio.model.training import Training, choose_from_front, dataset_for, learn_from_all_rows, train

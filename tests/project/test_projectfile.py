@@ -16,7 +16,7 @@ from artmap_studio.base.job import Cancelled, Job
 from artmap_studio.base.stored import stored
 from artmap_studio.data.dataset import Sources, class_indices
 from artmap_studio.data.reading import read_table
-from artmap_studio.data.schema.plan import suggest_plan
+from artmap_studio.data.schema.suggestions import suggest_plan
 from artmap_studio.data.table import Table
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.training import choose_from_front, dataset_for, train

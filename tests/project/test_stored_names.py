@@ -11,6 +11,12 @@ from artmap_studio.evolution.settings import Settings
 
 RECORDS = {
     "ColumnPlan": "name kind used reason merge_case",
+    "ColumnChoice": "name kind used merge_case",
+    "Plan": "target columns split",
+    "Schema": "target columns split",
+    "Split": "train validation test units account method unit column ordered",
+    "Account": "read left_out train validation test copies copies_together",
+    "Caveat": "kind text column accuracy_without",
     "SavedRun": "name run sources",
     "Project": "sources plan settings runs current",
     "NumberEncoding": "column knots levels fill indicator whole percent",
@@ -27,7 +33,7 @@ RECORDS = {
     "Classifier": "target classes encoder networks calibration least_score provenance decision",
     "Calibration": "sharpness offsets",
     "Decision": "rule positive shifts costs certainty",
-    "Run": "plan settings history outcome chosen classifier validation test seconds",
+    "Run": "plan settings history outcome chosen classifier validation test seconds schema split caveats",
 }
 SETTINGS = {
     Settings: "family method effort balanced max_categories sampling half_width confidence seed threads last_fit "

@@ -9,7 +9,7 @@ from artmap_studio.base.job import Job
 from artmap_studio.data.column import Column, Labels
 from artmap_studio.data.encoding.encoder import CategoryEncoding, Encoder, NumberEncoding
 from artmap_studio.data.encoding.scaling import Scaling, fit_knots
-from artmap_studio.data.schema.plan import Plan
+from artmap_studio.data.schema.columns import Schema
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import label_key, natural_order, quoted
 
@@ -17,10 +17,10 @@ _VALUES = 64, 256  # of one category column that get a feature, at least and at 
 _LARGEST = 1e150
 
 
-def fit_encoder(table: Table, plan: Plan, rows: np.ndarray, y: np.ndarray, scaling: Scaling, job: Job) -> Encoder:
+def fit_encoder(table: Table, schema: Schema, rows: np.ndarray, y: np.ndarray, scaling: Scaling, job: Job) -> Encoder:
     """`y` has the class of each of `rows`. A column that is constant in these rows is left out."""
     inputs = []
-    for place, choice in enumerate(chosen := plan.inputs):
+    for place, choice in enumerate(chosen := schema.inputs):
         job.report("Scaling the columns", place / len(chosen))
         column = table.column(choice.name)
         if choice.kind == "category":

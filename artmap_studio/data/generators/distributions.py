@@ -10,7 +10,7 @@ import numpy as np
 
 from artmap_studio.base.job import Job
 from artmap_studio.data.column import Column
-from artmap_studio.data.generators.catalogue import GeneratorSettings
+from artmap_studio.data.generators.settings import GeneratorSettings
 from artmap_studio.data.table import Table
 
 _DECIMALS = 5

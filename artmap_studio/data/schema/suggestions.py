@@ -2,14 +2,13 @@
 
 import re
 from collections import Counter
-from hashlib import sha256
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from artmap_studio.base.job import Job
 from artmap_studio.data.column import Column
-from artmap_studio.data.schema.plan import ColumnPlan
+from artmap_studio.data.schema.columns import ColumnSchema, Schema
+from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import TARGET_WORDS, category_key, quoted
 
@@ -23,43 +22,41 @@ _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?([^\d\s.,]\S{0,9})")
 AN_ID = "looks like an ID"
 _COUNTS = "numbers the rows"
 MOST_CLASSES = 100  # with more different values than this, a column is not suggested as the target
-_KEPT = 8
-# Every run asks again, and so does the window at each change of the plan.
-_known: WeakKeyDictionary[Table, dict[bytes | None, tuple[ColumnPlan, ...]]] = WeakKeyDictionary()
 
 
-def suggest_columns(table: Table, job: Job | None = None, rows: np.ndarray | None = None) -> tuple[ColumnPlan, ...]:
-    """Going by these rows alone, which are rising, or else by all."""
-    known, key = _known.setdefault(table, {}), None if rows is None else sha256(rows.tobytes()).digest()
-    if (found := known.get(key)) is None:
-        found = known[key] = _suggest_columns(table, job, rows)
-        for old in list(known)[1:-_KEPT]:  # the first is from all rows
-            known.pop(old, None)
-    return found
+def suggest_plan(table: Table, target: str | None = None, job: Job | None = None) -> Plan:
+    """Where the user starts: the target, which is guessed unless it is given, and no other choice."""
+    return Plan(suggest_target(table, suggest_columns(table, job)) if target is None else table.column(target).name)
 
 
-def _suggest_columns(table: Table, job: Job | None, rows: np.ndarray | None) -> tuple[ColumnPlan, ...]:
-    plans = []
+def needed_columns(table: Table, plan: Plan, job: Job | None = None) -> list[str]:
+    """What a separate validation or test file should have."""
+    return [plan.target, *(column.name for column in Schema.of(plan, suggest_columns(table, job)).inputs)]
+
+
+def suggest_columns(table: Table, job: Job | None = None, rows: np.ndarray | None = None) -> tuple[ColumnSchema, ...]:
+    """Type each column, and set aside IDs, free text, dates and constants. Only `rows`, which rise, are looked at."""
+    columns = []
     for place, column in enumerate(table.columns):
         if job:
             job.report("Looking at the columns", place / len(table.columns))
         column = column if rows is None else column.take(rows)
         if column.kind == "number" and not _is_tick(column):
             reason = _against_numbers(column, table, rows, first=place == 0)
-            plans.append(ColumnPlan(column.name, "number", not reason, reason))
+            columns.append(ColumnSchema(column.name, "number", not reason, reason))
         else:
             reason = {"empty": "is empty", "date": "holds dates or times"}.get(column.kind) or _against_text(column)
-            plans.append(ColumnPlan(column.name, "category", not reason, reason))
-    if sum(plan.used for plan in plans) < 2:  # with nothing else beside the target, 1, 2, 3 must be the measurement
-        return tuple(ColumnPlan(plan.name, "number") if _only_counts(plan) else plan for plan in plans)
-    return tuple(plans)
+            columns.append(ColumnSchema(column.name, "category", not reason, reason))
+    if sum(each.used for each in columns) < 2:  # with nothing else beside the target, 1, 2, 3 must be the measurement
+        return tuple(ColumnSchema(each.name, "number") if _only_counts(each) else each for each in columns)
+    return tuple(columns)
 
 
-def suggest_target(table: Table, plans: tuple[ColumnPlan, ...]) -> str:
+def suggest_target(table: Table, columns: tuple[ColumnSchema, ...]) -> str:
     """The column with few values that is named like a target, else stands last, else is text, else stands first."""
 
     def merit(place: int) -> tuple[object, ...]:
-        column, words = table.columns[place], set(_words(plans[place].name))
+        column, words = table.columns[place], set(_words(columns[place].name))
         different = (
             len(np.unique(column.sample.numbers)) if column.kind == "number" else len(column.sample.labels.values)
         )
@@ -69,15 +66,15 @@ def suggest_target(table: Table, plans: tuple[ColumnPlan, ...]) -> str:
             few,
             bool(words) and words <= TARGET_WORDS,
             bool(words) and words <= _LIKELY_WORDS,
-            place == len(plans) - 1 and plans[place].used,
+            place == len(columns) - 1 and columns[place].used,
             bool(words & TARGET_WORDS),
-            plans[place].used,
+            columns[place].used,
             column.kind == "text",
             place == 0,
             place,
         )
 
-    return plans[max(range(len(plans)), key=merit)].name
+    return columns[max(range(len(columns)), key=merit)].name
 
 
 def looks_measured(column: Column) -> bool:
@@ -102,9 +99,9 @@ def _words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
-def _only_counts(plan: ColumnPlan) -> bool:
+def _only_counts(column: ColumnSchema) -> bool:
     """Whether it was set aside for its even steps, with nothing in its name to call it an ID."""
-    return plan.reason == _COUNTS and not set(_words(plan.name)) & {*_ID_WORDS, *_NUMBER_WORDS, "row"}
+    return column.reason == _COUNTS and not set(_words(column.name)) & {*_ID_WORDS, *_NUMBER_WORDS, "row"}
 
 
 def _is_tick(column: Column) -> bool:

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 from hashlib import blake2b
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from artmap_studio.base.pacing import give_way
-from artmap_studio.data.schema.plan import ColumnPlan, Plan
+from artmap_studio.data.schema.columns import ColumnSchema, Schema
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import category_key
 
@@ -21,18 +20,11 @@ class Copies:
     natural: bool  # the columns are so coarse that different cases often look the same
 
 
-# The window asks again at each move of the split's handles, which changes none of this.
-_latest: WeakKeyDictionary[Table, tuple[object, Copies]] = WeakKeyDictionary()
-
-
-def find_copies(table: Table, plan: Plan, rows: np.ndarray, y: np.ndarray) -> Copies:
+def find_copies(table: Table, schema: Schema, rows: np.ndarray, y: np.ndarray) -> Copies:
     """Among `rows`, the table's labelled ones, whose classes are `y`."""
-    key = (plan.column(plan.target), plan.inputs)
-    if (latest := _latest.get(table)) and latest[0] == key:
-        return latest[1]
     first = np.arange(len(rows))
     suspects, digest = first.copy(), y.astype(np.uint64)
-    for place, choice in enumerate(plan.inputs):
+    for place, choice in enumerate(schema.inputs):
         digest = _mix(digest, _bits(table, choice, rows[suspects]))
         if place in (1, 7):  # most rows differ early, and need no more work
             ordered = np.sort(digest)
@@ -41,18 +33,16 @@ def find_copies(table: Table, plan: Plan, rows: np.ndarray, y: np.ndarray) -> Co
     _, firsts, inverse = np.unique(digest, return_index=True, return_inverse=True)
     first[suspects] = suspects[firsts[inverse]]
     count = len(suspects) - len(firsts)
-    copies = Copies(first, count, count > 0 and _by_chance(table, plan, rows, y) >= NATURAL * count)
-    _latest[table] = key, copies
-    return copies
+    return Copies(first, count, count > 0 and _by_chance(table, schema, rows, y) >= NATURAL * count)
 
 
-def count_shared(table: Table, other: Table, plan: Plan) -> int:
+def count_shared(table: Table, other: Table, schema: Schema) -> int:
     """How many of the other table's rows have the same inputs as one of this table's."""
-    if None in other.find_all([choice.name for choice in plan.inputs]):
+    if None in other.find_all([choice.name for choice in schema.inputs]):
         return 0
     rows: list[np.ndarray] = [np.arange(each.row_count) for each in (table, other)]
     digests: list[np.ndarray] = [np.zeros(len(each), np.uint64) for each in rows]
-    for place, choice in enumerate(plan.inputs):
+    for place, choice in enumerate(schema.inputs):
         digests = [
             _mix(*pair) for pair in zip(digests, map(_bits, (table, other), (choice, choice), rows), strict=True)
         ]
@@ -62,20 +52,20 @@ def count_shared(table: Table, other: Table, plan: Plan) -> int:
     return int(np.isin(digests[1], digests[0], kind="sort").sum())
 
 
-def _by_chance(table: Table, plan: Plan, rows: np.ndarray, y: np.ndarray) -> int:
+def _by_chance(table: Table, schema: Schema, rows: np.ndarray, y: np.ndarray) -> int:
     """How many repeats there are once each column is shuffled within its class, which breaks up true copies."""
     random = np.random.default_rng(0)
     order = np.argsort(y, kind="stable")
     by_class = np.split(rows[order], np.flatnonzero(np.diff(y[order])) + 1)
     digest = y[order].astype(np.uint64)
-    for place, choice in enumerate(plan.inputs):
+    for place, choice in enumerate(schema.inputs):
         digest = _mix(digest, _bits(table, choice, np.concatenate([random.permutation(part) for part in by_class])))
         if place in (1, 3, 7, 31) and not (np.diff(np.sort(digest)) == 0).any():
             return 0
     return int((np.diff(np.sort(digest)) == 0).sum())
 
 
-def _bits(table: Table, choice: ColumnPlan, rows: np.ndarray) -> np.ndarray:
+def _bits(table: Table, choice: ColumnSchema, rows: np.ndarray) -> np.ndarray:
     give_way()
     column = table.column(choice.name)
     if choice.kind == "number":

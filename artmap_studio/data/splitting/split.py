@@ -1,18 +1,20 @@
-"""Dealing rows to training, validation and test, and accounting for every one."""
+"""The parts that rows are dealt to, and the account of every row."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.stored import stored
-from artmap_studio.data.limits import MAX_CLASSES, MIN_ROWS
-from artmap_studio.data.schema.plan import Plan
-from artmap_studio.data.splitting.copies import find_copies
+from artmap_studio.data.limits import MAX_CLASSES
+from artmap_studio.data.schema.columns import Schema
 from artmap_studio.data.table import Table
-from artmap_studio.data.words import counted, label_key, listed, natural_order, quoted
+from artmap_studio.data.words import counted, label_key, natural_order, quoted
 
+PARTS = ("train", "validation", "test")
 TRAIN, VALIDATION, TEST = range(3)
+Unit = Literal["rows", "copies", "subjects", "blocks"]  # what a new case would be
 
 
 @stored("Sources", "table validation test")
@@ -29,6 +31,7 @@ class Sources:
         return {"validation": self.validation, "test": self.test}.get(part) or self.table
 
 
+@stored("Account", "read left_out train validation test copies copies_together")
 @dataclass(frozen=True)
 class Account:
     """Where the rows of all files went: read = left out + train + validation + test."""
@@ -51,6 +54,7 @@ class Account:
         return text
 
 
+@stored("Split", "train validation test units account method unit column ordered")
 @dataclass(frozen=True, eq=False)
 class Split:
     """Each part's rows, rising, as indices into `Sources.of(part)`."""
@@ -58,7 +62,30 @@ class Split:
     train: np.ndarray
     validation: np.ndarray
     test: np.ndarray
+    units: tuple[np.ndarray, np.ndarray, np.ndarray]  # int32, beside each part's rows; one unit's rows share a number
     account: Account
+    method: str = "stratified"  # or "group", "order" or "files"
+    unit: Unit = "rows"
+    column: str | None = None  # that names the subjects
+    ordered: bool = False  # the units are numbered in time order
+
+    def rows(self, part: str) -> np.ndarray:
+        return (self.train, self.validation, self.test)[PARTS.index(part)]
+
+    @property
+    def description(self) -> str:
+        """To follow "The rows were split"."""
+        if self.method == "files":
+            return "as the separate files have them"
+        if self.unit == "subjects":
+            return f"by {quoted(self.column or '')}"
+        if self.ordered:
+            return "in file order"
+        return "at random within each class" + ", with copies of a row kept together" * (self.unit == "copies")
+
+
+_NONE = np.empty(0, np.int32)
+UNSPLIT = Split(_NONE, _NONE, _NONE, (_NONE, _NONE, _NONE), Account(0, (), 0, 0, 0))
 
 
 def labelled_rows(table: Table, target: str) -> np.ndarray:
@@ -69,13 +96,13 @@ def labelled_rows(table: Table, target: str) -> np.ndarray:
     return np.flatnonzero(usable)
 
 
-def class_codes(table: Table, plan: Plan, rows: np.ndarray) -> np.ndarray:
+def class_codes(table: Table, schema: Schema, rows: np.ndarray) -> np.ndarray:
     """A number from 0 for each row's class, for stratifying. Refuses a target with one class or too many."""
-    labels = table.column(plan.target).labels
+    labels = table.column(schema.target).labels
     present = np.flatnonzero(np.bincount(labels.codes[rows]))
-    merge = plan.column(plan.target).merge_case
+    merge = schema.column(schema.target).merge_case
     keys = [label_key(labels.values[code]) if merge else labels.values[code] for code in present]
-    name, count = quoted(plan.target), len(set(keys))
+    name, count = quoted(schema.target), len(set(keys))
     if count < 2:
         found = f"only one class, {quoted(labels.values[present[0]])}" if keys else "no labels"
         raise UserError(f"The target {name} has {found}. At least two classes are needed; is it the right column?")
@@ -88,145 +115,3 @@ def class_codes(table: Table, plan: Plan, rows: np.ndarray) -> np.ndarray:
     codes = np.zeros(len(labels.values), np.int32)
     codes[present] = [places[key] for key in keys]
     return codes[labels.codes[rows]]
-
-
-def split_rows(sources: Sources, plan: Plan, seed: int = 0) -> Split:
-    """The split that `prepare` uses, without encoding anything. Raises the UserError that would stop training."""
-    table = sources.table
-    _check_apart(sources)
-    rows = labelled_rows(table, plan.target)
-    check_inputs(table, plan)
-    y = class_codes(table, plan, rows)
-    copies = find_copies(table, plan, rows, y)
-    together = bool(copies.count) and not copies.natural and sources.validation is None
-    if sources.validation is None:
-        units = copies.first if together else np.arange(len(rows))
-        if plan.split.split == "group":
-            units, together = group_units(table, plan, rows, units if together else None)
-        parts = _deal(sources, plan, y, units, seed)
-    else:
-        parts = np.full(len(rows), TRAIN)
-    chosen = [rows[parts == part] for part in (TRAIN, VALIDATION, TEST)]
-    tables, unused = [table], table.row_count - len(rows)
-    for part, other in ((VALIDATION, sources.validation), (TEST, sources.test)):
-        if other is not None:
-            other.require([choice.name for choice in plan.inputs], "that training uses")
-            chosen[part] = labelled_rows(other, plan.target)
-            if not len(chosen[part]):
-                raise UserError(f"{other.name} has no row with a label in {quoted(plan.target)}.")
-            tables.append(other)
-            unused += other.row_count - len(chosen[part])
-    ragged = sum(len(each.ragged) for each in tables)
-    left_out = tuple(item for item in (("no label", unused - ragged), ("wrong number of cells", ragged)) if item[1])
-    train, validation, test = chosen
-    read = sum(each.row_count for each in tables)
-    account = Account(read, left_out, len(train), len(validation), len(test), copies.count, together)
-    return Split(train, validation, test, account)
-
-
-def _check_apart(sources: Sources) -> None:
-    parts: dict[object, str] = {}
-    for part, table in (("training", sources.table), ("validation", sources.validation), ("test", sources.test)):
-        if table is None or table.path is None:
-            continue
-        if (first := parts.setdefault((table.path.resolve(), table.options.sheet), part)) != part:
-            raise UserError(
-                f"{table.name} is given for both {first} and {part} rows, so its score would come from rows that "
-                f"the network has learned. Give another {part} file or sheet, or none."
-            )
-
-
-def check_inputs(table: Table, plan: Plan) -> None:
-    if len(table.columns) == 1:
-        raise UserError(f"{table.name} has only one column. If it should have more, check its separator (--separator).")
-    if not plan.inputs:
-        aside = [
-            f"{quoted(item.name)} {item.reason}" for item in plan.columns if item.reason and item.name != plan.target
-        ]
-        why = f": {listed(aside)}" if aside else ""
-        raise UserError(f"{table.name} has no column to learn from besides the target{why}.")
-
-
-def group_units(table: Table, plan: Plan, rows: np.ndarray, first: np.ndarray | None) -> tuple[np.ndarray, bool]:
-    """A number for each row's group, and whether groups that share a copy of a row could be joined."""
-    if plan.group is None or plan.group == plan.target:
-        raise UserError("A split by group needs a group column (--group) other than the target.")
-    labels = table.column(plan.group).labels
-    # "p01" and "P01" are surely one patient, and joining two that are not leaks nothing.
-    places: dict[str, int] = {"": 0}
-    groups = np.array([places.setdefault(value.lower(), len(places)) for value in labels.values])[labels.codes[rows]]
-    groups = np.where(groups == 0, len(places) + np.arange(len(rows)), groups)  # a row without one stands alone
-    if first is None:
-        return groups, False
-    roots = np.arange(groups.max() + 1)
-    while (roots[groups] != roots[groups[first]]).any():
-        one, other = roots[groups], roots[groups[first]]
-        np.minimum.at(roots, np.maximum(one, other), np.minimum(one, other))
-        while (roots != roots[roots]).any():
-            roots = roots[roots]
-    joined = roots[groups]
-    return (
-        (joined, True)
-        if np.bincount(joined).max() <= max(np.bincount(groups).max(), len(rows) / 4)
-        else (groups, False)
-    )
-
-
-def _deal(sources: Sources, plan: Plan, y: np.ndarray, units: np.ndarray, seed: int) -> np.ndarray:
-    """Each row's part. Rows with the same number in `units` go together."""
-    name, settings = sources.table.name, plan.split
-    validation, test = settings.validation_share, settings.test_share if sources.test is None else 0.0
-    if validation + test > 0.99 + 1e-9:
-        raise UserError("The validation and test shares leave no rows for training. Make them smaller.")
-    if len(y) < MIN_ROWS:
-        raise UserError(f"{name} has too few rows: {len(y)} with a label, where at least {MIN_ROWS} are needed.")
-    units = (np.cumsum(np.bincount(units) > 0) - 1)[units]
-    sizes, shares = np.bincount(units), np.array([1 - validation - test, validation, test])
-    if settings.split == "group" and len(sizes) < (needed := np.count_nonzero(shares)):
-        raise UserError(f"A split by {quoted(plan.group or '')} needs {needed} groups or more; it has {len(sizes)}.")
-    if settings.split == "order":
-        parts = _cut(sizes, shares * len(y))[units]
-        if len(np.unique(y[parts == TRAIN])) < 2:
-            raise UserError(f"In file order, the training rows of {name} have only one class. Split at random instead.")
-    else:
-        parts = _stratify(y, units, sizes, shares, np.random.default_rng(seed))[units]
-    if not (parts == VALIDATION).any():
-        raise UserError(
-            f"{name} has too few different rows in each class of {quoted(plan.target)} to keep any for validation. "
-            "Is it the right target?"
-        )
-    return parts
-
-
-def _stratify(
-    y: np.ndarray, units: np.ndarray, sizes: np.ndarray, shares: np.ndarray, random: np.random.Generator
-) -> np.ndarray:
-    """Each unit's part. A unit counts towards its rarest class, so every class gets a training row where it can."""
-    by_rarity = np.argsort(np.argsort(np.bincount(y), kind="stable")).astype(np.int16)[y]
-    strata = np.full(len(sizes), by_rarity.max())
-    np.minimum.at(strata, units, by_rarity)
-    order = random.permutation(len(sizes))
-    order = order[np.argsort(strata[order], kind="stable")]
-    parts, owed = np.empty(len(sizes), np.int8), np.zeros(3)
-    for members in np.split(order, np.flatnonzero(np.diff(strata[order])) + 1):
-        due = shares * sizes[members].sum()
-        # What rounding took from one class's part is made up in the next, by a row at most.
-        parts[members] = _cut(sizes[members], np.where(shares > 0, due + owed.clip(-1, 1), 0))
-        owed += due - np.bincount(parts[members], sizes[members], minlength=3)
-    for part in np.flatnonzero(shares):  # a few large groups can leave a part empty
-        spare = order[parts[order] == np.bincount(parts).argmax()]
-        if not (parts == part).any() and len(spare) > 1 and len(sizes) < len(y):
-            parts[spare[-1]] = part
-    for label in np.setdiff1d(y, y[parts[units] == TRAIN]):
-        parts[units[np.argmax(y == label)]] = TRAIN
-    return parts
-
-
-def _cut(sizes: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """Cut a run of units into parts of about the wanted sizes. While units last, each part gets one, training first."""
-    middles, count = np.cumsum(sizes) - sizes / 2, len(sizes)
-    has_test = wanted[TEST] != 0 and count >= 3
-    tests = int(np.clip(count - np.searchsorted(middles, sizes.sum() - wanted[TEST]), 1, count - 2)) if has_test else 0
-    rest = count - tests
-    trains = int(np.clip(np.searchsorted(middles, wanted[TRAIN], "right"), 1, max(1, rest - 1)))
-    return np.repeat(np.arange(3, dtype=np.int8), [trains, rest - trains, tests])

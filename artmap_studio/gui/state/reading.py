@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
-from artmap_studio.data.options import AmbiguousFile, ReadOptions
-from artmap_studio.data.schema.plan import Plan, suggest_plan
+from artmap_studio.data.options import AmbiguousFile, ReadOptions, SplitSettings
+from artmap_studio.data.schema.plan import Plan
 from artmap_studio.gui import dialogs
 from artmap_studio.gui.runtime.tasks import Task
 
@@ -73,8 +73,8 @@ def read_asking(
 
 def carried_over(plan: Plan, table: Table, job: Job) -> Plan:
     """A plan for a table that was read anew, with the user's own choices wherever they still apply."""
-    fresh = suggest_plan(table, plan.target if plan.target in table.names else None, job)
-    split = plan.split if plan.split.group in (None, *table.names) else fresh.split
-    earlier = {column.name: column for column in plan.columns}
-    columns = tuple(earlier.get(column.name, column) for column in fresh.columns)
-    return Plan(fresh.target, columns, split, plan.chosen).with_suggestions(fresh.columns)
+    from artmap_studio.data.schema.suggestions import suggest_plan
+
+    fresh = plan if plan.target in table.names else suggest_plan(table, None, job)
+    split = plan.split if plan.split.group in (None, *table.names) else SplitSettings()
+    return replace(fresh, columns=tuple(each for each in plan.columns if each.name in table.names), split=split)

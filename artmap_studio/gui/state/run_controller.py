@@ -15,6 +15,7 @@ from artmap_studio.gui.runtime.preload import compiling
 from artmap_studio.gui.runtime.tasks import Task
 
 if TYPE_CHECKING:
+    from artmap_studio.data.arrangement import Arrangement
     from artmap_studio.data.dataset import Dataset, Sources
     from artmap_studio.data.schema.plan import Plan
     from artmap_studio.evolution.records import Generation
@@ -31,6 +32,7 @@ class Live:
     sources: Sources
     plan: Plan
     settings: Settings
+    arrangement: Arrangement | None = None  # if the window had it ready
     dataset: Dataset | None = None
     history: list[Generation] = field(default_factory=list)
     paused: bool = False
@@ -54,7 +56,7 @@ class Live:
         job.report("Preparing the rows")
         from artmap_studio.model.training import Training
 
-        training = Training(self.sources, self.plan, self.settings, job)
+        training = Training(self.arrangement or self.sources, self.plan, self.settings, job)
         self.dataset = training.dataset
         job.report("Training the first networks")
         for record in training.generations():
@@ -84,8 +86,8 @@ class RunController(QObject):
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._look)
 
-    def start(self, sources: Sources, plan: Plan, settings: Settings) -> None:
-        live = self.live = Live(sources, plan, settings)
+    def start(self, sources: Sources, plan: Plan, settings: Settings, arrangement: Arrangement | None = None) -> None:
+        live = self.live = Live(sources, plan, settings, arrangement)
         self._seen, self._shown = (0, 0), False
         self._compiling.start(live.compile)
         self.task.start(live.run, lambda run: self.finished.emit(run, live), doing="Preparing the engine")

@@ -18,19 +18,22 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
 from artmap_studio.data.options import ReadOptions
-from artmap_studio.data.schema.plan import Plan, suggest_plan
+from artmap_studio.data.schema.columns import Schema
+from artmap_studio.data.schema.plan import Plan
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui import preferences
 from artmap_studio.gui.runtime.tasks import Task
+from artmap_studio.gui.state.arranger import Arranger, attempt
 from artmap_studio.gui.state.reading import PASTED, Unread, carried_over, file_reader, read_asking, text_reader
 from artmap_studio.gui.state.run_controller import Live, RunController
 from artmap_studio.gui.state.session import KeptRun, Model, Session
-from artmap_studio.gui.state.settler import Settler
 from artmap_studio.gui.text import categories
 
 if TYPE_CHECKING:
+    from artmap_studio.data.arrangement import Arrangement
     from artmap_studio.data.dataset import Dataset, Sources
     from artmap_studio.data.table import Table
+    from artmap_studio.gui.state.arranger import Attempt
     from artmap_studio.gui.state.reading import Reader
     from artmap_studio.model.classifier import Classifier
     from artmap_studio.model.run import Run
@@ -45,6 +48,7 @@ class Studio(QObject):
 
     sources_changed = Signal()  # plan_changed follows
     plan_changed = Signal()
+    arranged = Signal()  # the schema, arrangement and problem have caught up with the sources, plan and seed
     settings_changed = Signal()
     runs_changed = Signal()  # the list: one was added, renamed, changed or removed
     current_changed = Signal()  # another run is current, or its Run was replaced, or its dataset has loaded
@@ -65,9 +69,9 @@ class Studio(QObject):
         self.loading = Task(self)  # opening a file
         self.preparing = Task(self)  # the current run's dataset
         self.picking = Task(self)  # finishing another network of a run's front
-        self._settler = Settler(self)
-        self._settler.settled.connect(self._take_settled)
-        self._settler.said.connect(self.said)
+        self.arranger = Arranger(self)
+        self.arranger.changed.connect(self.arranged)
+        self.arranger.said.connect(self.said)
         # Called with what is to replace the open work; it asks first if some is unsaved.
         self.guard: Callable[[Callable[[], object]], object] = lambda proceed: proceed()
         self._reader: Reader | None = None
@@ -81,6 +85,16 @@ class Studio(QObject):
     @property
     def plan(self) -> Plan | None:
         return self.session.plan
+
+    @property
+    def schema(self) -> Schema | None:
+        """None until the columns of a table have been looked at."""
+        return self.arranger.schema
+
+    @property
+    def arrangement(self) -> Arrangement | None:
+        """None while it is being worked out, or if `arranger.problem` stands in its way."""
+        return self.arranger.arrangement
 
     @property
     def settings(self) -> Settings:
@@ -204,7 +218,7 @@ class Studio(QObject):
         if isinstance(field := QApplication.focusWidget(), QLineEdit):
             field.clearFocus()  # so that a setting which is still being typed counts
         if self.can_start and self.sources and self.plan:
-            self.run_controller.start(self.sources, self.plan, self.settings)
+            self.run_controller.start(self.sources, self.plan, self.settings, self.arrangement)
             self.go("evolve")
 
     def choose_run(self, number: int) -> None:
@@ -265,12 +279,13 @@ class Studio(QObject):
 
     # The one place where the state changes
 
-    def begin(self, session: Session, reader: Reader | None = None) -> None:
+    def begin(self, session: Session, reader: Reader | None = None, known: Attempt | None = None) -> None:
         """Replace all the work, including any that is under way."""
         self.loading.cancel()
         self.picking.cancel()
         self.run_controller.abandon()
         self._reader, self._parts_read = reader, {}
+        self.arranger.follow(session, known)
         self.become(session)
 
     def become(self, session: Session, dataset: Dataset | None = None) -> None:
@@ -279,7 +294,7 @@ class Studio(QObject):
         was, now, new_model = before.current, session.current, self.model
         if before.chosen != session.chosen:
             self._load_dataset(now, dataset)
-        self._settler.follow(before, session)
+        self.arranger.follow(session)
         for signal, happened in (
             (self.sources_changed, before.sources is not session.sources),
             (self.plan_changed, before.sources is not session.sources or before.plan is not session.plan),
@@ -301,19 +316,23 @@ class Studio(QObject):
     def _open(self, reader: Reader, options: ReadOptions | None, target: str | None, page: str, name: str = "") -> None:
         seed = self.settings.seed
 
-        def read(options: ReadOptions, job: Job) -> tuple[Sources, Plan]:
+        def read(options: ReadOptions, job: Job) -> tuple[Sources, Plan, Attempt]:
             from artmap_studio.data.dataset import Sources
-            from artmap_studio.data.settling import settled
+            from artmap_studio.data.schema.suggestions import suggest_plan
 
             sources = Sources(reader(options, job))
             job.report("Looking at the columns")
-            return sources, settled(sources, suggest_plan(sources.table, target, job), seed, job)
+            plan = suggest_plan(sources.table, target, job)
+            return sources, plan, attempt(sources, plan, seed, job)
 
-        def done(result: tuple[Sources, Plan]) -> None:
+        def done(result: tuple[Sources, Plan, Attempt]) -> None:
+            sources, plan, made = result
             # These two settings suit one table; the others are the user's habits.
             settings = replace(self.settings, balanced=False, max_categories=None)
-            self.begin(Session(*result, settings), reader if options else None)
-            if path := result[0].table.path:
+            self.begin(
+                Session(sources, plan, settings), reader if options else None, made if settings.seed == seed else None
+            )
+            if path := sources.table.path:
                 self.note_recent(path)
             self.go(page)
             logging.getLogger(__name__).info("A table is open")
@@ -325,9 +344,6 @@ class Studio(QObject):
             self.go("data")
 
         read_asking(self.loading, read, options or DETECT, done, failed if options else None)
-
-    def _take_settled(self, plan: Plan) -> None:
-        self.become(replace(self.session, plan=plan))
 
     def _set_unread(self, unread: Unread | None) -> None:
         self.unread = unread
@@ -343,9 +359,9 @@ class Studio(QObject):
             return
 
         def load(job: Job) -> Dataset:
-            from artmap_studio.model.training import dataset_for
+            from artmap_studio.model.training import dataset_of
 
-            return dataset_for(kept.sources, kept.run.plan, kept.run.settings, job)
+            return dataset_of(kept.run, kept.sources, job)
 
         def done(dataset: Dataset) -> None:
             self.dataset = dataset

@@ -52,7 +52,7 @@ class _Model(QAbstractTableModel):
         if role == _TOOLTIP:
             return tip(facts.description(name))
         summary = profile.summary if (profile := facts.profile(name)) else ""
-        texts = (name, ROLES[facts.plan.role(name)], facts.kind(name), "", summary, facts.note(name))
+        texts = (name, ROLES[facts.schema.role(name)], facts.kind(name), "", summary, facts.note(name))
         return one_line(texts[index.column()], 200)
 
 
@@ -67,7 +67,7 @@ class _Painter(QStyledItemDelegate):
         assert facts
         if part == NAME:
             self.colours = theme.colours()
-        colours, role = self.colours, facts.plan.role(name)
+        colours, role = self.colours, facts.schema.role(name)
         selected, special = bool(option.state & QStyle.StateFlag.State_Selected), role in ("target", "group")
         if selected or special:
             painter.fillRect(option.rect, option.palette.highlight() if selected else theme.faded(colours.accent, 0.14))
@@ -137,7 +137,7 @@ class ColumnList(QWidget):
     def _list(self) -> None:
         model, wanted = self._model, self.search.text().casefold().strip()
         names = (
-            [item.name for item in model.facts.plan.columns if wanted in item.name.casefold()] if model.facts else []
+            [item.name for item in model.facts.schema.columns if wanted in item.name.casefold()] if model.facts else []
         )
         if names != model.names:
             model.beginResetModel()
@@ -146,13 +146,13 @@ class ColumnList(QWidget):
         self._enable()
 
     def _enable(self) -> None:
-        for change in column_changes(self._model.facts.plan, self.selected) if self._model.facts else ():
+        for change in column_changes(self._model.facts, self.selected) if self._model.facts else ():
             if change.label in self.buttons:
                 self.buttons[change.label].setEnabled(change.possible)
 
     def _change(self, label: str, _checked: bool = False) -> None:
         assert self._model.facts
-        changes = column_changes(self._model.facts.plan, self.selected)
+        changes = column_changes(self._model.facts, self.selected)
         self.view.setFocus()  # the button is about to be disabled
         self.plan_chosen.emit(next(change for change in changes if change.label == label).make())
 
@@ -163,4 +163,4 @@ class ColumnList(QWidget):
     def _menu(self, place: QPoint) -> None:
         if self._model.facts and (names := self.selected):
             where = self.view.viewport().mapToGlobal(place)
-            show_column_menu(self, where, self._model.facts.plan, names, self.plan_chosen.emit)
+            show_column_menu(self, where, self._model.facts, names, self.plan_chosen.emit)

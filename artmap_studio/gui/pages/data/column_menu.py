@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
 from artmap_studio.data.schema.plan import Plan
+from artmap_studio.gui.pages.data.facts import Facts
 
 
 @dataclass(frozen=True)
@@ -18,17 +19,11 @@ class Change:
     make: Callable[[], Plan]
 
 
-def with_target(plan: Plan, name: str) -> Plan:
-    """A column cannot be both the target and the group."""
-    if name == plan.split.group:
-        plan = plan.with_split(group=None)
-    return plan.with_target(name)
-
-
-def column_changes(plan: Plan, names: Sequence[str]) -> list[Change]:
+def column_changes(facts: Facts, names: Sequence[str]) -> list[Change]:
     """The role and type of the target and of the group column are left alone."""
-    chosen = [plan.column(name) for name in names]
-    special = (plan.target, plan.group)
+    plan, schema = facts.plan, facts.schema
+    chosen = [schema.column(name) for name in names]
+    special = (plan.target, schema.group)
     free = [column for column in chosen if column.name not in special]
     worded = [column for column in chosen if column.kind == "category" or column.name == plan.target]
 
@@ -42,7 +37,7 @@ def column_changes(plan: Plan, names: Sequence[str]) -> list[Change]:
     return [
         setting("Use", "role", "used", True),
         setting("Set aside", "role", "used", False),
-        Change("Make target", "role", single, list(names) == [plan.target], lambda: with_target(plan, names[0])),
+        Change("Make target", "role", single, list(names) == [plan.target], lambda: plan.with_target(names[0])),
         setting("As numbers", "type", "kind", "number"),
         setting("As categories", "type", "kind", "category"),
         setting("Merge letter case", "case", "merge_case", True),
@@ -51,11 +46,11 @@ def column_changes(plan: Plan, names: Sequence[str]) -> list[Change]:
 
 
 def show_column_menu(
-    parent: QWidget, where: QPoint, plan: Plan, names: Sequence[str], choose: Callable[[Plan], None]
+    parent: QWidget, where: QPoint, facts: Facts, names: Sequence[str], choose: Callable[[Plan], None]
 ) -> None:
     menu, group = QMenu(parent), "role"
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    for change in column_changes(plan, names):
+    for change in column_changes(facts, names):
         if change.possible or change.group != "case":
             if change.group != group:
                 menu.addSeparator()

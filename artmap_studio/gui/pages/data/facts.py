@@ -4,46 +4,40 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QColor, QPainter, QPalette
 
-from artmap_studio.data.schema.plan import Kind, Plan
+from artmap_studio.data.schema.columns import Schema
+from artmap_studio.data.schema.plan import Plan
 from artmap_studio.gui import theme
-
-if TYPE_CHECKING:
-    from artmap_studio.gui.pages.data.profiles import Profile
+from artmap_studio.gui.pages.data.profiles import Profile, shown_kind
 
 ROLES = {"input": "Input", "target": "Target", "group": "Group", "ignored": "Set aside"}
 KINDS = {"number": "Number", "category": "Category"}
 _MOST_BARS = 30
 
 
-def shown_kind(plan: Plan, name: str) -> Kind:
-    """The target's and the group's cells are labels, whatever they look like."""
-    return "category" if plan.role(name) in ("target", "group") else plan.column(name).kind
-
-
 @dataclass(frozen=True, eq=False)
 class Facts:
-    """The plan is known at once. The rest follows from a worker."""
+    """The plan and the schema are known at once. The rest follows from a worker."""
 
     plan: Plan
+    schema: Schema
     profiles: Mapping[str, Profile] = field(default_factory=dict)
     class_counts: Sequence[int] = ()
 
     def profile(self, name: str) -> Profile | None:
         found = self.profiles.get(name)
-        return found if found and found.kind == shown_kind(self.plan, name) else None
+        return found if found and found.kind == shown_kind(self.schema, name) else None
 
     def kind(self, name: str) -> str:
-        return "Class" if name == self.plan.target else KINDS[shown_kind(self.plan, name)]
+        return "Class" if name == self.schema.target else KINDS[shown_kind(self.schema, name)]
 
     def note(self, name: str) -> str:
         """Why the column is set aside, or what is odd about its cells."""
-        choice, profile = self.plan.column(name), self.profile(name)
-        if self.plan.role(name) == "ignored":
+        choice, profile = self.schema.column(name), self.profile(name)
+        if self.schema.role(name) == "ignored":
             return choice.reason
         notes = ["letter case merged"] * choice.merge_case
         if profile and (strays := len(profile.stray_rows)):
@@ -54,16 +48,20 @@ class Facts:
 
     def description(self, name: str) -> str:
         profile = self.profile(name)
-        lines = [name, f"{ROLES[self.plan.role(name)]}, {self.kind(name).lower()}", profile.summary if profile else ""]
+        lines = [
+            name,
+            f"{ROLES[self.schema.role(name)]}, {self.kind(name).lower()}",
+            profile.summary if profile else "",
+        ]
         return "\n".join(filter(None, [*lines, self.note(name)]))
 
     def draw_bars(self, painter: QPainter, box: QRect, name: str, palette: QPalette, selected: bool = False) -> None:
         """Numbers get a histogram, and categories a bar each, the commonest first."""
         colour = QColor((palette.highlightedText() if selected else palette.text()).color())
-        colour.setAlpha(50 if self.plan.role(name) == "ignored" else 200 if selected else 120)
+        colour.setAlpha(50 if self.schema.role(name) == "ignored" else 200 if selected else 120)
         profile = self.profile(name)
         bars = [(count, colour) for count in profile.bars] if profile else []
-        if name == self.plan.target and 0 < len(self.class_counts) <= _MOST_BARS:
+        if name == self.schema.target and 0 < len(self.class_counts) <= _MOST_BARS:
             bars = [(count, theme.class_colour(place)) for place, count in enumerate(self.class_counts)]
         if not bars:
             return

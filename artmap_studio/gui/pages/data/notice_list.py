@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
 from artmap_studio.data.notices import Notice
-from artmap_studio.data.schema.plan import Plan
+from artmap_studio.data.schema.columns import Schema
 from artmap_studio.data.words import counted, quoted
 from artmap_studio.gui import theme
 from artmap_studio.gui.widgets.basics import Label, small_button
@@ -52,9 +52,9 @@ class NoticeList(Scroller):
         self.entries: list[Entry] = []
         self._shown: object = None
 
-    def show_notices(self, notices: Sequence[Notice] | None, plan: Plan) -> None:
+    def show_notices(self, notices: Sequence[Notice] | None, schema: Schema) -> None:
         """None while they are being looked for."""
-        aside = [column for column in plan.columns if column.reason and plan.role(column.name) == "ignored"]
+        aside = [column for column in schema.columns if column.reason and schema.role(column.name) == "ignored"]
         if (notices, aside) == self._shown:
             return
         self._shown = (notices, aside)

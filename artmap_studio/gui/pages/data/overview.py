@@ -1,4 +1,4 @@
-"""Working out, in the background, what the Data page shows about the open tables and the plan."""
+"""Working out, in the background, what the Data page shows about the open tables and the schema."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -7,11 +7,10 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
-from artmap_studio.data.dataset import Account, Sources, split_rows
+from artmap_studio.data.dataset import Sources
 from artmap_studio.data.notices import Notice, find_notices
-from artmap_studio.data.schema.plan import Plan
+from artmap_studio.data.schema.columns import Schema
 from artmap_studio.gui.pages.data.profiles import Balance, Profile, class_balance, profile_columns
 from artmap_studio.gui.runtime.tasks import Task
 
@@ -27,7 +26,6 @@ class Overview(QObject):
         super().__init__(parent)
         self.task = Task(self)
         self.balance: Balance | None = None
-        self.account: Account | UserError | None = None
         self.profiles: dict[str, Profile] | None = None
         self.notices: Sequence[Notice] | None = None
         self._grounds: dict[str, object] = {}
@@ -45,25 +43,22 @@ class Overview(QObject):
             self._forget(name)
         self._steps, self._subject = [], None
 
-    def is_about(self, sources: Sources, plan: Plan) -> bool:
-        return self._subject == (sources, plan.target)
+    def is_about(self, sources: Sources, schema: Schema) -> bool:
+        return self._subject == (sources, schema.target)
 
-    def look_at(self, sources: Sources, plan: Plan, seed: int) -> None:
+    def look_at(self, sources: Sources, schema: Schema) -> None:
         table, before = sources.table, self._subject
-        self._subject = (sources, plan.target)
+        self._subject = (sources, schema.target)
         if before is None or before[0].table is not table:
             self._forget("profiles")
         if before != self._subject:
             self._forget("notices")
             self._forget("balance")
-        if self._grounds.get("account") != (sources, plan, seed):
-            self._forget("account")
-        columns, known = (plan.target, plan.group, plan.columns), self.profiles or {}
+        columns, known = (schema.target, schema.group, schema.columns), self.profiles or {}
         self._steps = [
-            ("balance", plan.column(plan.target), lambda _: class_balance(table, plan), "Counting the classes"),
-            ("account", (sources, plan, seed), lambda _: split_rows(sources, plan, seed).account, "Splitting the rows"),
-            ("profiles", columns, partial(profile_columns, table, plan, known), "Looking at the columns"),
-            ("notices", columns, partial(find_notices, sources, plan), "Checking the data"),
+            ("balance", schema.column(schema.target), lambda _: class_balance(table, schema), "Counting the classes"),
+            ("profiles", columns, partial(profile_columns, table, schema, known), "Looking at the columns"),
+            ("notices", columns, partial(find_notices, sources, schema), "Checking the data"),
         ]
         self._next()
 
@@ -89,4 +84,4 @@ class Overview(QObject):
             self.found.emit(name)
             self._next()
 
-        self.task.start(in_turn, done, done if name == "account" else None, doing)
+        self.task.start(in_turn, done, doing=doing)

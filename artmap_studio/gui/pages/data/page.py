@@ -3,13 +3,11 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QStackedLayout, QStackedWidget, QVBoxLayout, QWidget
 
-from artmap_studio.base.errors import UserError
 from artmap_studio.data.notices import Notice
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.words import counted
 from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.pages.data.column_list import ColumnList
-from artmap_studio.gui.pages.data.column_menu import with_target
 from artmap_studio.gui.pages.data.facts import Facts
 from artmap_studio.gui.pages.data.notice_list import NoticeList
 from artmap_studio.gui.pages.data.overview import Overview
@@ -90,7 +88,7 @@ class DataPage(QWidget):
 
     def _connect(self) -> None:
         studio = self._studio
-        for signal in (studio.plan_changed, studio.settings_changed, studio.unread_changed):
+        for signal in (studio.plan_changed, studio.arranged, studio.settings_changed, studio.unread_changed):
             signal.connect(self._refresh)
         studio.loading.busy_changed.connect(self._on_loading)
         studio.run_controller.changed.connect(self._enable)
@@ -115,7 +113,7 @@ class DataPage(QWidget):
 
     def _refresh(self) -> None:
         """A hidden page does no work; it catches up when it is shown."""
-        studio, sources, plan = self._studio, self._studio.sources, self._studio.plan
+        studio, sources, schema = self._studio, self._studio.sources, self._studio.schema
         if not self.isVisible():
             if self._overview.sources not in (None, sources):
                 self._let_go()
@@ -123,12 +121,13 @@ class DataPage(QWidget):
         if studio.unread:
             self.unread.show_unread(studio.unread, sources.table.name if sources else "")
         self._states.setCurrentWidget(self.unread if studio.unread else self.content if sources else self.empty)
-        if not (sources and plan):
+        self.content.setEnabled(schema is not None)
+        if not (sources and schema):
             self._let_go()
             self._show_parts()
             return
         table, fresh = sources.table, sources.table is not self.preview.cells.table
-        self._overview.look_at(sources, plan, studio.settings.seed)
+        self._overview.look_at(sources, schema)
         self._show_facts()
         if fresh:
             self.preview.show_table(table, look=self.preview.cells.look)
@@ -136,15 +135,15 @@ class DataPage(QWidget):
             self.split.clear_account()
         self.title.setText(table.name)
         shape = f"{counted(table.row_count, 'row')}, {counted(len(table.names), 'column')}"
-        self.shape.setText(f"{shape}, {counted(len(plan.inputs), 'input')}")
-        self.target.offer({name: name for name in table.names}, plan.target)
+        self.shape.setText(f"{shape}, {counted(len(schema.inputs), 'input')}")
+        self.target.offer({name: name for name in table.names}, schema.target)
         self.reading.setVisible(studio.can_reread)
         for bar in (self.reading,) if studio.unread else (self.reading, self.unread.bar):
             bar.show_table(table)
-        self.notices.show_notices(self._overview.notices, plan)
+        self.notices.show_notices(self._overview.notices, schema)
         self._show_parts()
         self.split.show_plan()
-        self.split.show_account(self._overview.account)
+        self.split.show_account(studio.arrangement.split.account if studio.arrangement else studio.arranger.problem)
         self._enable()
         if fresh and not self.reading.isAncestorOf(self.focusWidget() or self):
             self.start_button.setFocus()
@@ -165,22 +164,19 @@ class DataPage(QWidget):
                 self.switch.buttons[0].click()
 
     def _on_found(self, name: str) -> None:
-        overview, sources, plan = self._overview, self._studio.sources, self._studio.plan
-        if not (sources and plan and overview.is_about(sources, plan)):
+        overview, sources, schema = self._overview, self._studio.sources, self._studio.schema
+        if not (sources and schema and overview.is_about(sources, schema)):
             return
-        if name == "account":
-            self.split.show_account(overview.account)
-            self._enable()
-        elif name == "notices":
-            self.notices.show_notices(overview.notices, plan)
+        if name == "notices":
+            self.notices.show_notices(overview.notices, schema)
         else:
             self._show_facts()
 
     def _show_facts(self) -> None:
-        balance, plan = self._overview.balance, self._studio.plan
-        assert plan
+        balance, plan, schema = self._overview.balance, self._studio.plan, self._studio.schema
+        assert plan and schema
         classes, counts = (balance.classes, balance.counts) if balance else ((), ())
-        facts = Facts(plan, self._overview.profiles or {}, counts)
+        facts = Facts(plan, schema, self._overview.profiles or {}, counts)
         self.preview.show_facts(facts)
         self.columns.show_facts(facts)
         total = sum(counts)
@@ -201,11 +197,11 @@ class DataPage(QWidget):
         self._enable()
 
     def _enable(self) -> None:
-        studio, account = self._studio, self._overview.account
+        studio, problem = self._studio, self._studio.arranger.problem
         for editor in self._editors:  # what is being read will bring its own plan
             editor.setEnabled(not studio.loading.busy)
-        self.start_button.setEnabled(studio.can_start and not isinstance(account, UserError))
-        why = without_flags(account) if isinstance(account, UserError) else "Evolve a network for this target."
+        self.start_button.setEnabled(studio.can_start and not problem)
+        why = without_flags(problem) if problem else "Evolve a network for this target."
         self.start_button.setToolTip(tip(why if studio.run_controller.state == "idle" else "A run is under way."))
 
     def _open(self) -> None:
@@ -218,12 +214,12 @@ class DataPage(QWidget):
     def _choose_plan(self, plan: Plan) -> None:
         """A menu can outlast the table that it was opened on."""
         sources = self._studio.sources
-        if sources and tuple(column.name for column in plan.columns) == sources.table.names:
+        if sources and plan.named_columns <= set(sources.table.names):
             self._studio.set_plan(plan)
 
     def _choose_target(self, name: str) -> None:
         if plan := self._studio.plan:
-            self._studio.set_plan(with_target(plan, name))
+            self._studio.set_plan(plan.with_target(name))
 
     def _fix(self, notice: Notice) -> None:
         if plan := self._studio.plan:

@@ -24,13 +24,13 @@ class PartView(QWidget):
 
     def catch_up(self) -> bool:
         """Show the file as it is now. True if it has just been chosen or read again."""
-        sources, plan = self._studio.sources, self._studio.plan
+        sources, schema = self._studio.sources, self._studio.schema
         table = getattr(sources, self._part, None)
         if fresh := table is not self.rows.cells.table:
             self.rows.show_table(table)
-        if not (table and plan):
+        if not (table and schema):
             return False
-        kinds = {each.name: each.kind for each in plan.inputs} | {plan.target: "category"}
+        kinds = {each.name: each.kind for each in schema.inputs} | {schema.target: "category"}
         used = {column.name: kind for name, kind in kinds.items() if (column := table.find(name))}
         self.rows.set_look(Look({name for name in used if used[name] == "number"}, set(table.names) - set(used)))
         shape = f"{counted(table.row_count, 'row')}, {counted(len(table.names), 'column')}"

@@ -20,7 +20,7 @@ class _Header(FlatHeader):
         self.facts: Facts | None = None
 
     def name_at(self, section: int) -> str | None:
-        columns = self.facts.plan.columns if self.facts else ()
+        columns = self.facts.schema.columns if self.facts else ()
         return columns[section].name if 0 <= section < len(columns) else None
 
     def sectionSizeFromContents(self, section: int) -> QSize:
@@ -38,7 +38,7 @@ class _Header(FlatHeader):
     def paintSection(self, painter: QPainter, box: QRect, section: int) -> None:
         if self.facts is None or (name := self.name_at(section)) is None:
             return
-        colours, role, height = theme.colours(), self.facts.plan.role(name), self.fontMetrics().height()
+        colours, role, height = theme.colours(), self.facts.schema.role(name), self.fontMetrics().height()
         special = role in ("target", "group")
         painter.save()
         painter.fillRect(
@@ -73,14 +73,14 @@ class Preview(TableView):
 
     def show_facts(self, facts: Facts) -> None:
         self._header.facts = facts
-        plan, why = facts.plan, "This is not a number, and counts as missing."
-        dimmed = {column.name for column in plan.columns if plan.role(column.name) == "ignored"}
+        schema, why = facts.schema, "This is not a number, and counts as missing."
+        dimmed = {column.name for column in schema.columns if schema.role(column.name) == "ignored"}
         marks = {
             name: [Mark(profile.stray_rows, why)]
             for name, profile in facts.profiles.items()
-            if len(profile.stray_rows) and plan.role(name) == "input" and facts.profile(name)
+            if len(profile.stray_rows) and schema.role(name) == "input" and facts.profile(name)
         }
-        numeric = {column.name for column in plan.columns if column.kind == "number"}
+        numeric = {column.name for column in schema.columns if column.kind == "number"}
         self.set_look(Look(numeric, dimmed, marks))
         self._header.viewport().update()
 
@@ -94,4 +94,4 @@ class Preview(TableView):
 
     def _menu(self, section: int, where: QPoint) -> None:
         if (facts := self._header.facts) and (name := self._header.name_at(section)):
-            show_column_menu(self, where, facts.plan, [name], self.plan_chosen.emit)
+            show_column_menu(self, where, facts, [name], self.plan_chosen.emit)

@@ -9,13 +9,18 @@ from artmap_studio.data.column import Column
 from artmap_studio.data.dataset import class_indices, labelled_rows
 from artmap_studio.data.encoding.fitting import tally
 from artmap_studio.data.limits import MAX_CLASSES
-from artmap_studio.data.schema.plan import Kind, Plan
+from artmap_studio.data.schema.columns import Schema
+from artmap_studio.data.schema.plan import Kind
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import counted, label_key, listed, natural_order, quoted
-from artmap_studio.gui.pages.data.facts import shown_kind
 from artmap_studio.gui.text import short_number
 
 _BARS = 20
+
+
+def shown_kind(schema: Schema, name: str) -> Kind:
+    """The target's and the group's cells are labels, whatever they look like."""
+    return "category" if schema.role(name) in ("target", "group") else schema.column(name).kind
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +43,12 @@ class Balance:
     counts: tuple[int, ...]
 
 
-def profile_columns(table: Table, plan: Plan, known: dict[str, Profile], job: Job) -> dict[str, Profile]:
-    """A profile of each column as the plan takes it. Those in `known` that still fit are kept."""
+def profile_columns(table: Table, schema: Schema, known: dict[str, Profile], job: Job) -> dict[str, Profile]:
+    """A profile of each column as the schema takes it. Those in `known` that still fit are kept."""
     profiles = {}
-    for choice in plan.columns:
+    for choice in schema.columns:
         job.check()
-        kind, column = shown_kind(plan, choice.name), table.column(choice.name)
+        kind, column = shown_kind(schema, choice.name), table.column(choice.name)
         merged = choice.merge_case and kind == "category"
         if (profile := known.get(choice.name)) is None or (profile.kind, profile.merged) != (kind, merged):
             profile = _numbers(column) if kind == "number" else _categories(column, merged)
@@ -51,12 +56,12 @@ def profile_columns(table: Table, plan: Plan, known: dict[str, Profile], job: Jo
     return profiles
 
 
-def class_balance(table: Table, plan: Plan) -> Balance:
-    labels, rows = table.column(plan.target).labels, labelled_rows(table, plan.target)
+def class_balance(table: Table, schema: Schema) -> Balance:
+    labels, rows = table.column(schema.target).labels, labelled_rows(table, schema.target)
     if not len(rows) or len(labels.values) > 2 * MAX_CLASSES:
         return Balance((), ())
-    classes = tuple(sorted(tally(labels, rows, plan.column(plan.target).merge_case), key=natural_order))
-    counts = np.bincount(class_indices(table, plan.target, classes)[rows], minlength=len(classes))
+    classes = tuple(sorted(tally(labels, rows, schema.column(schema.target).merge_case), key=natural_order))
+    counts = np.bincount(class_indices(table, schema.target, classes)[rows], minlength=len(classes))
     return Balance(classes, tuple(counts.tolist()))
 
 

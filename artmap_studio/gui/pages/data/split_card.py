@@ -52,7 +52,7 @@ class SplitCard(Card):
         self.method.setEnabled(sources.validation is None)
         self.group.setVisible(by_group := plan.split.split == "group" and sources.validation is None)
         if by_group:
-            self.group.offer({name: name for name in sources.table.names if name != plan.target}, plan.group)
+            self.group.offer({name: name for name in sources.table.names if name != plan.target}, plan.split.group)
         for part, button in self.files.items():
             title, table = part.capitalize(), getattr(sources, part)
             button.setText(button_text(f"{title}: {one_line(table.name, 22)}  ✕" if table else f"{title} file…"))
@@ -65,7 +65,7 @@ class SplitCard(Card):
             self.account.setEnabled(False)
             return
         counted, plan = isinstance(account, Account), self._studio.plan
-        waiting = not counted and self.group.isVisibleTo(self) and plan and plan.group is None
+        waiting = not counted and self.group.isVisibleTo(self) and plan and plan.split.group is None
         self.account.setEnabled(True)
         self.account.setText(
             "Choose the column that says which rows belong together." if waiting else without_flags(account)

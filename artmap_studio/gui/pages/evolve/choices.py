@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QAbstractButton, QFrame, QHBoxLayout, QPushButton,
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
-from artmap_studio.data.dataset import Dataset, Sources, prepare_rows, split_rows
-from artmap_studio.data.schema.plan import Plan
+from artmap_studio.data.arrangement import Arrangement
+from artmap_studio.data.dataset import Dataset, Sources, encode
 from artmap_studio.data.splitting.split import class_codes
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui import theme
@@ -39,11 +39,13 @@ class SplitFacts:
     preview: Dataset  # of a few training rows, to show before there is a run
 
     @classmethod
-    def of(cls, sources: Sources, plan: Plan, seed: int, job: Job) -> "SplitFacts":
-        split = split_rows(sources, plan, seed)
-        codes = class_codes(sources.table, plan, split.train)
-        counts, few = np.bincount(codes), split.train[thinned(codes, MOST_POINTS)]
-        preview = prepare_rows(sources.table, plan, few, few, job=job)
+    def of(cls, arranged: Arrangement, job: Job) -> "SplitFacts":
+        split, table = arranged.split, arranged.sources.table
+        codes = class_codes(table, arranged.schema, split.train)
+        counts, shown = np.bincount(codes), thinned(codes, MOST_POINTS)
+        few, units = split.train[shown], split.units[0][shown]
+        sample = replace(split, train=few, validation=few, test=few[:0], units=(units, units, units[:0]))
+        preview = encode(replace(arranged, sources=Sources(table), split=sample), job=job)
         return cls(len(split.train), len(split.validation), len(counts), float(counts.max() / counts.min()), preview)
 
 
@@ -117,6 +119,7 @@ class Choices(QScrollArea):
         self.setFixedWidth(max(widest, row.sizeHint().width()) + 26 + self.verticalScrollBar().sizeHint().width())
         studio.settings_changed.connect(self._refresh)
         studio.plan_changed.connect(self._refresh)
+        studio.arranged.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -125,15 +128,13 @@ class Choices(QScrollArea):
         if not self.isVisible():
             self._surveyed = ()  # so as not to hold a table that was closed
             return
-        sources, plan, settings = self._studio.sources, self._studio.plan, self._studio.settings
-        if (subject := (sources, plan, settings.seed)) != self._surveyed:
-            self._surveyed = subject
+        arranged, problem = self._studio.arrangement, self._studio.arranger.problem
+        if (arranged, problem) != self._surveyed:
+            self._surveyed = (arranged, problem)
             self._counting.cancel()
-            if sources and plan:
-                self._counting.start(
-                    lambda job: SplitFacts.of(sources, plan, settings.seed, job), self._take, self._take
-                )
-            self._take(None)
+            if arranged:
+                self._counting.start(lambda job: SplitFacts.of(arranged, job), self._take, self._take)
+            self._take(problem)
         self._show()
 
     def _take(self, found: SplitFacts | UserError | None) -> None:

@@ -156,7 +156,9 @@ class EvolvePage(QWidget):
             return wording.result(scene.run), f"{kept.name}: {wording.ending(scene.run)}", "muted"
         if problem or not (studio.sources and studio.plan):
             return "This data cannot be learned yet", without_flags(problem), "error"
-        facts = [studio.sources.table.name, counted(len(studio.plan.inputs), "input column")]
+        facts = [studio.sources.table.name]
+        if studio.schema:
+            facts.append(counted(len(studio.schema.inputs), "input column"))
         if split := self.choices.facts:
             facts += [f"{split.classes:,} classes", counted(split.training_rows, "training row")]
         return (

@@ -1,0 +1,108 @@
+"""The one way from tables, the user's choices and a seed to the schema, the split and the caveats."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from artmap_studio.base.errors import UserError
+from artmap_studio.base.job import Job
+from artmap_studio.data.caveats import Caveat
+from artmap_studio.data.column import joined
+from artmap_studio.data.schema.columns import ColumnSchema, Schema
+from artmap_studio.data.schema.plan import Plan
+from artmap_studio.data.schema.suggestions import suggest_columns
+from artmap_studio.data.splitting.dealing import split_rows
+from artmap_studio.data.splitting.folds import deal_parts
+from artmap_studio.data.splitting.split import PARTS, Account, Sources, Split, class_codes, labelled_rows
+from artmap_studio.data.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Arrangement:
+    """All that a run needs to know about its data."""
+
+    sources: Sources
+    plan: Plan
+    suggested: tuple[ColumnSchema, ...]  # the columns as they would be without the user's choices
+    schema: Schema
+    split: Split
+    caveats: tuple[Caveat, ...] = ()
+
+
+def arrange(sources: Sources, plan: Plan, seed: int = 0, job: Job | None = None) -> Arrangement:
+    """A pure function of its arguments. It raises the UserError that would stop training.
+
+    A split needs to know the inputs, as they decide which rows are copies, yet test rows must have no say in how a
+    column is used. So columns are suggested from all rows first, and then from the rows that the split leaves.
+    """
+    table, job = sources.table, job or Job()
+    for name in plan.named_columns:
+        table.column(name)
+    suggested, visible = suggest_columns(table, job), np.ones(table.row_count, bool)
+    while True:
+        schema = Schema.of(plan, suggested)
+        job.report("Splitting the rows")
+        split = split_rows(sources, schema, seed)
+        if sources.test or not visible[split.test].any():
+            break
+        visible[split.test] = False
+        suggested = suggest_columns(table, job, np.flatnonzero(visible))
+        if Schema.of(plan, suggested).inputs == schema.inputs:
+            break
+    return Arrangement(sources, plan, suggested, Schema.of(plan, suggested), split)
+
+
+def arrange_unsplit(table: Table, plan: Plan, job: Job | None = None) -> Arrangement:
+    """Every labelled row is for training. Validation is those same rows, so its accuracy is no estimate."""
+    suggested, rows = suggest_columns(table, job), labelled_rows(table, plan.target)
+    schema, none = Schema.of(plan, suggested), rows[:0]
+    class_codes(table, schema, rows)
+    unlabelled = table.row_count - len(rows)
+    account = Account(table.row_count, (("no label", unlabelled),) if unlabelled else (), len(rows), len(rows), 0)
+    units = rows.astype(np.int32)
+    return Arrangement(
+        Sources(table), plan, suggested, schema, Split(rows, rows, none, (units, units, units[:0]), account)
+    )
+
+
+class Folds:
+    """An arrangement's rows dealt anew for cross-validation, by the same units. Separate files are pooled."""
+
+    def __init__(self, whole: Arrangement, count: int, seed: int) -> None:
+        self._whole, self.count = whole, count
+        self.table, self._rows, self._units = _pooled(whole)
+        if (found := len(np.unique(self._units))) < max(count + 2 * whole.split.ordered, 4):
+            what = {"subjects": "groups", "blocks": "stretches"}.get(whole.split.unit, "different rows")
+            raise UserError(f"{self.table.name} has only {found:,} {what}, which is too few for {count} folds.")
+        y, settings = class_codes(self.table, whole.schema, self._rows), whole.schema.split
+        share = min(settings.validation_share / (1 - settings.test_share), 0.5)
+        self._parts = deal_parts(y, self._units, count, share, seed, whole.split.ordered)
+
+    def arrangement(self, fold: int, job: Job | None = None) -> Arrangement:
+        """This fold's rows are the test rows, and they have no say in how a column is used."""
+        whole, parts = self._whole, self._parts[fold]
+        train, validation, test = (self._rows[parts == part] for part in range(len(PARTS)))
+        units = self._units[parts == 0], self._units[parts == 1], self._units[parts == 2]
+        unused = self.table.row_count - len(train) - len(validation) - len(test)
+        left_out = (("not in this fold", unused),) if unused else ()
+        account = Account(self.table.row_count, left_out, len(train), len(validation), len(test))
+        split = replace(whole.split, train=train, validation=validation, test=test, units=units, account=account)
+        suggested = suggest_columns(self.table, job, np.union1d(train, validation))
+        schema = replace(Schema.of(whole.plan, suggested), split=whole.schema.split)
+        return Arrangement(Sources(self.table), whole.plan, suggested, schema, split, whole.caveats)
+
+
+def _pooled(whole: Arrangement) -> tuple[Table, np.ndarray, np.ndarray]:
+    """One table, its rows that are in a part, and their units."""
+    sources, split = whole.sources, whole.split
+    rows, units = np.concatenate([split.rows(part) for part in PARTS]), np.concatenate(split.units)
+    if not (sources.validation or sources.test):
+        order = np.argsort(rows)
+        return sources.table, rows[order], units[order]
+    tables = [sources.of(part) for part in PARTS]
+    columns = tuple(
+        joined([table.column(name).take(split.rows(part)) for table, part in zip(tables, PARTS, strict=True)])
+        for name in sources.table.names
+        if whole.schema.role(name) in ("target", "input") or all(table.find(name) is not None for table in tables)
+    )
+    return Table(sources.table.name, columns, options=sources.table.options), np.arange(len(rows)), units
