@@ -70,11 +70,11 @@ def export_model(
 
         content = python_module(classifier).encode()
     elif name == "c":
-        from artmap_studio.export.c import c_header
+        from artmap_studio.export.c.header import c_header
 
         content = c_header(classifier, path.stem).encode()
     elif name == "onnx":
-        from artmap_studio.export.onnx_graph import onnx_model
+        from artmap_studio.export.onnx.model import onnx_model
 
         content = onnx_model(classifier).SerializeToString()
     else:

@@ -2,36 +2,44 @@
 
 import sys
 import unicodedata
+from dataclasses import replace
 from functools import cache
 
 from artmap_studio.data.words import MISSING_WORDS, PADDING
-from artmap_studio.export.source import Language, decimal, derivations, statements, stored_numbers, summary
+from artmap_studio.export.provenance import summary
+from artmap_studio.export.source import Language, decimal, scorers, statements
 from artmap_studio.export.templates import render
-from artmap_studio.export.trace import trace
+from artmap_studio.export.trace import trace_decision
 from artmap_studio.model.classifier import Classifier
 
-_PYTHON = Language(
-    number=decimal,
-    functions={"minimum": "min", "maximum": "max", "sqrt": "math.sqrt", "log": "math.log"},
-    stored="{}",
+_DOUBLE = Language(
+    number=lambda number: repr(float(number)),
+    functions={
+        "minimum": "min",
+        "maximum": "max",
+        "sqrt": "math.sqrt",
+        "exp": "math.exp",
+        "log": "_log",
+        "mixed": "_mixed",
+    },
+    lowest="-math.inf",
     assign="{} = {}",
-    add="{} += {}",
-    loop=("for k in range(len(x)):",),
-    give="return {}",
+    update="{} = {}",
+    array="{} = [0.0] * {size}",
+    loop=("for k in range({size}):",),
 )
+_SINGLE = replace(_DOUBLE, number=decimal)  # a network's numbers are float32
 
 
 def python_module(classifier: Classifier) -> str:
-    network, formula = classifier.network, trace(classifier.network)
+    decision = trace_decision(classifier)
     return render(
         "model.py",
         classifier=classifier,
         summary=summary(classifier),
-        relevance=list(map(decimal, network.relevance)) if (network.relevance != 1).any() else None,
-        categories=[(label, stored_numbers(formula, place, decimal)) for place, label in enumerate(network.labels)],
-        stored=list(formula.stored.values()),
-        derivations=derivations(formula),
-        score=statements(formula, _PYTHON),
+        scorers=scorers(classifier.networks, _SINGLE, "len(x)"),
+        decision=decision,
+        stages={name: statements(formula, _DOUBLE, name, "len(LABELS)") for name, formula in decision.items()},
         padding=PADDING,
         missing_words=sorted(MISSING_WORDS),
         currency_signs=currency_signs(),

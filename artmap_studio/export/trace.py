@@ -1,8 +1,8 @@
-"""A family's score formula, recorded by running it on symbols. Every code export is written from this record."""
+"""A family's score and the decision, recorded by running their formulas on symbols. Exports are written from these."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from types import SimpleNamespace
@@ -11,29 +11,38 @@ from typing import Any
 import numpy as np
 
 from artmap_studio.art.network import Network
+from artmap_studio.model.classifier import Classifier
+from artmap_studio.model.decision import NUMPY
 
-_OPERATIONS: dict[str, Callable[..., np.ndarray]] = {
+OPERATIONS: dict[str, Callable[..., np.ndarray]] = {
     "+": np.add,
     "-": np.subtract,
     "*": np.multiply,
     "/": np.divide,
     "minimum": np.minimum,
-    "maximum": np.maximum,
     "sqrt": np.sqrt,
     "log": np.log,
-    "total": partial(np.sum, axis=-1, keepdims=True),
+    **vars(NUMPY),
 }
+REDUCTIONS = ("total", "highest")
+
+
+def _constant(value: Any) -> Term:
+    value = np.array(value, float)
+    return Term("table", vector=True, value=value) if value.ndim else Term("number", value=value)
 
 
 def _apply(operation: str, *given: Any) -> Term:
-    terms = tuple(item if isinstance(item, Term) else Term("number", value=np.array(float(item))) for item in given)
-    if operation == "total" and not terms[0].per_feature:
+    terms = tuple(item if isinstance(item, Term) else _constant(item) for item in given)
+    if operation in REDUCTIONS and not terms[0].vector:
         return terms[0]
+    if operation == "mixed" and terms[0].operation != "input" and terms[0].value is None:
+        terms = Term("array", terms[:1], vector=True), terms[1]  # each entry of the product needs all of it
     known = all(term.value is not None for term in terms)
-    value = np.asarray(_OPERATIONS[operation](*(term.value for term in terms))) if known else None
-    if value is not None and not value.ndim:
-        return Term("number", value=value)
-    return Term(operation, terms, operation != "total" and any(term.per_feature for term in terms), value)
+    value = np.asarray(OPERATIONS[operation](*(term.value for term in terms))) if known else None
+    if value is not None and value.shape in ((), (1,)):
+        return _constant(value.item())
+    return Term(operation, terms, operation not in REDUCTIONS and any(term.vector for term in terms), value)
 
 
 def _operator(sign: str) -> tuple[Callable[[Term, Any], Term], Callable[[Term, Any], Term]]:
@@ -42,13 +51,13 @@ def _operator(sign: str) -> tuple[Callable[[Term, Any], Term], Callable[[Term, A
 
 @dataclass(frozen=True, eq=False)
 class Term:
-    """One step of the formula. Whatever does not depend on the row has its `value` worked out already."""
+    """One step of a formula. Whatever does not depend on the row has its `value` worked out already."""
 
-    operation: str  # one of _OPERATIONS, or a leaf: "row", "part" or "number"
+    operation: str  # one of OPERATIONS; "array", its operand held whole; or a leaf: "input", "table" or "number"
     operands: tuple[Term, ...] = ()
-    per_feature: bool = False
-    value: np.ndarray | None = None  # a number, or a row for each category
-    name: str = ""  # a part's
+    vector: bool = False  # it has an entry for each feature in a score, and for each class in the decision
+    value: np.ndarray | None = None  # in a score, anything but a number has a row for each category
+    name: str = ""  # of an input, or of a category's part
 
     __add__, __radd__ = _operator("+")
     __sub__, __rsub__ = _operator("-")
@@ -60,27 +69,42 @@ class Term:
         return _apply("-", 0.0, self)
 
 
+_XP = SimpleNamespace(**{name: partial(_apply, name) for name in OPERATIONS if name.isalpha()})
+
+
 @dataclass(frozen=True, eq=False)
 class Formula:
-    """The score of one category, for a row that is encoded and already multiplied by the network's relevance."""
-
-    score: Term
+    result: Term
     steps: tuple[Term, ...]  # what depends on the row, each after its operands
-    stored: dict[Term, str]  # what each category has to hold, with a name for it
+    tables: dict[Term, str]  # the arrays of numbers that it needs, with a name for each
+
+    @property
+    def inputs(self) -> list[str]:
+        return [step.name for step in self.steps if step.operation == "input"]
+
+    @property
+    def values(self) -> dict[str, np.ndarray]:
+        """The tables' numbers by name."""
+        return {name: np.asarray(term.value) for term, name in self.tables.items()}
 
 
-def trace(network: Network) -> Formula:
-    functions = SimpleNamespace(**{name: partial(_apply, name) for name in _OPERATIONS if name.isalpha()})
+def trace_score(network: Network) -> Formula:
+    """One category's score for the input `x`: a row that is encoded, and multiplied by the network's relevance."""
     vectors = network.family.VECTORS
-    parts = {name: Term("part", (), name in vectors, part.astype(float), name) for name, part in network.parts.items()}
-    row = Term("row", per_feature=True)
-    score = network.family.score(functions, row, parts, network.named_constants, network.features)
-    terms = in_order([score], lambda term: term.value is None)
-    held = [term for term in terms if term.value is not None and term.value.ndim]
-    derived = [term for term in held if not term.name]
-    names = {term: term.name for term in parts.values() if term in held}
-    names |= {term: f"k{number}" for number, term in enumerate(derived, 1)}
-    return Formula(score, tuple(term for term in terms if term.value is None), names)
+    parts = {name: Term("table", (), name in vectors, part.astype(float), name) for name, part in network.parts.items()}
+    return _formula(network.family.score(_XP, _input("x"), parts, network.named_constants, network.features), "k")
+
+
+def trace_decision(classifier: Classifier) -> Mapping[str, Formula]:
+    """The evidence, probabilities and merits, in that order. Each takes earlier ones by name, and the first takes
+    `peaks[0]`, `peaks[1]` and so on: each network's highest score in each class."""
+    calibration, evidence, probabilities = classifier.calibration, _input("evidence"), _input("probabilities")
+    peaks = [_input(f"peaks[{place}]") for place in range(len(classifier.networks))]
+    return {
+        "evidence": _formula(calibration.evidence(_XP, peaks), "weights"),
+        "probabilities": _formula(calibration.probabilities(_XP, evidence), "offsets"),
+        "merits": _formula(classifier.decision.merits(_XP, evidence, probabilities), "preferences"),
+    }
 
 
 def in_order(ends: Iterable[Term], opened: Callable[[Term], bool]) -> list[Term]:
@@ -96,3 +120,16 @@ def in_order(ends: Iterable[Term], opened: Callable[[Term], bool]) -> list[Term]
     for end in ends:
         visit(end)
     return list(seen)
+
+
+def _input(name: str) -> Term:
+    return Term("input", vector=True, name=name)
+
+
+def _formula(result: Term, stem: str) -> Formula:
+    """Tables that have no name are numbered after `stem`."""
+    terms = in_order([result], lambda term: term.value is None)
+    held = [term for term in terms if term.value is not None and term.value.ndim]
+    tables = {term: term.name for term in held if term.name}
+    tables |= {term: f"{stem}{number}" for number, term in enumerate((term for term in held if not term.name), 1)}
+    return Formula(result, tuple(term for term in terms if term.value is None), tables)

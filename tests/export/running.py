@@ -30,6 +30,7 @@ int main(int count, char **words) {
         for (int i = 0; i < MODEL_COLUMNS; i++, next += strlen(next) + 1) cells[i] = next;
         model_read(&row, cells);
         if (model_probabilities(&row, shares) != model_predict(&row)) return 1;
+        putchar('_');
         for (const char *at = model_label(model_predict(&row)); *at; at++) printf("%02x", (unsigned char)*at);
         printf(" %d", model_winning_category(&row));
         for (int i = 0; i < MODEL_CLASSES; i++) printf(" %.9g", (double)shares[i]);
@@ -47,7 +48,7 @@ class Said:
     labels: list
     categories: np.ndarray
     probabilities: np.ndarray
-    features: np.ndarray | None = None  # times the relevance
+    features: np.ndarray | None = None
 
 
 def run_python(classifier, cells, folder):
@@ -58,7 +59,7 @@ def run_python(classifier, cells, folder):
         [module["predict"](row) for row in rows],
         np.array([module["winning_category"](row) for row in rows]),
         np.array([[*map(module["probabilities"](row).get, classifier.classes)] for row in rows]),
-        np.array([module["encode"](row) for row in rows]) * classifier.network.relevance,
+        np.array([module["encode"](row) for row in rows]),
     )
 
 
@@ -79,7 +80,7 @@ def run_c(classifier, cells, folder):
     output = subprocess.check_output([compile_c(folder, PROGRAM), "cells"], cwd=folder, text=True)
     lines = [line.split() for line in output.splitlines()]
     numbers, split = np.array([line[1:] for line in lines], float), 1 + len(classifier.classes)
-    labels = [bytes.fromhex(line[0]).decode() for line in lines]
+    labels = [bytes.fromhex(line[0][1:]).decode() or None for line in lines]
     return Said(labels, numbers[:, 0].astype(int), numbers[:, 1:split], numbers[:, split:])
 
 
@@ -98,17 +99,21 @@ def run_onnx(classifier, cells, folder):
         for item in classifier.encoder.inputs
     }
     labels, probabilities, categories = session.run(None, feed)
-    return Said(list(labels), categories, probabilities)
+    return Said([label or None for label in labels], categories, probabilities)
+
+
+def labels_of(classifier, answers):
+    pairs = zip(answers.predicted, answers.referred, strict=True)
+    return [None if referred else classifier.classes[label] for label, referred in pairs]
 
 
 def assert_agrees(said, classifier, cells):
-    """On every row, except where the two best scores are within float32 rounding."""
     x = classifier.encoder.encode(table_from_columns("cells", cells, decimal=classifier.encoder.decimal))
     answers, scores = classifier.answer(x), classifier.network.scores(x)
     if said.features is not None:
-        wrong = np.flatnonzero((np.abs(said.features - x * classifier.network.relevance) > 1e-6).any(axis=1))
+        wrong = np.flatnonzero((np.abs(said.features - x) > 1e-6).any(axis=1))
         assert not len(wrong), [[column[row] for column in cells.values()] for row in wrong[:10]]
+    assert said.labels == labels_of(classifier, answers)
     rows = np.arange(len(x))
     np.testing.assert_allclose(scores[rows, said.categories - 1], scores[rows, answers.winners], rtol=1e-5)
-    assert said.labels == [classifier.classes[label] for label in classifier.network.labels[said.categories - 1]]
     np.testing.assert_allclose(said.probabilities, answers.probabilities, atol=2e-3)

@@ -1,5 +1,6 @@
 """Made-up tables with text categories, missing cells and awkward names, and small runs on them."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -8,6 +9,7 @@ from artmap_studio.data.dataset import Sources
 from artmap_studio.data.reading import table_from_columns
 from artmap_studio.data.schema.suggestions import suggest_plan
 from artmap_studio.evolution.settings import Settings
+from artmap_studio.model.decision import Calibration, Decision
 from artmap_studio.model.training import train
 
 PLAIN = ("age", "income", "dose", "colour", "size", "smoker"), ("low", "middle", "high")
@@ -46,3 +48,21 @@ def trained(family="fam", method="refined", awkward=False):
     sources = Sources(table_from_columns("people.csv", columns(*(AWKWARD if awkward else PLAIN))))
     settings = Settings(family=family, method=method, effort="quick", generations=4, max_categories=40)
     return sources, train(sources, suggest_plan(sources.table, "class"), settings)
+
+
+DECISIONS = {
+    "shifts": Decision("cutoff", shifts=(1.5, -0.5, 0.0)),
+    "costs": Decision("costs", costs=((0, 1, 4), (6, 0, 1), (1, 1, 0))),
+    "certainty": Decision("accuracy", shifts=(0.3, 0.0, -0.4), certainty=0.7),
+}
+
+
+def decided(decision, families=("fam",), awkward=False):
+    """With offsets and one of DECISIONS. Several families are voters, of which the first has no middle class."""
+    voters = [trained(family, "refined", awkward)[1].classifier for family in families]
+    networks = [voter.network for voter in voters]
+    sharpness = tuple(voter.calibration.sharpness[0] / len(voters) for voter in voters)
+    if len(voters) > 1:
+        networks[0] = networks[0].subset(networks[0].labels != 1)
+    calibration = Calibration(sharpness, (0.3, 0.0, -0.4))
+    return replace(voters[0], networks=tuple(networks), calibration=calibration, decision=DECISIONS[decision])

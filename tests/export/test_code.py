@@ -14,9 +14,9 @@ from artmap_studio.data.encoding.encoder import CategoryEncoding, Encoder, Numbe
 from artmap_studio.data.reading import table_from_columns
 from artmap_studio.export.formats import export_model
 from artmap_studio.model.classifier import Classifier
-from artmap_studio.model.decision import Calibration
+from artmap_studio.model.decision import NUMPY, Calibration, Decision
 from tests.export.running import assert_agrees, compile_c, run_c, run_onnx, run_python
-from tests.export.samples import AWKWARD, columns, trained
+from tests.export.samples import AWKWARD, DECISIONS, columns, decided, trained
 
 each_runner = pytest.mark.parametrize("run", [run_python, run_c, run_onnx])
 text_runners = pytest.mark.parametrize("run", [run_python, run_c])
@@ -63,6 +63,37 @@ def test_the_first_category_wins_a_tie_and_a_class_may_have_none(run, tmp_path):
     said = run(made(number(), labels=(2, 1, 2), corners=(0.9, 0.25, 0.25)), {"x": ["0.1", "1"]}, tmp_path)
     assert (said.labels, said.categories.tolist()) == (["b", "c"], [2, 1])
     np.testing.assert_allclose(said.probabilities[0], [0, 0.5, 0.5], atol=1e-6)
+
+
+@each_runner
+@pytest.mark.parametrize("decision", DECISIONS)
+@pytest.mark.parametrize("families", [("fam",), ("gam", "fam", "eam")])
+def test_exports_follow_the_decision_and_the_vote(run, decision, families, tmp_path):
+    classifier, cells = decided(decision, families, True), columns(*AWKWARD, rows=200, seed=4)
+    said = run(classifier, cells, tmp_path)
+    assert_agrees(said, classifier, cells)
+    assert said.labels != run_python(replace(classifier, decision=Decision()), cells, tmp_path).labels
+    assert (None in said.labels) == (decision == "certainty")
+
+
+@each_runner
+def test_a_tie_goes_to_the_winner_and_else_to_the_first_class(run, tmp_path):
+    tied = made(number(), labels=(2, 1, 0), corners=(0.5, 0.5, 0.5))
+    for shifts, label, category in (((0.0, 1.0, 1.0), "c", 1), ((1.0, 1.0, 0.0), "a", 3)):
+        said = run(replace(tied, decision=Decision(shifts=shifts)), {"x": ["0.1"]}, tmp_path)
+        assert (said.labels, said.categories.tolist()) == ([label], [category])
+
+
+@each_runner
+def test_a_new_way_to_pool_voters_needs_no_change(run, tmp_path, monkeypatch):
+    def evidence(self, xp, peaks):
+        shares = [xp.exp((own - xp.highest(own)) * 3 * each) for own, each in zip(peaks, self.sharpness, strict=True)]
+        return xp.log(xp.mixed(sum(own / xp.total(own) for own in shares), np.eye(3) + np.tri(3) / 50))
+
+    classifier, cells = decided("shifts", ("gam", "fam", "eam"), True), columns(*AWKWARD, rows=100, seed=5)
+    monkeypatch.setattr(Calibration, "evidence", evidence)
+    monkeypatch.setattr(NUMPY, "log", np.log, raising=False)
+    assert_agrees(run(classifier, cells, tmp_path), classifier, cells)
 
 
 @each_runner

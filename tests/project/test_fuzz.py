@@ -12,7 +12,7 @@ import pytest
 from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.base.errors import UserError
 from artmap_studio.explain.rules import describe_categories
-from artmap_studio.export.c import c_header
+from artmap_studio.export.c.header import c_header
 from artmap_studio.export.python import python_module
 from artmap_studio.model.modelfile import classifier_to_json, read_model
 from artmap_studio.project import Project, SavedRun, read_project, save_project

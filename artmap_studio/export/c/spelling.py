@@ -1,17 +1,13 @@
-"""The classifier as one C99 header. Users' text reaches it only through `_literal`, `_comment` and `_identifiers`."""
+"""Numbers and users' text as C source. Text reaches a header only through `literal`, `comment` and `identifiers`."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
-from artmap_studio.data.encoding.encoder import CategoryEncoding
-from artmap_studio.data.words import MISSING_WORDS, PADDING, quoted
-from artmap_studio.export.python import currency_signs
-from artmap_studio.export.source import Language, decimal, derivations, statements, stored_numbers, summary
-from artmap_studio.export.templates import render
-from artmap_studio.export.trace import trace
-from artmap_studio.model.classifier import Classifier
+import numpy as np
+
+from artmap_studio.export.source import decimal
 
 # The keywords of C and C++, and lower-case macros of common compilers and headers.
 _TAKEN = """alignas alignof and and_eq asm auto bitand bitor bool break case catch cdecl char char8_t char16_t
@@ -24,86 +20,52 @@ template this thread_local throw true try typedef typeid typename typeof typeof_
 virtual void volatile wchar_t while xor xor_eq"""
 
 
-def c_header(classifier: Classifier, name: str = "model") -> str:
-    """Every name in the header starts with `name`, so that one program can hold several models."""
-    network, encoder, formula = classifier.network, classifier.encoder, trace(classifier.network)
-    prefix = _identifier(name, "model")
-    language = Language(
-        number=_float,
-        functions={"minimum": f"{prefix}_min_", "maximum": f"{prefix}_max_", "sqrt": "sqrtf", "log": "logf"},
-        stored="c->{}",
-        assign="float {} = {};",
-        add="{} += {};",
-        loop=(f"for (int k = 0; k < {prefix.upper()}_FEATURES; k++) {{", "}"),
-        give="return {};",
-    )
-    values = [value for item in encoder.inputs if isinstance(item, CategoryEncoding) for value in item.values]
-    cases = _cases(values)
-    return render(
-        "model.h",
-        p=prefix,
-        P=prefix.upper(),
-        classifier=classifier,
-        summary=summary(classifier),
-        columns=list(zip(encoder.inputs, _identifiers(encoder.columns), encoder.spans, strict=True)),
-        relevance=list(map(_float, network.relevance)) if (network.relevance != 1).any() else None,
-        categories=[(label, stored_numbers(formula, place, _float)) for place, label in enumerate(network.labels)],
-        derivations=derivations(formula),
-        score=statements(formula, language),
-        longest=max(map(len, values), default=0) + 24,  # with room for missing words and for zeros after a decimal
-        padding=_codes(PADDING),
-        currency_signs=_codes(currency_signs()),
-        missing_words=sorted(MISSING_WORDS - {""}),
-        cases=list(map(_braced, cases)),
-        accents=list(map(_braced, _accents("".join(values + cases)))),
-        literals=lambda texts: list(map(_literal, texts)),
-        comment=_comment,
-        quoted=quoted,
-        singles=lambda numbers: list(map(_float, numbers)),
-    )
-
-
-def _float(number: Any) -> str:
+def single(number: Any) -> str:
     return decimal(number) + "f"
 
 
-def _codes(letters: str) -> list[str]:
+def singles(numbers: Iterable[Any]) -> list[str]:
+    """A row of a matrix comes in braces."""
+    return ["{" + ", ".join(singles(item)) + "}" if np.ndim(item) else single(item) for item in numbers]
+
+
+def codes(letters: str) -> list[str]:
     return [f"0x{ord(letter):X}" for letter in letters]
 
 
-def _braced(letters: str) -> str:
-    return "{" + ", ".join(_codes(letters)) + "}"
+def braced(letters: str) -> str:
+    return "{" + ", ".join(codes(letters)) + "}"
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
     """UTF-8 in plain ASCII, whatever character set the compiler assumes, and with no trigraph."""
     escaped = re.sub(rb'["\\]|(?<=\?)\?', rb"\\\g<0>", text.encode())
     return '"' + re.sub(rb"[^ -~]", lambda byte: b"\\%03o" % byte[0][0], escaped).decode() + '"'
 
 
-def _comment(line: str) -> str:
+def comment(line: str) -> str:
     """A line that can neither end a comment, start one, nor hold a trigraph."""
     return re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", line)
 
 
-def _identifier(name: str, otherwise: str) -> str:
+def identifier(name: str, otherwise: str) -> str:
     plain = unicodedata.normalize("NFKD", name.casefold())
     words = re.findall("[a-z0-9]+", "".join(letter for letter in plain if not unicodedata.combining(letter)))
     return "_".join(words if words and words[0][0].isalpha() else [otherwise, *words])[:40].rstrip("_")
 
 
-def _identifiers(names: Iterable[str]) -> list[str]:
+def identifiers(names: Iterable[str]) -> list[str]:
     taken, made = set(_TAKEN.split()), []
     for place, name in enumerate(names, 1):
-        identifier = _identifier(name, "column")
-        while identifier in taken or identifier == "column":
-            identifier += f"_{place}"
-        taken.add(identifier)
-        made.append(identifier)
+        own = identifier(name, "column")
+        while own in taken or own == "column":
+            own += f"_{place}"
+        taken.add(own)
+        made.append(own)
     return made
 
 
-def _cases(values: list[str]) -> list[str]:
+def cases(values: list[str]) -> list[str]:
     """Pairs of a letter and its small form, for the letters beyond ASCII that these values have in either case."""
     letters = {letter for value in values for letter in value if not letter.isascii()}
     forms = (form for letter in letters for form in (letter.upper(), letter.lower(), f"a{letter}".lower()[1:]))
@@ -113,7 +75,7 @@ def _cases(values: list[str]) -> list[str]:
     return sorted(pair for pair in pairs if pair[0] != pair[1] and not pair[0].isascii())
 
 
-def _accents(letters: str) -> list[str]:
+def accents(letters: str) -> list[str]:
     """Triples of a letter, a mark that may follow it, and the two as one: as much of Unicode's NFC as is needed."""
     triples = set()
     for letter in set(letters):

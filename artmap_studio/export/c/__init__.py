@@ -1,0 +1,1 @@
+"""The classifier as one C99 header."""
