@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> None:
     check_format(arguments.output)
     classifier = read_model(arguments.model)
     with Progress(not arguments.quiet) as progress, ctrl_c_cancels(progress.job):
-        table = read_table(arguments.data, options, progress.job, expected=classifier.encoder.columns)
+        table = read_table(arguments.data, options, progress.job, expected=classifier.encoder.columns, every_row=True)
         result = predict_table(classifier, table, progress.job, threads)
         result.save(arguments.output, progress.job)
     notes, scores = result.remarks(), result.scores

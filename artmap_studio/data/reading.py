@@ -15,6 +15,7 @@ from artmap_studio.base.files import unreadable
 from artmap_studio.base.job import Job
 from artmap_studio.base.pacing import paced
 from artmap_studio.data.column import Column, number_text
+from artmap_studio.data.formats.request import Request
 from artmap_studio.data.limits import MAX_BYTES, check_size
 from artmap_studio.data.options import ReadOptions
 from artmap_studio.data.table import Table
@@ -23,16 +24,25 @@ DETECT = ReadOptions()
 
 
 def read_table(
-    path: Path | str, options: ReadOptions = DETECT, job: Job | None = None, *, expected: Sequence[str] = ()
+    path: Path | str,
+    options: ReadOptions = DETECT,
+    job: Job | None = None,
+    *,
+    expected: Sequence[str] = (),
+    every_row: bool = False,
 ) -> Table:
     """Read a text, workbook or ARFF file. Raises UserError, or AmbiguousFile where an option has to settle it.
 
     `expected` names the columns that the caller will use, such as a model's, which helps to find the header.
+    With `every_row`, as for predicting, nothing under the header is left out. Rows of empty cells and of totals are
+    ordinary rows, and those that hold no case, such as a note at the end, are listed as ragged.
     """
     from artmap_studio.data.formats.tables import table_from_bytes
 
     path = Path(path)
-    return table_from_bytes(path.name, path.absolute(), _contents(path), options, expected, job or Job())
+    return table_from_bytes(
+        path.name, path.absolute(), _contents(path), Request(options, expected, every_row, job or Job())
+    )
 
 
 def _contents(path: Path) -> bytes:
@@ -59,13 +69,16 @@ def table_from_text(
     *,
     name: str = "Pasted cells",
     expected: Sequence[str] = (),
+    every_row: bool = False,
 ) -> Table:
     """Read cells pasted from a spreadsheet, or any other delimited text."""
     from artmap_studio.data.formats.tables import table_from_bytes
 
     data = text.encode(errors="replace")
     check_size(name, len(data))
-    return table_from_bytes(name, None, data, replace(options, encoding="utf-8"), expected, job or Job())
+    return table_from_bytes(
+        name, None, data, Request(replace(options, encoding="utf-8"), expected, every_row, job or Job())
+    )
 
 
 def table_from_columns(name: str, columns: Mapping[str, Any], *, decimal: str = "point") -> Table:

@@ -40,6 +40,7 @@ class Table:
     skipped: tuple[Skipped, ...] = ()
     ragged: Mapping[int, str] = field(default_factory=dict)  # row -> what is wrong; such rows are not learned from
     lines: np.ndarray | None = None  # where each row starts in the file
+    blank_lines: tuple[int, ...] = ()  # for each, the row that it stands before; only if read with `every_row`
 
     def __repr__(self) -> str:
         return f"<Table {self.name!r}: {self.row_count} rows, {len(self.columns)} columns>"

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
+from collections import Counter
 from collections.abc import Collection
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -51,6 +54,12 @@ def defused(cells: pl.Series) -> pl.Series:
     return ("'" + cells).zip_with(runs, cells).alias(cells.name) if runs.any() else cells
 
 
+def restored(cells: pl.Series) -> pl.Series:
+    """The inverse of `defused`."""
+    bare = cells.str.strip_prefix("'")
+    return bare.zip_with((defused(bare) == cells).fill_null(False), cells)
+
+
 def formulas_among(texts: Collection[str]) -> list[str]:
     import polars as pl
 
@@ -70,9 +79,11 @@ def _write_text(table: Table, file: BinaryIO, job: Job, labels: Collection[str],
     header = defused(pl.Series(table.names))
     write([header.slice(place, 1) for place in range(len(header))])
     step = max(1_000, _BLOCK_CELLS // len(table.columns))
-    for start in range(0, table.row_count, step):
+    gaps = Counter(table.blank_lines)
+    for start, stop in pairwise(sorted({*range(0, table.row_count, step), *gaps, table.row_count})):
         job.report("Saving", start / table.row_count)
-        pieces = [Column(column.name, column.source[start : start + step]).cells for column in table.columns]
+        file.write(b"\n" * gaps[start])
+        pieces = [Column(column.name, column.source[start:stop]).cells for column in table.columns]
         write([cells if cells.name in labels else defused(cells) for cells in pieces])
 
 
@@ -81,7 +92,7 @@ def _write_workbook(table: Table, file: BinaryIO, job: Job, labels: Collection[s
 
     import xlsxwriter
 
-    if table.row_count > _SHEET_ROWS or len(table.columns) > _SHEET_COLUMNS:
+    if table.row_count + len(table.blank_lines) > _SHEET_ROWS or len(table.columns) > _SHEET_COLUMNS:
         raise UserError(f"A sheet holds {_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns at most. Save as .csv.")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         book = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": False})
@@ -96,13 +107,16 @@ def _write_workbook(table: Table, file: BinaryIO, job: Job, labels: Collection[s
             for start in range(0, table.row_count, step):
                 job.report("Saving", start / table.row_count)
                 pieces = [_sheet_values(*pair, start, step) for pair in zip(table.columns, numeric, strict=True)]
-                for row, values in enumerate(zip(*pieces, strict=True), start + 1):
+                for row, values in enumerate(zip(*pieces, strict=True), start):
+                    row += 1 + bisect_right(table.blank_lines, row)
                     for place, value in enumerate(values):
                         if isinstance(value, float):
                             sheet.write_number(row, place, value)
                         elif value:
                             sheet.write_string(row, place, value)
             book.close()
+        except xlsxwriter.exceptions.FileSizeError:
+            raise UserError("The table is too large for a workbook. Save as .csv.") from None
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None  # the OSError behind it
         finally:

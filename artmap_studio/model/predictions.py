@@ -13,7 +13,7 @@ from artmap_studio.data.encoding.encoder import NumberEncoding, Oddity
 from artmap_studio.data.notices import reading_notices, strays
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import category_key, counted, listed, name_key, quoted
-from artmap_studio.data.writing import write_table
+from artmap_studio.data.writing import restored, write_table
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.scores import Scores
 
@@ -22,7 +22,7 @@ FAR_OUTSIDE = 0.25  # of a column's training range; new rows often go a little b
 _BLOCK_CELLS = 2_000_000
 _MOST_NOTES = 3  # for one row
 _FAR = "far from every category"
-_RAGGED = "not predicted: wrong number of cells"
+_INPUT = " (input)"  # after the name of an input column that is called like an added one
 _WORDS = {  # the weightiest first
     "unseen": "was not seen in training",
     "stray": "is not a number",
@@ -58,7 +58,7 @@ class Predictions:
     def notes(self, row: int) -> list[str]:
         """What is odd about one row, as phrases such as "Age is missing"."""
         if self.predicted[row] < 0:
-            return [_RAGGED]
+            return [_not_predicted(self.table.ragged[row])]
         found = [item for item in self.oddities if row in item.rows[np.searchsorted(item.rows, row) :][:1]]
         return [_FAR] * bool(self.far[row]) + [_phrase(item) for item in found]
 
@@ -90,11 +90,14 @@ class Predictions:
             return pl.Series([*values, None], dtype=pl.String).gather(places.astype(np.int64))  # -1 is the null
 
         known = self.predicted >= 0
-        phrases = [_RAGGED, _FAR, *map(_phrase, self.oddities)]
+        refused: dict[str, list[int]] = {}
+        for row, why in self.table.ragged.items():
+            refused.setdefault(_not_predicted(why), []).append(row)
+        phrases = [*refused, _FAR, *map(_phrase, self.oddities)]
         slots, used = np.full((_MOST_NOTES, len(known)), -1), np.zeros(len(known), int)
-        groups = [np.flatnonzero(~known), np.flatnonzero(self.far), *(item.rows for item in self.oddities)]
+        groups = [*map(np.array, refused.values()), np.flatnonzero(self.far), *(item.rows for item in self.oddities)]
         for place, rows in enumerate(groups):
-            rows = rows[(used[rows] < _MOST_NOTES) & (known[rows] | (place == 0))]
+            rows = rows[used[rows] < _MOST_NOTES]
             slots[used[rows], rows] = place
             used[rows] += 1
         parts = pl.DataFrame({str(place): texts([*phrases], slot) for place, slot in enumerate(slots)})
@@ -110,7 +113,7 @@ class Predictions:
         for column in self.table.columns:
             name = column.name
             while name_key(name) in ours or (name != column.name and name in self.table.names):
-                name += " (input)"
+                name += _INPUT
             columns.append(column if name == column.name else replace(column, name=name))
         return replace(self.table, columns=(*columns, *map(Column, ADDED, added)), path=None)
 
@@ -125,11 +128,12 @@ class Predictions:
 def predict_table(
     classifier: Classifier, table: Table, job: Job | None = None, threads: int | None = None
 ) -> Predictions:
-    """Read a file for it with `read_table(path, expected=classifier.encoder.columns)`.
+    """Read a file for it with `read_table(path, expected=classifier.encoder.columns, every_row=True)`.
 
     For one typed row, use `table_from_columns(name, {column: [text]}, decimal=classifier.encoder.decimal)`.
     """
     job, encoder, count = job or Job(), classifier.encoder, table.row_count
+    table = _as_before_saving(table, [classifier.target, *encoder.columns])
     predicted, winners, far = np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count, bool)
     probabilities = np.empty((count, len(classifier.classes)), np.float32)
     for place, column in enumerate(columns := encoder.find_columns(table)):
@@ -150,6 +154,32 @@ def predict_table(
     predicted[ragged], far[ragged], unusual[ragged] = -1, False, False
     compared = _compare(classifier, table, predicted, probabilities)
     return Predictions(classifier, table, predicted, winners, probabilities, far, unusual, oddities, *compared)
+
+
+def _as_before_saving(table: Table, needed: list[str]) -> Table:
+    """If the table is a saved prediction, the needed columns get back the names and cells that they had."""
+    if not set(ADDED) <= set(table.names):
+        return table
+    keys, ours = set(map(name_key, needed)), set(map(name_key, ADDED))
+    renamed = {name: name[1:] for name in table.names if name.startswith("'") and name_key(name) not in keys}
+    renamed = {name: own for name, own in renamed.items() if name_key(own) in keys and own not in table.names}
+    for name in table.names:
+        own = name.removesuffix(_INPUT)
+        if own != name and name_key(own) in keys & ours and name_key(name) not in keys:
+            added = earlier = next(title for title in ADDED if name_key(title) == name_key(own))
+            while earlier in table.names:
+                earlier += " (earlier)"
+            renamed |= {name: own, added: earlier}
+    columns = []
+    for column in table.columns:
+        name = renamed.get(column.name, column.name)
+        is_text = name_key(name) in keys and not isinstance(column.source, np.ndarray)
+        columns.append(replace(column, name=name, source=restored(column.cells) if is_text else column.source))
+    return replace(table, columns=tuple(columns))
+
+
+def _not_predicted(why: str) -> str:
+    return f"not predicted: the row {why}"
 
 
 def _phrase(oddity: Oddity) -> str:

@@ -243,27 +243,28 @@ class Encoder:
         return dict(zip(self.columns, zip(self.inputs, self.spans, strict=True), strict=True))
 
     def oddities(self, table: Table) -> tuple[Oddity, ...]:
-        """What `encode` fills in, clips or does not know."""
-        found = []
+        """What `encode` fills in, clips or does not know, in rows that are not ragged."""
+        found, usable = [], np.ones(table.row_count, bool)
+        usable[list(table.ragged)] = False
         for item, column in self.paired(table):
             values = item.read(column)
             if isinstance(item, NumberEncoding):
                 low, high = item.knots[0], item.knots[-1]
-                outside = np.flatnonzero((values < low) | (values > high))
+                outside = np.flatnonzero(((values < low) | (values > high)) & usable)
                 wild = values[outside].astype(np.float64)
                 excess = np.maximum(low - wild, wild - high) / (high - low)
-                missing = np.isnan(values)
+                missing = np.isnan(values) & usable
                 missing[column.stray_rows] = False
                 found += [
                     Oddity(item.column, "missing", np.flatnonzero(missing)),
-                    Oddity(item.column, "stray", column.stray_rows),
+                    Oddity(item.column, "stray", column.stray_rows[usable[column.stray_rows]]),
                     Oddity(item.column, "outside", outside, excess),
                 ]
             else:
                 empty = np.array([not category_key(value) for value in column.labels.values])[column.labels.codes]
-                found.append(Oddity(item.column, "missing", np.flatnonzero(empty & (values < 0))))
+                found.append(Oddity(item.column, "missing", np.flatnonzero(empty & (values < 0) & usable)))
                 if item.complete:
-                    found.append(Oddity(item.column, "unseen", np.flatnonzero(~empty & (values < 0))))
+                    found.append(Oddity(item.column, "unseen", np.flatnonzero(~empty & (values < 0) & usable)))
         return tuple(oddity for oddity in found if len(oddity.rows))
 
     def to_json(self) -> dict[str, Any]:

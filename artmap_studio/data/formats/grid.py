@@ -42,9 +42,8 @@ def batches(name: str, records: Iterable[Record]) -> Iterable[Grid]:
     batch: list[Record] = []
     width = 0
     for record in records:
-        if record[1]:
-            batch.append(record)
-            width = max(width, len(record[1]))
+        batch.append(record if record[1] else (record[0], [None]))
+        width = max(width, len(record[1]))
         if len(batch) >= 100 and len(batch) * width >= _BATCH_CELLS:
             check_shape(name, len(batch), width, so_far=True)
             yield _piece(batch)

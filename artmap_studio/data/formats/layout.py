@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import starmap
 
 import numpy as np
 import polars as pl
@@ -10,6 +11,7 @@ import polars as pl
 from artmap_studio.base.errors import UserError
 from artmap_studio.data.formats.grid import Grid
 from artmap_studio.data.formats.header import Heading, find_heading
+from artmap_studio.data.formats.request import Request
 from artmap_studio.data.numerals import parse
 from artmap_studio.data.table import Skipped
 from artmap_studio.data.words import MISSING_WORDS, PADDING, counted, tidy
@@ -18,6 +20,7 @@ _TOTAL = re.compile(
     r"(?i)(?:grand |sub)?(?:totals?|totaa?le?|sum|summe|gesamt|somme|suma|average|mean|合計|合计|итого):?"
 )
 _FOOTER_ROWS = 12
+_ABOVE, _TOTALS = "above the table", "totals"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,20 +30,18 @@ class Layout:
     header_row: int  # its line, or 0
     skipped: tuple[Skipped, ...]
     ragged: dict[int, str]
+    blank_lines: tuple[int, ...]
 
 
-def lay_out(
-    name: str, grid: Grid, header_row: int | None, expected: Sequence[str], declared: Sequence[str] | None = None
-) -> Layout:
+def lay_out(name: str, whole: Grid, request: Request, declared: Sequence[str] | None = None) -> Layout:
     """`declared` has the names, where the format gives them apart from the rows."""
-    grid = _without(grid, _rows_like(grid.cells, [""] * grid.cells.width))
+    blank = _rows_like(whole.cells, [""] * whole.cells.width)
+    grid = _without(whole, blank)
     if not len(grid.lines):
         raise UserError(f"{name} has no rows." if declared else f"{name} is empty.")
-    heading = Heading(None, 0) if declared else find_heading(name, grid, header_row, expected)
+    heading = Heading(None, 0) if declared else find_heading(name, grid, request.options.header_row, request.expected)
     header = heading.header
-    reasons = {
-        row: "above the table" if header is None or row < header else "under the header" for row in range(heading.body)
-    }
+    reasons = {row: _ABOVE if header is None or row < header else "part of the header" for row in range(heading.body)}
     names = list(declared or ())
     if header is not None:
         del reasons[header]
@@ -49,24 +50,44 @@ def lay_out(
         names = names[: grid.widths[header]]
     if not declared:
         reasons |= _footer(grid, heading.body)
+    header_line = 0 if header is None else int(grid.lines[header])
+    skipped = {int(grid.lines[row]): reasons[row] for row in sorted(reasons)}
     body = _without(grid, np.array([*reasons, *([] if header is None else [header])], int))
+    if len(body.lines):
+        names = _fitted_names(name, body, names, bool(declared))
+    faults, blank_lines = _ragged(body, names, bool(declared)), tuple[int, ...]()
+    if request.every_row:
+        top = max([header_line, *(line for line, reason in skipped.items() if reason == _ABOVE)])
+        body, blank_lines = _all_below(whole, top, blank, len(names))
+        # A company can be called Total, so that row gets its answer like any other.
+        faults |= {line: f"is {why}" for line, why in skipped.items() if line > top and why != _TOTALS}
+        skipped = {line: reason for line, reason in skipped.items() if line <= top}
     if not len(body.lines):
         raise UserError(f"{name} has column names but no rows.")
-    names = _fitted_names(name, body, names, bool(declared))
-    ragged, cells = _ragged(body, names, bool(declared))
+    ragged = {int(np.searchsorted(body.lines, line)): faults[line] for line in sorted(faults)}
+    cells = _fitted_cells(body, len(names), list(ragged))
     kept = [place for place, title in enumerate(names) if title or not _is_blank(cells[place]).all()]
     if header is None and not declared and kept:
         kept = list(range(kept[0], kept[-1] + 1))  # known by place alone, so an empty column keeps its place
     titles = _distinct([names[place] or f"column {number}" for number, place in enumerate(kept, 1)])
     if not kept:
         raise UserError(f"{name} has no table that can be read. Check its separator and header row.")
-    return Layout(
-        {title: cells[place] for title, place in zip(titles, kept, strict=True)},
-        body.lines,
-        0 if header is None else int(grid.lines[header]),
-        tuple(Skipped(int(grid.lines[row]), reasons[row]) for row in sorted(reasons)),
-        ragged,
-    )
+    columns = {title: cells[place] for title, place in zip(titles, kept, strict=True)}
+    return Layout(columns, body.lines, header_line, tuple(starmap(Skipped, skipped.items())), ragged, blank_lines)
+
+
+def _all_below(whole: Grid, top: int, blank: np.ndarray, width: int) -> tuple[Grid, tuple[int, ...]]:
+    """Every row after line `top`, even one of empty cells, and the rows that follow a line with nothing on it."""
+    above, bare = whole.lines <= top, np.zeros(len(whole.lines), bool)
+    bare[blank] = whole.widths[blank] == 1
+    bare &= ~above
+    last = np.flatnonzero(~bare)[-1]
+    if width == 1:  # then a bare line is how an empty cell is written
+        bare[:last] = False
+    places = np.cumsum(~above & ~bare)[:last][bare[:last]]
+    if len(places) > 100 + (~bare).sum() // 10:  # so many are the file's line spacing
+        places = places[:0]
+    return _without(whole, np.flatnonzero(above | bare)), tuple(places.tolist())
 
 
 def _is_blank(cells: pl.Series) -> pl.Series:
@@ -107,7 +128,7 @@ def _footer(grid: Grid, body: int) -> dict[int, str]:
         above = grid.cells[body:row]
         total = next((place for place, text in filled.items() if _TOTAL.fullmatch(text)), None)
         if total is not None and _is_total(above, total, filled):
-            found[row] = "totals"
+            found[row] = _TOTALS
             continue
         usual = np.median([sum(cell is not None for cell in cells) for cells in above.head(9).rows()])
         apart = bool((np.diff(grid.lines[start - 1 : row + 1]) > 1).any()) and np.median(np.diff(grid.lines)) == 1
@@ -158,11 +179,16 @@ def _fitted_names(name: str, body: Grid, names: list[str], declared: bool) -> li
     )
 
 
-def _ragged(body: Grid, names: list[str], declared: bool) -> tuple[dict[int, str], list[pl.Series]]:
-    """The rows whose cells cannot be matched to the names, and a column for each name."""
-    width = len(names)
-    cells = body.cells.get_columns()
-    cells += [pl.Series([None], dtype=pl.String).new_from_index(0, len(body.lines))] * (width - len(cells))
+def _padded(body: Grid, width: int) -> list[pl.Series]:
+    empty = pl.repeat(None, len(body.lines), dtype=pl.String, eager=True)
+    return body.cells.get_columns() + [empty] * (width - body.cells.width)
+
+
+def _ragged(body: Grid, names: list[str], declared: bool) -> dict[int, str]:
+    """What is wrong with each line whose cells cannot be matched to the names."""
+    if not len(body.lines):
+        return {}
+    width, cells = len(names), _padded(body, len(names))
     named = max((place + 1 for place, title in enumerate(names) if title), default=width)
     while named > 1 and not any(names) and _is_blank(cells[named - 1]).all():
         named -= 1
@@ -179,11 +205,18 @@ def _ragged(body: Grid, names: list[str], declared: bool) -> tuple[dict[int, str
         ends_filled = not _is_blank(cells[named - 1]).to_numpy()[body.widths == named].any()
         if ends_filled and (short.sum() > 1 or len(short) == 1) and not _shifted(cells[:named], short):
             short[:] = False
-    if long.any() and len(cells) > width:  # keep what does not fit, so that saving the table loses nothing
-        rest = pl.DataFrame(cells[width - 1 :]).select(pl.concat_str(pl.all(), separator=" | ", ignore_nulls=True))
-        cells[width - 1] = rest.to_series().zip_with(pl.Series(long), cells[width - 1])
     rows = np.flatnonzero(long | short).tolist()
-    return {row: f"has {counted(int(body.widths[row]), 'cell')}, not {width:,}" for row in rows}, cells[:width]
+    return {int(body.lines[row]): f"has {counted(int(body.widths[row]), 'cell')}, not {width:,}" for row in rows}
+
+
+def _fitted_cells(body: Grid, width: int, ragged: list[int]) -> list[pl.Series]:
+    """A column for each name. The last keeps what a ragged row has too many, so that saving the table loses nothing."""
+    cells = _padded(body, width)
+    if ragged and len(cells) > width:
+        rest = pl.DataFrame(cells[width - 1 :])[ragged]
+        joined = rest.select(pl.concat_str(pl.all(), separator=" | ", ignore_nulls=True).replace("", None))
+        cells[width - 1] = cells[width - 1].clone().scatter(ragged, joined.to_series())
+    return cells[:width]
 
 
 def _shifted(cells: list[pl.Series], short: np.ndarray) -> bool:

@@ -32,20 +32,20 @@ class Unread:
     retry: Callable[[ReadOptions], object]
 
 
-def file_reader(path: Path, expected: Sequence[str] = ()) -> Reader:
+def file_reader(path: Path, expected: Sequence[str] = (), *, every_row: bool = False) -> Reader:
     def read(options: ReadOptions, job: Job) -> Table:
         from artmap_studio.data.reading import read_table
 
-        return read_table(path, options, job, expected=expected)
+        return read_table(path, options, job, expected=expected, every_row=every_row)
 
     return read
 
 
-def text_reader(text: str, expected: Sequence[str] = ()) -> Reader:
+def text_reader(text: str, expected: Sequence[str] = (), *, every_row: bool = False) -> Reader:
     def read(options: ReadOptions, job: Job) -> Table:
         from artmap_studio.data.reading import table_from_text
 
-        return table_from_text(text, options, job, name=PASTED, expected=expected)
+        return table_from_text(text, options, job, name=PASTED, expected=expected, every_row=every_row)
 
     return read
 

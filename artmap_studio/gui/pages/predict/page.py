@@ -69,14 +69,14 @@ class PredictPage(QWidget):
         if not self._studio.model or path.suffix.lower() == ".json":
             return False
         self.switch.buttons[0].click()
-        self._batch.open(path.name, partial(file_reader, path))
+        self._batch.open(path.name, partial(file_reader, path, every_row=True))
         return True
 
     def take_text(self, text: str) -> bool:
         if not self._studio.model:
             return False
         self.switch.buttons[0].click()
-        self._batch.open(PASTED, partial(text_reader, text))
+        self._batch.open(PASTED, partial(text_reader, text, every_row=True))
         return True
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -43,7 +43,7 @@ class RowDetail(QWidget):
 
     def show_row(self, predictions: Predictions, row: int) -> None:
         if predictions.predicted[row] < 0:
-            self.clear(f"This row {predictions.table.ragged[row]}, so it gets no class. Mend it in the file.")
+            self.clear(f"This row {predictions.table.ragged[row]}, so it gets no class.")
             return
         classes, shares = predictions.classifier.classes, predictions.probabilities[row]
         likeliest = np.argsort(-shares, kind="stable")[:_LIKELIEST].tolist()

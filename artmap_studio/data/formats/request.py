@@ -1,0 +1,17 @@
+"""What the caller wants of a file, as each step of reading needs to know it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from artmap_studio.base.job import Job
+from artmap_studio.data.options import ReadOptions
+
+
+@dataclass(frozen=True)
+class Request:
+    """See `reading.read_table`."""
+
+    options: ReadOptions
+    expected: Sequence[str]
+    every_row: bool
+    job: Job
