@@ -95,14 +95,18 @@ class Folds:
 def _pooled(whole: Arrangement) -> tuple[Table, np.ndarray, np.ndarray]:
     """One table, its rows that are in a part, and their units."""
     sources, split = whole.sources, whole.split
-    rows, units = np.concatenate([split.rows(part) for part in PARTS]), np.concatenate(split.units)
-    if not (sources.validation or sources.test):
+    files = []
+    for table in dict.fromkeys(map(sources.of, PARTS)):
+        inside = [place for place, part in enumerate(PARTS) if sources.of(part) is table]
+        rows = np.concatenate([split.rows(PARTS[place]) for place in inside])
         order = np.argsort(rows)
-        return sources.table, rows[order], units[order]
-    tables = [sources.of(part) for part in PARTS]
+        files.append((table, rows[order], np.concatenate([split.units[place] for place in inside])[order]))
+    if len(files) == 1:
+        return files[0]
     columns = tuple(
-        joined([table.column(name).take(split.rows(part)) for table, part in zip(tables, PARTS, strict=True)])
+        joined([table.column(name).take(rows) for table, rows, _ in files])
         for name in sources.table.names
-        if whole.schema.role(name) in ("target", "input") or all(table.find(name) is not None for table in tables)
+        if whole.schema.role(name) in ("target", "input") or all(table.find(name) is not None for table, *_ in files)
     )
-    return Table(sources.table.name, columns, options=sources.table.options), np.arange(len(rows)), units
+    units = np.concatenate([units for *_, units in files])
+    return Table(sources.table.name, columns, options=sources.table.options), np.arange(len(units)), units
