@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from artmap_studio.data.notation import Notation
 from artmap_studio.data.words import PADDING, tidy
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ class Column:
     source: pl.Series | np.ndarray  # text with null for an empty cell, or numbers with NaN
     decimal: str = "point"  # settles cells such as 1,131
     nominal: bool = False  # the source declares it a category, whatever its cells look like
+    missing_codes: tuple[float, ...] = ()  # that the source declares; cells that had one are empty
 
     def __len__(self) -> int:
         return len(self.source)
@@ -59,8 +61,8 @@ class Column:
     def take(self, rows: np.ndarray) -> Column:
         """A column of just these rows."""
         taken = replace(self, source=self.source[rows])
-        if "numbers" in vars(self):
-            vars(taken)["numbers"] = self.numbers[rows]
+        if "plain_numbers" in vars(self):
+            vars(taken)["plain_numbers"] = self.plain_numbers[rows]
         return taken
 
     @property
@@ -74,8 +76,8 @@ class Column:
         return self.source.alias(self.name)
 
     @cached_property
-    def numbers(self) -> np.ndarray:
-        """Floats, with NaN where a cell is missing or is no number. Do not write to it."""
+    def plain_numbers(self) -> np.ndarray:
+        """Floats, with NaN where a cell is no ordinary number. Do not write to it."""
         if isinstance(self.source, np.ndarray):
             return self.source if self.source.dtype.kind == "f" else self.source.astype(np.float64)
         from artmap_studio.data.numerals import parse
@@ -83,13 +85,65 @@ class Column:
         return parse(self.source, self.decimal).to_numpy()
 
     @cached_property
-    def stray_rows(self) -> np.ndarray:
-        """The rows whose cell is neither a number nor a way to write "no value". As numbers, they are missing."""
-        if isinstance(self.source, np.ndarray) or not len(rows := np.flatnonzero(np.isnan(self.numbers))):
+    def _worded_rows(self) -> np.ndarray:
+        """The rows whose cell is neither an ordinary number nor a way to write "no value"."""
+        if isinstance(self.source, np.ndarray) or not len(rows := np.flatnonzero(np.isnan(self.plain_numbers))):
             return np.empty(0, np.intp)
         from artmap_studio.data.numerals import is_missing
 
         return rows[~is_missing(self.source.gather(rows)).to_numpy()]
+
+    @cached_property
+    def _noted_rows(self) -> np.ndarray:
+        """Those of them that have a digit, and so may be numbers in some notation."""
+        rows = self._worded_rows
+        return rows[self.cells.gather(rows).str.contains("[0-9]").to_numpy()] if len(rows) else rows
+
+    @cached_property
+    def notation(self) -> Notation:
+        """The unit or form that most of its numbers have. A model goes by that of its training rows instead."""
+        if isinstance(self.source, np.ndarray):
+            return Notation(limits=True)
+        from artmap_studio.data.numerals import find_notation
+
+        few = self if len(self) <= SAMPLE else self.sample
+        if not len(few._noted_rows):
+            return Notation(limits=True)
+        return find_notation(few.cells.gather(few._noted_rows), int((~np.isnan(few.plain_numbers)).sum()))
+
+    def notation_of(self, rows: np.ndarray) -> Notation:
+        """Going by these rows alone."""
+        return self.take(rows).notation if len(self._noted_rows) else Notation(limits=True)
+
+    @cached_property
+    def _readings(self) -> dict[Notation, np.ndarray]:
+        return {}
+
+    def read(self, notation: Notation) -> np.ndarray:
+        """Floats, with NaN where a cell is missing or is no number in this notation. Do not write to it."""
+        if not len(rows := self._noted_rows) or notation == Notation():
+            return self.plain_numbers
+        if notation not in self._readings:
+            from artmap_studio.data.numerals import parse_noted
+
+            numbers = self.plain_numbers.copy()
+            numbers[rows] = parse_noted(self.cells.gather(rows), self.decimal, notation).to_numpy()
+            self._readings[notation] = numbers
+        return self._readings[notation]
+
+    def strays(self, notation: Notation) -> np.ndarray:
+        """The rows whose cell is neither a number in this notation nor a way to write "no value"."""
+        return self._worded_rows[np.isnan(self.read(notation)[self._worded_rows])]
+
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        """As `read`, in the column's own notation."""
+        return self.read(self.notation) if len(self._noted_rows) else self.plain_numbers
+
+    @cached_property
+    def stray_rows(self) -> np.ndarray:
+        """As `strays`, in the column's own notation."""
+        return self.strays(self.notation) if len(self._noted_rows) else self._worded_rows
 
     @cached_property
     def labels(self) -> Labels:
@@ -120,7 +174,7 @@ class Column:
         filled = source if len(rows) == len(source) else source[rows]
         sample = Column(self.name, filled, self.decimal)
         if len(source) <= 5 * SAMPLE:  # parsing a short column twice would double the time that a wide table takes
-            vars(sample)["numbers"] = self.numbers[rows]
+            vars(sample)["plain_numbers"] = self.plain_numbers[rows]
         return sample
 
     def has_percentages(self, rows: np.ndarray | None = None) -> bool:
@@ -129,7 +183,7 @@ class Column:
             return False
         rows = np.arange(len(self)) if rows is None else rows
         rows = rows[:: len(rows) // SAMPLE + 1]
-        signed = ["%" in self.text(row) for row in rows[~np.isnan(self.numbers[rows])][:9]]
+        signed = ["%" in self.text(row) for row in rows[~np.isnan(self.plain_numbers[rows])][:9]]
         return 2 * sum(signed) > len(signed)
 
     @cached_property
@@ -143,16 +197,40 @@ class Column:
             return "text" if len(sample) == SAMPLE and len(self.stray_rows) else "empty"
         if self.nominal:
             return "text"
-        if not words:
+        if not len(sample._worded_rows):
+            return "number"
+        total, different = numbers + words, len(np.unique(sample.numbers[~np.isnan(sample.numbers)]))
+        worded = sample.cells.gather(sample._worded_rows).str.strip_chars(PADDING)
+        if worded.str.contains(DATE).sum() >= 0.8 * total and (words > numbers or self._is_timestamp()):
+            return "date"
+        if len(worded) <= max(1, 0.05 * total) and total > 2 * len(worded):
+            return "number"
+        if different <= min(10, numbers / 2):  # "2, 4, more", "<18, 18, >18" and "5 mg, 10 mg" are categories
+            return "text"
+        if words <= 0.05 * total:
             return "number"
         strays = sample.cells.gather(sample.stray_rows).str.strip_chars(PADDING)
-        if strays.str.contains(DATE).sum() >= 0.8 * (numbers + words):
-            return "date"
-        if words <= max(1, 0.05 * (numbers + words)) and numbers > words:
-            return "number"
-        # "2, 4, more" are categories, but many different numbers beside a few words ("refused") are measurements.
-        different = len(np.unique(sample.numbers)) - 1
-        return "number" if different > 10 >= strays.n_unique() and 3 * numbers >= words else "text"
+        return "number" if different > 10 and _are_notes(strays, sample.numbers) else "text"
+
+    def _is_timestamp(self) -> bool:
+        """Whether times of the clock run on from row to row, as in a log."""
+        times = self.sample.cells.str.contains(r"^\s*[0-2]\d:")
+        return bool(2 * times.sum() > len(times) > 8 and np.mean(np.diff(self.sample.numbers) >= 0) > 0.9)
+
+
+def _are_notes(strays: pl.Series, numbers: np.ndarray) -> bool:
+    """Whether the words among many different numbers stand in for measurements, as "refused" and "see order 7" do.
+
+    Codes such as "PC 17599" do not, and neither do numbers in another unit.
+    """
+    from artmap_studio.data.numerals import WITH_UNIT
+
+    numbers = numbers[~np.isnan(numbers)]
+    if strays.n_unique() <= 10:
+        return 3 * len(numbers) >= len(strays)
+    if len(numbers) < len(strays) or 4 * strays.str.contains(WITH_UNIT).sum() > len(numbers):
+        return False
+    return bool(2 * strays.str.contains(r"\p{Ll}{2}|^\D*$").sum() > len(strays) or np.mean(numbers % 1 != 0) > 0.5)
 
 
 def joined(columns: Sequence[Column]) -> Column:
@@ -162,7 +240,7 @@ def joined(columns: Sequence[Column]) -> Column:
     import polars as pl
 
     whole = replace(columns[0], source=pl.concat([column.cells for column in columns], rechunk=True))
-    vars(whole)["numbers"] = np.concatenate([column.numbers for column in columns])
+    vars(whole)["plain_numbers"] = np.concatenate([column.plain_numbers for column in columns])
     return whole
 
 

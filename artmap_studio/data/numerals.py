@@ -5,12 +5,14 @@ mark before exactly three digits, such as 1,131.
 """
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 import polars as pl
 
+from artmap_studio.data.notation import DURATION, LARGEST, LIMIT_SIGNS, Notation
 from artmap_studio.data.words import MISSING_WORDS, PADDING
 
 _CURRENCY = r"(?:(?:US|AU|CA|NZ|HK|[ACRS])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|Fr\.)"
@@ -28,7 +30,10 @@ _BARE = {  # most cells are just digits and the mark
         pl.col("text").str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     ),
 }
-LARGEST = 1e150  # so that a range, or its square, is finite
+_LIMIT = rf"^(?:{'|'.join(LIMIT_SIGNS)})"
+_UNIT = r"(?:/?\p{L}|[°℃℉‰′″\x22])(?:[^\s0-9,;]|[0-9]$|[ 0-9]\p{L}){0,11}"
+WITH_UNIT = rf"^[-+−]?[0-9.,'’]*[0-9]{_GAP}*({_UNIT})$"
+_NO_UNIT = re.compile(r"st|nd|rd|th|[ex][-+]?[0-9].*|[ap]\.?m\.?", re.IGNORECASE)  # 4th, 1e5, 2x4, 5 pm
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,52 @@ def parse(cells: pl.Series, decimal: str) -> pl.Series:
     numbers = numbers.rechunk()
     tame = np.abs(numbers.to_numpy()) <= LARGEST
     return numbers if tame.sum() + numbers.null_count() == len(tame) else numbers.set(pl.Series(~tame), None)
+
+
+def find_notation(strays: pl.Series, numbers: int) -> Notation:
+    """How a column is written that has these cells beside so many ordinary numbers."""
+    cells = bared(strays, Notation(limits=True))
+    durations = cells.filter(cells.str.contains(DURATION))
+    if 4 * len(durations) > numbers and 2 * len(durations) > len(cells):
+        return Notation((), True, 3 if 2 * durations.str.contains(":.*:").sum() > len(durations) else 2)
+    spellings = Counter(unit for unit in cells.str.extract(WITH_UNIT).drop_nulls() if not _NO_UNIT.fullmatch(unit))
+    units: dict[str, list[str]] = {}
+    for unit, _ in sorted(spellings.items(), key=lambda item: (-item[1], item[0])):
+        units.setdefault(_unit_key(unit), []).append(unit)
+    usual = max(units.values(), key=lambda same: sum(map(spellings.__getitem__, same)), default=[])
+    if sum(map(spellings.__getitem__, usual)) <= numbers:  # "6 months" among ages in years is no unit of the column
+        return Notation(limits=True)
+    singular = [usual[0][:-1]] if re.fullmatch(r"[a-z]{3,}s", usual[0]) else []
+    return Notation(tuple(dict.fromkeys([*usual[:8], *singular])), True)
+
+
+def _unit_key(unit: str) -> str:
+    """Makes kg, Kg and kgs one unit, but not mg and Mg, nor m and ms."""
+    key = re.sub(r"(?<=[a-z]{2})s$", "", unit.rstrip(".").lower())
+    return unit[0] + key[1:] if key[0] == "m" and len(key) == 2 else key
+
+
+def bared(cells: pl.Series, notation: Notation) -> pl.Series:
+    """The cells without their padding, limit signs and units."""
+    cells = cells.str.strip_chars(PADDING)
+    if notation.limits:
+        cells = cells.str.replace(_LIMIT, "").str.strip_chars(PADDING)
+    if notation.units:
+        units = "|".join(map(pl.escape_regex, notation.units))
+        cells = cells.str.replace(rf"(?:{units})$", "").str.strip_chars(PADDING)
+    return cells
+
+
+def parse_noted(cells: pl.Series, decimal: str, notation: Notation) -> pl.Series:
+    """As `parse`, for cells that may have a limit sign or the unit, or be durations."""
+    cells = bared(cells, notation)
+    numbers = parse(cells, decimal)
+    if not notation.duration:
+        return numbers
+    sign, first, second, third, fraction = cells.str.extract_groups(DURATION).struct.unnest()
+    two = first.cast(pl.Int64) * 60 + second.cast(pl.Int64)
+    whole = (two * 60 + third.cast(pl.Int64)).fill_null(two)
+    return numbers.fill_null((sign + whole.cast(pl.String) + "." + fraction.fill_null("0")).cast(pl.Float64))
 
 
 def spelling(cells: pl.Series) -> Spelling:

@@ -116,7 +116,9 @@ class Table:
             "sheets": self.sheets,
             "skipped": [[item.line, item.reason] for item in self.skipped],
             "ragged": list(self.ragged.items()),
-            "columns": [[column.name, column.decimal, column.nominal] for column in self.columns],
+            "columns": [
+                [column.name, column.decimal, column.nominal, *column.missing_codes] for column in self.columns
+            ],
         }
         try:
             pl.DataFrame(data).write_parquet(file, compression_level=1, metadata={"artmap": json.dumps(about)})
@@ -134,12 +136,12 @@ class Table:
             check_shape("The stored table", stored.select(pl.len()).collect().item(), len(stored.collect_schema()) - 1)
             frame = stored.collect()
             columns = []
-            for place, (name, decimal, nominal) in enumerate(about["columns"]):
+            for place, (name, decimal, nominal, *codes) in enumerate(about["columns"]):
                 cells = frame[str(place)]
                 if decimal not in DECIMALS or not (cells.dtype == pl.String or cells.dtype.is_numeric()):
                     raise ValueError(name)
                 source = cells.rechunk() if cells.dtype == pl.String else cells.to_numpy()
-                columns.append(Column(str(name), source, decimal, bool(nominal)))
+                columns.append(Column(str(name), source, decimal, bool(nominal), tuple(map(float, codes))))
             ragged = {int(row): str(why) for row, why in about["ragged"]}
             if not columns or not frame.height or not all(0 <= row < frame.height for row in ragged):
                 raise ValueError("rows")

@@ -130,7 +130,7 @@ def _sheet_values(column: Column, numeric: bool, start: int, count: int) -> list
         raise UserError(f"A cell of {quoted(column.name)} is too long for a sheet. Save as .csv.")
     values = cells.to_list()
     if numeric:
-        numbers = column.numbers[start : start + count]
+        numbers = column.plain_numbers[start : start + count]
         lossy = cells.str.contains(r"^\s*(?:0[0-9]|\+)|^\s*-?[0-9]{16,}\s*$|[%\p{Sc}]").fill_null(True).to_numpy()
         for row in np.flatnonzero(np.isfinite(numbers) & ~lossy).tolist():
             values[row] = float(numbers[row])

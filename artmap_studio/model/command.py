@@ -6,6 +6,7 @@ import shlex
 from dataclasses import asdict
 
 from artmap_studio.data.dataset import Sources
+from artmap_studio.data.notation import codes_text
 from artmap_studio.data.table import Table
 from artmap_studio.model.run import Run
 
@@ -54,6 +55,8 @@ def _plan_flags(run: Run) -> list[str]:
             pairs.append(("--use" if used else "--ignore", choice.name))
         if choice.merge_case:
             pairs.append(("--merge-case", choice.name))
+        if choice.missing_codes is not None:
+            pairs.append(("--missing", f"{choice.name}={codes_text(choice.missing_codes, ',')}"))
     split = run.plan.split.as_flags()
     pairs += zip(split[::2], split[1::2], strict=True)
     # Joined by "=", a name that starts with a dash is not taken for a flag.

@@ -10,8 +10,8 @@ from artmap_studio.data.options import ReadOptions, SplitSettings
 from artmap_studio.evolution.settings import Settings
 
 RECORDS = {
-    "ColumnPlan": "name kind used reason merge_case",
-    "ColumnChoice": "name kind used merge_case",
+    "ColumnPlan": "name kind used reason merge_case missing_codes",
+    "ColumnChoice": "name kind used merge_case missing_codes",
     "Plan": "target columns split",
     "Schema": "target columns split",
     "Split": "train validation test units account method unit column ordered",
@@ -19,7 +19,7 @@ RECORDS = {
     "Caveat": "kind text column accuracy_without",
     "SavedRun": "name run sources",
     "Project": "sources plan settings runs current",
-    "NumberEncoding": "column knots levels fill indicator whole percent",
+    "NumberEncoding": "column knots levels fill indicator whole percent cuts units limits duration missing_codes",
     "CategoryEncoding": "column values complete",
     "Sources": "table validation test",
     "Network": "family_name weights labels constants relevance",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -15,6 +15,7 @@ from artmap_studio.base.job import Job
 from artmap_studio.base.pacing import paced
 from artmap_studio.base.stored import stored, to_stored
 from artmap_studio.data.column import Column
+from artmap_studio.data.notation import LARGEST, Notation
 from artmap_studio.data.options import DECIMALS
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import category_key, is_text, match, quoted
@@ -23,7 +24,7 @@ _BLOCK_CELLS = 1 << 18  # encoded at a time: few enough to stay in the processor
 _ABOVE_MISSING = 2.0**-30  # the lowest feature of a number in a column with cuts
 
 
-@stored("NumberEncoding", "column knots levels fill indicator whole percent cuts")
+@stored("NumberEncoding", "column knots levels fill indicator whole percent cuts units limits duration missing_codes")
 @dataclass(frozen=True)
 class NumberEncoding:
     """One feature, `interp(number, knots, levels)`, clipped at the end knots. A missing number counts as `fill`.
@@ -42,38 +43,70 @@ class NumberEncoding:
     whole: bool = False  # every training value was a whole number; only descriptions use this
     percent: bool = False  # the cells had percent signs; for descriptions, and for `misfit`
     cuts: tuple[float, ...] | None = None  # strictly rising, in the column's units
+    units: tuple[str, ...] = ()  # this and the next two are the fields of Notation
+    limits: bool = False
+    duration: int = 0
+    missing_codes: tuple[float, ...] = ()  # numbers that stand for "no value", such as -99
+
+    @cached_property
+    def notation(self) -> Notation:
+        return Notation(self.units, self.limits, self.duration)
 
     @property
     def features(self) -> tuple[Feature, ...]:
-        number = Feature(self.column, self.column, "number", None, self.knots, self.levels, self.whole, self.percent)
+        scale = (self.knots, self.levels, self.whole, self.percent, self.notation)
+        number = Feature(self.column, self.column, "number", None, *scale)
         return (number, Feature(self.column, f"{self.column} is missing", "missing"))[: 1 + self.indicator]
+
+    def shown(self, number: float, digits: Callable[[float], str] = "{:g}".format) -> str:
+        """As the column's cells have it: 12%, 1.75 kg or 7:50."""
+        return self.notation.shown(number, self.percent, digits)
 
     @cached_property
     def _segments(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return np.array(self.knots), np.array(self.levels), np.diff(self.levels) / np.diff(self.knots)
 
     def read(self, column: Column) -> np.ndarray:
-        return column.numbers
+        """Each row's number, or NaN where it counts as missing. Do not write to it."""
+        return without_missing(self.source(column), self.missing_codes)
+
+    def source(self, column: Column) -> np.ndarray:
+        """For `write`, which finds codes and infinities itself: in a wide array, that is quicker block by block."""
+        return column.read(self.notation)
+
+    def strays(self, column: Column) -> np.ndarray:
+        """The rows whose cell is no number, or is in another unit. They count as missing."""
+        return column.strays(self.notation)
 
     def misfit(self, column: Column, table: Table) -> str:
         """What is wrong with the column as a whole, if anything. A cell or two are only oddities."""
         if len(column) < 3 or (isinstance(column.source, np.ndarray) and not self.percent):
             return ""
-        strays, count = column.stray_rows, np.count_nonzero(~np.isnan(column.numbers))
+        numbers, strays = self.read(column), self.strays(column)
+        if len(strays) and table.ragged:
+            strays = np.setdiff1d(strays, list(table.ragged))
+        count = np.count_nonzero(~np.isnan(numbers))
         if len(strays) >= 3 and len(strays) > 4 * count:
             cell, line = quoted(column.text(strays[0])), table.line(strays[0])
-            return f"should hold numbers, but has text such as {cell} on line {line:,}"
+            unit = f" in {quoted(self.units[0])}" if self.units else ""
+            return f"should hold numbers{unit}, but has text such as {cell} on line {line:,}"
         if count < 3:
             return ""
+        if self.duration and column.notation.duration not in (0, self.duration):
+            middle = np.nanmedian(numbers)  # a spreadsheet saves 7:50 as 07:50:00
+            if not min(self.knots[0], self.fill / 20) <= middle <= max(self.knots[-1], self.fill * 20):
+                usual, now = self.shown(self.fill), quoted(column.sample.text(0))
+                return f"had times such as {usual} in training, but has {now}. Write them with as many colons"
         # Size counts as well as the sign: plain fractions are percentages too, as a workbook stores them.
-        if self.percent and np.nanmedian(column.numbers) > 2 * max(self.knots[-1], 1) and not column.has_percentages():
+        if self.percent and np.nanmedian(numbers) > 2 * max(self.knots[-1], 1) and not column.has_percentages():
             return "had percent signs in training, and 12 is a hundred times 12%. Add the signs"
-        if not self.percent and self.fill > 2 * max(np.nanmax(column.numbers), 1) and column.has_percentages():
+        if not self.percent and self.fill > 2 * max(np.nanmax(numbers), 1) and column.has_percentages():
             return "had no percent signs in training, and 12% is only 0.12. Take the signs out"
         return ""
 
     def write(self, numbers: np.ndarray, out: np.ndarray) -> None:
         """Fill `out`, which has a row for each feature."""
+        numbers = without_missing(np.ascontiguousarray(numbers), self.missing_codes)
         self._scale(numbers, out[0])
         missing = np.isnan(out[0])
         if self.cuts is not None:
@@ -122,6 +155,14 @@ class NumberEncoding:
         out.clip(0, 1, out=out)
 
 
+def without_missing(numbers: np.ndarray, codes: tuple[float, ...]) -> np.ndarray:
+    """With NaN for each code, infinity and number beyond LARGEST. It is the same array if there are none."""
+    missing = np.abs(numbers) > LARGEST if numbers.dtype == np.float64 else np.isinf(numbers)
+    for code in codes:
+        missing |= numbers == code
+    return np.where(missing, np.nan, numbers) if missing.any() else numbers
+
+
 @stored("CategoryEncoding", "column values complete")
 @dataclass(frozen=True)
 class CategoryEncoding:
@@ -145,6 +186,8 @@ class CategoryEncoding:
         """Each row's place in `values`, or -1."""
         return np.array(match(column.labels.values, self.values, category_key), np.int32)[column.labels.codes]
 
+    source = read
+
     def write(self, places: np.ndarray, out: np.ndarray) -> None:
         np.equal(places, np.arange(len(self.values), dtype=np.int32)[:, None], out=out, casting="unsafe")
 
@@ -161,6 +204,11 @@ class Feature:
     levels: tuple[float, ...] = (0.0, 1.0)
     whole: bool = False
     percent: bool = False
+    notation: Notation = Notation()  # noqa: RUF009
+
+    def shown(self, number: float, digits: Callable[[float], str] = "{:g}".format) -> str:
+        """A number in the column's units, as its cells have it."""
+        return self.notation.shown(number, self.percent, digits)
 
     def to_units(self, encoded: Any) -> Any:
         """An encoded value, or an array of them, in the column's units. Clipped to the training range."""
@@ -219,7 +267,7 @@ class Encoder:
 
     def blocks(self, table: Table, rows: np.ndarray | None = None) -> Iterator[tuple[int, np.ndarray]]:
         """`encode` piece by piece and transposed: (first row, array of (features, rows)). The array is reused."""
-        sources = [item.read(column) for item, column in self.paired(table)]
+        sources = [item.source(column) for item, column in self.paired(table)]
         count = table.row_count if rows is None else len(rows)
         step = max(2048, _BLOCK_CELLS // len(self.features)) + 16  # a power of two would make the transpose slow
         buffer = np.empty((len(self.features), min(step, count)), np.float32)
@@ -254,10 +302,10 @@ class Encoder:
                 wild = values[outside].astype(np.float64)
                 excess = np.maximum(low - wild, wild - high) / (high - low)
                 missing = np.isnan(values) & usable
-                missing[column.stray_rows] = False
+                missing[strays := item.strays(column)] = False
                 found += [
                     Oddity(item.column, "missing", np.flatnonzero(missing)),
-                    Oddity(item.column, "stray", column.stray_rows[usable[column.stray_rows]]),
+                    Oddity(item.column, "stray", strays[usable[strays]]),
                     Oddity(item.column, "outside", outside, excess),
                 ]
             else:
@@ -299,16 +347,24 @@ def _input_from_json(data: Any) -> NumberEncoding | CategoryEncoding:
         return CategoryEncoding(column, tuple(values), _field(data, "complete", bool))
     require(kind == "number", f"the type of {name} is unknown")
     knots, levels, fill = _field(data, "knots", list), _field(data, "levels", list), data.get("fill")
-    finite = all(type(number) in (int, float) and abs(number) <= 1e300 for number in (*knots, *levels, fill))
-    require(finite, f"{name} has an entry that is not a finite number")
+    require(all(map(_is_finite, (*knots, *levels, fill))), f"{name} has an entry that is not a finite number")
     knots, levels = tuple(map(float, knots)), tuple(map(float, levels))
     rising = all(b - a > 1e-300 for a, b in pairwise(knots)) and all(a < b for a, b in pairwise(levels))
     require(rising and 2 <= len(knots) == len(levels) <= 1_000, f"the knots and levels of {name} do not rise in pairs")
     require((levels[0], levels[-1]) == (0, 1), f"the levels of {name} do not run from 0 to 1")
     cuts = None if data.get("cuts") is None else tuple(map(float, _field(data, "cuts", list)))
     require(all(a < b for a, b in pairwise((-np.inf, *(cuts or ()), np.inf))), f"the cuts of {name} do not rise")
-    hints = (data.get(hint) is True for hint in ("whole", "percent"))
-    return NumberEncoding(column, knots, levels, float(fill), _field(data, "indicator", bool), *hints, cuts=cuts)
+    whole, percent, limits = (data.get(switch) is True for switch in ("whole", "percent", "limits"))
+    units, duration, codes = data.get("units", []), data.get("duration", 0), data.get("missing_codes", [])
+    require(isinstance(units, list) and all(is_text(unit) and unit for unit in units), f"a unit of {name} is no text")
+    require(type(duration) is int and duration in (0, 2, 3), f"the duration of {name} is not 0, 2 or 3")
+    require(isinstance(codes, list) and all(map(_is_finite, codes)), f"a missing code of {name} is no number")
+    scale = (knots, levels, float(fill), _field(data, "indicator", bool), whole, percent, cuts)
+    return NumberEncoding(column, *scale, tuple(units), limits, duration, tuple(map(float, codes)))
+
+
+def _is_finite(number: Any) -> bool:
+    return type(number) in (int, float) and abs(number) <= 1e300
 
 
 def _field(data: Any, name: str, kind: type) -> Any:

@@ -7,14 +7,14 @@ import numpy as np
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
 from artmap_studio.data.column import Column, Labels
-from artmap_studio.data.encoding.encoder import CategoryEncoding, Encoder, NumberEncoding
+from artmap_studio.data.encoding.encoder import CategoryEncoding, Encoder, NumberEncoding, without_missing
 from artmap_studio.data.encoding.scaling import Scaling, fit_knots
+from artmap_studio.data.notation import LARGEST
 from artmap_studio.data.schema.columns import Schema
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import label_key, natural_order, quoted
 
 _VALUES = 64, 256  # of one category column that get a feature, at least and at most; rarer ones share all zeros
-_LARGEST = 1e150
 
 
 def fit_encoder(table: Table, schema: Schema, rows: np.ndarray, y: np.ndarray, scaling: Scaling, job: Job) -> Encoder:
@@ -31,7 +31,7 @@ def fit_encoder(table: Table, schema: Schema, rows: np.ndarray, y: np.ndarray, s
                 f"{quoted(column.text(column.stray_rows[0]))}. Make it a category or set it aside."
             )
         else:
-            fitted = _fit_number(column, rows, y, scaling)
+            fitted = _fit_number(column, choice.missing_codes, rows, y, scaling)
         if fitted:
             inputs.append(fitted)
     if not inputs:
@@ -59,18 +59,22 @@ def _fit_category(column: Column, rows: np.ndarray, merge_case: bool) -> Categor
     return CategoryEncoding(column.name, tuple(values[:most]), len(values) <= most)
 
 
-def _fit_number(column: Column, rows: np.ndarray, y: np.ndarray, scaling: Scaling) -> NumberEncoding | None:
-    numbers = column.numbers[rows].astype(np.float64, copy=False)
+def _fit_number(
+    column: Column, codes: tuple[float, ...], rows: np.ndarray, y: np.ndarray, scaling: Scaling
+) -> NumberEncoding | None:
+    notation = column.notation_of(rows)
+    numbers = without_missing(column.read(notation)[rows], codes).astype(np.float64, copy=False)
     missing = np.isnan(numbers)
-    values = numbers[np.abs(numbers) <= _LARGEST]
-    values[np.abs(values) < 1 / _LARGEST] = 0  # so that every slope is finite
+    values = numbers[~missing]
+    values[np.abs(values) < 1 / LARGEST] = 0  # so that every slope is finite
     if not len(values) or not np.ptp(values):
         return None
     knots, levels = fit_knots(values, scaling)
     fill = float(np.median(values[:: len(values) // 50_000 + 1]))
     indicator, percent = _tells_class(missing, y), column.has_percentages(rows)
     whole = not percent and bool((values == np.rint(values)).all())
-    return NumberEncoding(column.name, tuple(knots.tolist()), tuple(levels.tolist()), fill, indicator, whole, percent)
+    scale = (tuple(knots.tolist()), tuple(levels.tolist()), fill, indicator, whole, percent)
+    return NumberEncoding(column.name, *scale, None, notation.units, notation.limits, notation.duration, codes)
 
 
 def _tells_class(missing: np.ndarray, y: np.ndarray) -> bool:

@@ -14,7 +14,7 @@ from artmap_studio.data.words import quoted
 Role = Literal["input", "target", "group", "ignored"]
 
 
-@stored("ColumnPlan", "name kind used reason merge_case")
+@stored("ColumnPlan", "name kind used reason merge_case missing_codes")
 @dataclass(frozen=True)
 class ColumnSchema:
     """`used` and `kind` apply while the column is neither the target nor the group; see `Schema.role`."""
@@ -24,6 +24,7 @@ class ColumnSchema:
     used: bool = True
     reason: str = ""  # why it was suggested to set it aside, such as "looks like an ID"
     merge_case: bool = False
+    missing_codes: tuple[float, ...] = ()  # they apply while it is used as numbers
 
     def as_chosen(self, choice: ColumnChoice) -> "ColumnSchema":
         chosen = {name: value for name, value in vars(choice).items() if value is not None}

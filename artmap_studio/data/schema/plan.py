@@ -11,7 +11,7 @@ from artmap_studio.data.options import SplitSettings
 Kind = Literal["number", "category"]
 
 
-@stored("ColumnChoice", "name kind used merge_case")
+@stored("ColumnChoice", "name kind used merge_case missing_codes")
 @dataclass(frozen=True)
 class ColumnChoice:
     """None leaves a matter to suggestion."""
@@ -20,6 +20,7 @@ class ColumnChoice:
     kind: Kind | None = None
     used: bool | None = None
     merge_case: bool = False  # values that differ only in letter case are one
+    missing_codes: tuple[float, ...] | None = None  # numbers that stand for "no value"
 
 
 def _only_choices(data: dict[str, Any]) -> dict[str, Any]:

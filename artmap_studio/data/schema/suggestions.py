@@ -7,6 +7,7 @@ import numpy as np
 
 from artmap_studio.base.job import Job
 from artmap_studio.data.column import Column
+from artmap_studio.data.schema.codes import find_codes
 from artmap_studio.data.schema.columns import ColumnSchema, Schema
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.table import Table
@@ -43,7 +44,7 @@ def suggest_columns(table: Table, job: Job | None = None, rows: np.ndarray | Non
         column = column if rows is None else column.take(rows)
         if column.kind == "number" and not _is_tick(column):
             reason = _against_numbers(column, table, rows, first=place == 0)
-            columns.append(ColumnSchema(column.name, "number", not reason, reason))
+            columns.append(ColumnSchema(column.name, "number", not reason, reason, missing_codes=find_codes(column)))
         else:
             reason = {"empty": "is empty", "date": "holds dates or times"}.get(column.kind) or _against_text(column)
             columns.append(ColumnSchema(column.name, "category", not reason, reason))
