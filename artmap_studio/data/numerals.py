@@ -80,7 +80,9 @@ def find_notation(strays: pl.Series, numbers: int) -> Notation:
     for unit, _ in sorted(spellings.items(), key=lambda item: (-item[1], item[0])):
         units.setdefault(_unit_key(unit), []).append(unit)
     usual = max(units.values(), key=lambda same: sum(map(spellings.__getitem__, same)), default=[])
-    if sum(map(spellings.__getitem__, usual)) <= numbers:  # "6 months" among ages in years is no unit of the column
+    if sum(map(spellings.__getitem__, usual)) < max(
+        numbers, 1
+    ):  # "6 months" among ages in years is no unit of the column
         return Notation(limits=True)
     singular = [usual[0][:-1]] if re.fullmatch(r"[a-z]{3,}s", usual[0]) else []
     return Notation(tuple(dict.fromkeys([*usual[:8], *singular])), True)

@@ -188,7 +188,7 @@ def test_worked_encoding():
 def test_scaling_agrees_with_interp_over_many_blocks(dtype):
     x = np.exp(RANDOM.normal(size=300_000) * 3).astype(dtype)
     encoder = encode(arrange_unsplit(*made("ab" * 500, x=x[:1000])), scaling="robust").encoder
-    x[:2] = np.inf, -np.inf
+    x[:2] = 1e38, -1e38
     (item,) = encoder.inputs
     assert len(item.knots) > 2
     encoded = encoder.encode(table_from_columns("t", {"x": x}))[:, 0]

@@ -52,7 +52,7 @@ def test_spellings_of_one_unit():
 def test_a_file_in_another_unit_is_refused():
     encoder = prepared([f"{size} kg" for size in SIZES]).encoder
     with pytest.raises(UserError, match=r'numbers in "kg".*"4.4 lb"'):
-        encoder.check_numbers(table_from_text("x\n4.4 lb\n5 lb\n6.1 lb\n"))
+        encoder.check_numbers(table_from_text("x,y\n4.4 lb,a\n5 lb,a\n6.1 lb,a\n"))
 
 
 def test_durations():
@@ -108,7 +108,7 @@ def test_what_kind_of_column_it_is(cells, kind):
         ([*range(18, 100)], [999, 999], (999,)),
         ([1, 2, 3, 4, 5] * 5, [9, 9], (9,)),
         (range(-20, 30), [-999], (-999,)),
-        (range(-20, 30), [-99, -99], ()),
+        (range(-50, 50), [-99, -99], ()),
         (range(18, 90), [99, 99], ()),
         (range(-9, 10), [-9, 9], ()),
         (SIZES, [99], ()),

@@ -11,7 +11,7 @@ from artmap_studio.data.schema.codes import find_codes
 from artmap_studio.data.schema.columns import ColumnSchema, Schema
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.table import Table
-from artmap_studio.data.words import TARGET_WORDS, category_key, quoted
+from artmap_studio.data.words import TARGET_WORDS, category_key, listed, quoted
 
 _ID_WORDS = {"id", "uuid", "guid", "index", "idx", "key", "serial", "rowid", "rownames", "unnamed"}
 _NUMBER_WORDS = {"no", "nr", "num", "number", "code", "#"}
@@ -19,7 +19,6 @@ _TEXT_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks"}
 _LIKELY_WORDS = {"y", "result", "survived", "churn", "churned", "response", "decision", "fraud", "default", "quality"}
 _DATE_WORDS = {"date", "datum", "fecha", "datetime", "timestamp", "dob", "when", "created"}
 _DATE_RANGES = ((10_000, 80_000), (19_000_101, 21_001_231), (1e8, 5e12))  # a spreadsheet's days, 20240131, Unix time
-_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?([^\d\s.,]\S{0,9})")
 AN_ID = "looks like an ID"
 _COUNTS = "numbers the rows"
 MOST_CLASSES = 100  # with more different values than this, a column is not suggested as the target
@@ -87,13 +86,14 @@ def looks_measured(column: Column) -> bool:
     return len(values) > 20 and (len(values) > len(numbers) / 5 or np.ptp(values) >= 1.2 * len(values))
 
 
-def unit_of(column: Column) -> str | None:
-    """What follows the number in the column's cells, such as "kg", if most have that or are bare numbers."""
+def _mixed_units(column: Column) -> list[str]:
+    """What follows the numbers, commonest first, if most cells are numbers but they do not share one unit."""
+    from artmap_studio.data.numerals import WITH_UNIT
+
     sample = column.sample
-    values = [value for value in sample.labels.values if category_key(value)]
-    units = Counter(found[1] for value in values if (found := _WITH_UNIT.fullmatch(value)))
-    bare = len(np.unique(sample.numbers[~np.isnan(sample.numbers)])) if units else 0
-    return next((unit for unit, count in units.most_common(1) if count + bare > 0.8 * len(values)), None)
+    units = Counter(sample.cells.str.strip_chars().str.extract(WITH_UNIT).drop_nulls()).most_common(3)
+    covered = sum(count for _, count in units) + np.count_nonzero(~np.isnan(sample.plain_numbers))
+    return [quoted(unit) for unit, _ in units] if covered > 0.8 * len(sample) else []
 
 
 def _words(name: str) -> list[str]:
@@ -165,8 +165,8 @@ def _against_text(column: Column) -> str:
     # The share of cells whose value occurs once is about the share of new rows that would bring an unseen one.
     once = int((sample.counts[filled] == 1).sum())
     if (different > 8 or once == count == 8) and (once > 0.3 * count or different > 0.4 * count):
-        if unit := unit_of(column):
-            return f"holds numbers with a unit, {quoted(unit)}; take it out of the cells to use them"
+        if units := _mixed_units(column):
+            return f"holds numbers that are not all in one unit; some are in {listed(units)}"
         if wordy:
             return "holds free text"
         return AN_ID if different > 0.9 * count else "has too many different values"
