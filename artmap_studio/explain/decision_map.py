@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.job import Job
 from artmap_studio.data.encoding.encoder import CategoryEncoding, Encoder
 from artmap_studio.explain.conditions import by_column, value_phrase
@@ -102,7 +103,7 @@ def feature_map(
             _choose_value(x, encoder, feature, values > 0.5, held)
     for feature, values in zip((across, up), points.T, strict=True):
         x[:, feature] = values if encoder.features[feature].kind == "number" else values > 0.5
-    return DecisionMap(winners_of(classifier.network, x, job).reshape(side, side), bounds)
+    return DecisionMap(_winners(classifier, x, job).reshape(side, side), bounds)
 
 
 def project(classifier: Classifier, x: np.ndarray) -> Projection:
@@ -126,12 +127,18 @@ def projected_map(classifier: Classifier, projection: Projection, x: np.ndarray,
     margin = _MARGIN * np.maximum(np.ptp(places, axis=0), 1e-3)
     (left, bottom), (right, top) = (places.min(axis=0) - margin).tolist(), (places.max(axis=0) + margin).tolist()
     bounds = (left, right, bottom, top)
-    winners = winners_of(classifier.network, projection.restore(_grid(bounds, side)), job)
+    winners = _winners(classifier, projection.restore(_grid(bounds, side)), job)
     return DecisionMap(winners.reshape(side, side), bounds)
 
 
+def _winners(classifier: Classifier, x: np.ndarray, job: Job | None) -> np.ndarray:
+    """Of the class that the decision gives, which a cut-off or a vote can make another than the best score's."""
+    with WorkerPool(None, job) as workers:
+        return classifier.answer(x, workers).winners
+
+
 def _side(classifier: Classifier) -> int:
-    steps = (classifier.network.size + _OVERHEAD) * classifier.network.features
+    steps = (classifier.size + _OVERHEAD) * classifier.network.features
     return min(max(int(math.sqrt(_BUDGET / steps)), _LEAST_SIDE), _MOST_SIDE) // 2 * 2
 
 

@@ -16,7 +16,7 @@ from artmap_studio.data.reading import table_from_columns
 from artmap_studio.data.writing import write_table
 from artmap_studio.explain.conditions import Wording
 from artmap_studio.explain.rules import Rule, caveat, describe_categories
-from artmap_studio.export.source import summary
+from artmap_studio.export.provenance import summary
 from artmap_studio.export.templates import render
 from artmap_studio.model.classifier import Classifier
 
