@@ -50,7 +50,7 @@ def leaks(driver: Driver) -> None:
         return min(memory[-10:]), psutil.Process().num_threads()
 
     shape = GeneratorSettings(rows=50_000, dimensions=20)  # a run that kept its rows would add 4 MB
-    driver.studio.open_table(lambda job: generate(shape, job), TARGET, "evolve")
+    driver.opening.open_table(lambda job: generate(shape, job), TARGET, "evolve")
     wait_until_idle()
     (memory, threads), (later_memory, later_threads) = runs(20), runs(50)
     at_most("Memory gained over fifty runs", (later_memory - memory) / 1e6, 40, "MB")

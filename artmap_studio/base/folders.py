@@ -20,3 +20,7 @@ def user_folder(kind: Literal["cache", "config", "data", "log"]) -> Path:
     if home := os.environ.get("ARTMAP_STUDIO_HOME"):
         return Path(home, kind)
     return getattr(platformdirs.PlatformDirs("artmap-studio", appauthor=False), f"user_{kind}_path")
+
+
+def log_file() -> Path:
+    return user_folder("log") / "artmap-studio.log"

@@ -1,12 +1,14 @@
 """Messages, the progress bar and Ctrl-C. All of it goes to standard error, leaving standard output to results."""
 
+import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, Self
 
+from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
 
 INTERRUPTED = 130
@@ -63,15 +65,54 @@ class Progress:
 def ctrl_c_cancels(job: Job) -> Iterator[None]:
     """The first Ctrl-C cancels the job, so that its work so far can be kept. A second one interrupts as usual."""
 
-    def stop(*_: object) -> None:
+    def stop() -> None:
         if job.cancelled:
             raise KeyboardInterrupt
         job.cancel()
 
+    with _on_ctrl_c(stop):
+        yield
+
+
+@contextmanager
+def saving() -> Iterator[Job]:
+    """For saving what took long to make. The first Ctrl-C only asks for a second, which cancels the job."""
+    job, asked = Job(), False
+
+    def wait() -> None:
+        nonlocal asked
+        if asked:
+            job.cancel()
+        else:
+            asked = True
+            with suppress(OSError):  # not through sys.stderr, which the interrupted code may be writing to
+                os.write(2, b"\nartmap: Saving the result first. Press Ctrl-C again to give it up.\n")
+
+    with _on_ctrl_c(wait):
+        yield job
+
+
+def save_each(saves: Iterable[Callable[[], object]]) -> None:
+    """One file that cannot be written must not cost the others."""
+    faults = []
+    for save in saves:
+        try:
+            save()
+        except UserError as error:
+            faults.append(str(error))
+    if faults:
+        raise UserError(" ".join(faults))
+
+
+@contextmanager
+def _on_ctrl_c(handle: Callable[[], None]) -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    before = signal.signal(signal.SIGINT, stop)
+    # As it loads, polars puts its own handler in front, which raises KeyboardInterrupt or aborts. So it goes first.
+    import polars  # noqa: F401
+
+    before = signal.signal(signal.SIGINT, lambda *_: handle())
     try:
         yield
     finally:

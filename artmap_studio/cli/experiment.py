@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.files import check_output
 from artmap_studio.base.job import Cancelled
-from artmap_studio.cli.console import INTERRUPTED, Progress, ctrl_c_cancels, printable, say
+from artmap_studio.cli.console import INTERRUPTED, Progress, ctrl_c_cancels, printable, save_each, saving, say
 from artmap_studio.cli.flags import add_settings
 from artmap_studio.data.generators.catalogue import GENERATORS
 from artmap_studio.data.options import ReadOptions
@@ -87,10 +88,12 @@ def run(arguments: argparse.Namespace) -> int:
     if any(result.figures for result in results):
         report = experiment.report(results)
         print(printable(report.markdown() if arguments.markdown else report.text()), flush=True)
-        if arguments.output:
-            report.save(arguments.output)
-        if arguments.runs:
-            every_run(experiment, results).save(arguments.runs)
+        saves = (
+            (arguments.output, report.save),
+            (arguments.runs, lambda path: every_run(experiment, results).save(path)),
+        )
+        with saving():
+            save_each(partial(save, path) for path, save in saves if path)
     if (recalled := sum(result.recalled for result in results)) and not arguments.quiet:
         say(f"Note: {recalled:,} of {total:,} runs were taken from the journal. --fresh makes them again.")
     for failure in failed:

@@ -50,16 +50,21 @@ def run(arguments: argparse.Namespace) -> None:
     if name == _REPORT and arguments.all_rows:
         raise UserError("A report scores the run on rows that it did not learn from, so it cannot take --all-rows.")
     check_output(output, [source])
-    with Progress() as progress, ctrl_c_cancels(job := progress.job):
-        saved = _chosen(read_project(source, job), arguments.run, source) if is_project else None
-        if saved and name == _REPORT:
-            from artmap_studio.export.report import save_report
+    if is_project:
+        with Progress() as progress, ctrl_c_cancels(job := progress.job):
+            project = read_project(source, job)
+            check_output(output, trained_on=project.fingerprints(source))
+            saved = _chosen(project, arguments.run, source)
+            if name == _REPORT:
+                from artmap_studio.export.report import save_report
 
-            save_report(saved.run, saved.sources, output, saved.name, job)
-        elif saved:
-            export_run(saved.run, saved.sources, name, output, arguments.all_rows, job)
-        else:
-            export_model(read_model(source), name, output, job)
+                save_report(saved.run, saved.sources, output, saved.name, job)
+            else:
+                export_run(saved.run, saved.sources, name, output, arguments.all_rows, job)
+    else:
+        classifier = read_model(source)
+        check_output(output, trained_on=classifier.provenance.fingerprints)
+        export_model(classifier, name, output)
     print(f"Saved {output}")
 
 

@@ -34,9 +34,9 @@ def run(arguments: argparse.Namespace) -> None:
     from artmap_studio.model.predictions import predict_table
 
     options, threads = ReadOptions.from_values(vars(arguments)), Settings(threads=arguments.threads).threads
-    check_output(arguments.output, [arguments.model, arguments.data])
-    check_format(arguments.output)
     classifier = read_model(arguments.model)
+    check_output(arguments.output, [arguments.model, arguments.data], classifier.provenance.fingerprints)
+    check_format(arguments.output)
     with Progress(not arguments.quiet) as progress, ctrl_c_cancels(progress.job):
         table = read_table(arguments.data, options, progress.job, expected=classifier.encoder.columns, every_row=True)
         result = predict_table(classifier, table, progress.job, threads)

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import argparse
 import json
-import os
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from artmap_studio.base.errors import UserError
-from artmap_studio.base.files import check_output
 from artmap_studio.base.job import Job
 from artmap_studio.cli.console import INTERRUPTED, Progress, ctrl_c_cancels, say
 from artmap_studio.cli.flags import add_settings, without_effect
+from artmap_studio.cli.outputs import Outputs
 from artmap_studio.cli.summary import aligned, by_class, describe_data, describe_run
 from artmap_studio.data.options import AmbiguousFile, ReadOptions, SplitSettings
 from artmap_studio.data.schema.plan import Plan
@@ -47,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--test", metavar="FILE", type=Path, help="Test rows, instead of a share of DATA.")
     add("--output", metavar="MODEL.json", type=Path, help="Where to save the model. An earlier file is replaced.")
     add("--report", metavar="FILE.html", type=Path, help="Also save a report: data, settings, plots, scores and rules.")
-    add("--project", metavar="FILE.artmap", type=Path, help="Also save a project, which the window opens.")
+    add("--project", metavar="FILE.artmap", type=Path, help="Also add the run to this project, new or not.")
     add("--pick", metavar="N", type=int, help="Take the network of N categories from the sizes that the run lists.")
     add("--json", action="store_true", help="Print the result as one JSON object.")
     add("--quiet", action="store_true", help="Show no progress bar and no notes.")
@@ -66,15 +65,10 @@ def run(arguments: argparse.Namespace) -> int:
     values = vars(arguments)
     settings = Settings.from_values(values)
     split = SplitSettings.from_values({"split": "group"} | values if "group" in values else values)
-    outputs = [path for path in (arguments.output, arguments.project, arguments.report) if path]
-    if len(set(map(os.path.realpath, outputs))) < len(outputs):
-        raise UserError("--output, --project and --report need different file names.")
-    for path in outputs:
-        check_output(path, [arguments.data, arguments.validation, arguments.test])
+    outputs = Outputs(arguments)
     with Progress(not arguments.quiet) as progress, ctrl_c_cancels(progress.job):
         sources, plan = _load(arguments, split, progress.job)
 
-        from artmap_studio.model.modelfile import save_model
         from artmap_studio.model.training import Training
         from artmap_studio.model.warmup import warm_up
 
@@ -92,13 +86,11 @@ def run(arguments: argparse.Namespace) -> int:
             progress.show("Training", record.progress, best)
         progress.show("Finishing", 1.0)
         result = _picked(training.finish(), arguments.pick, dataset, progress.job)
-        if arguments.output:
-            save_model(result.classifier, arguments.output)
-        _save_extras(arguments, sources, result)
+        outputs.save(result, sources)
     if arguments.json:
         print(json.dumps(_as_json(result, dataset, notes)))
     else:
-        saved = ", ".join(map(str, outputs)) or "no; add --output MODEL.json to keep the model"
+        saved = ", ".join(map(str, outputs.paths)) or "no; add --output MODEL.json to keep the model"
         print(aligned([*describe_run(result), ("Saved", saved)]))
         if result.test:
             print("\n" + by_class(result.test, dataset.classes, "Test rows"))
@@ -165,19 +157,6 @@ def _picked(result: Run, size: int | None, dataset: Dataset, job: Job) -> Run:
             f"This run has no network of {size:,} categories (--pick), only of {listed(list(map(str, sizes)), 50)}."
         )
     return choose_from_front(result, sizes.index(size), dataset, job)
-
-
-def _save_extras(arguments: argparse.Namespace, sources: Sources, result: Run) -> None:
-    """Without the run's job: after Ctrl-C it is cancelled, and the best so far is still to be kept."""
-    if arguments.project:
-        from artmap_studio.project import Project, SavedRun, save_project
-
-        runs = (SavedRun("Run 1", result, sources),)
-        save_project(Project(sources, result.plan, result.settings, runs, 0), arguments.project)
-    if arguments.report:
-        from artmap_studio.export.report import save_report
-
-        save_report(result, sources, arguments.report)
 
 
 def _as_json(result: Run, dataset: Dataset, notes: list[str]) -> dict[str, Any]:

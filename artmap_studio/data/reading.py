@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from artmap_studio.base.errors import UserError
-from artmap_studio.base.files import unreadable
+from artmap_studio.base.files import fingerprints, unreadable
 from artmap_studio.base.job import Job
 from artmap_studio.base.pacing import paced
 from artmap_studio.data.column import Column, number_text
@@ -40,9 +40,9 @@ def read_table(
     from artmap_studio.data.formats.tables import table_from_bytes
 
     path = Path(path)
-    return table_from_bytes(
-        path.name, path.absolute(), _contents(path), Request(options, expected, every_row, job or Job())
-    )
+    request = Request(options, expected, every_row, job or Job())
+    table = table_from_bytes(path.name, path.absolute(), _contents(path), request)
+    return replace(table, fingerprints=fingerprints(path))
 
 
 def _contents(path: Path) -> bytes:

@@ -41,6 +41,7 @@ class Table:
     ragged: Mapping[int, str] = field(default_factory=dict)  # row -> what is wrong; such rows are not learned from
     lines: np.ndarray | None = None  # where each row starts in the file
     blank_lines: tuple[int, ...] = ()  # for each, the row that it stands before; only if read with `every_row`
+    fingerprints: tuple[str, ...] = ()  # of the files that it came from, which no output may replace
 
     def __repr__(self) -> str:
         return f"<Table {self.name!r}: {self.row_count} rows, {len(self.columns)} columns>"
@@ -114,6 +115,7 @@ class Table:
             "options": asdict(self.options),
             "given": asdict(self.given),
             "sheets": self.sheets,
+            "fingerprints": self.fingerprints,
             "skipped": [[item.line, item.reason] for item in self.skipped],
             "ragged": list(self.ragged.items()),
             "columns": [
@@ -155,6 +157,7 @@ class Table:
                 tuple(Skipped(int(line), str(reason)) for line, reason in about["skipped"]),
                 ragged,
                 frame["lines"].cast(pl.Int64).to_numpy() if "lines" in frame else None,
+                fingerprints=tuple(map(str, about.get("fingerprints", ()))),
             )
         except (
             pl.exceptions.PolarsError,

@@ -96,4 +96,4 @@ def export_run(run: Run, sources: Sources, name: str, path: Path, all_rows: bool
         if all_rows:
             job.report("Learning from all rows")
             classifier = learn_from_all_rows(run, dataset, job)
-    export_model(classifier, name, path, job, seen)
+    export_model(classifier.trained_on(sources), name, path, job, seen)

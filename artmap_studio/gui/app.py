@@ -10,7 +10,7 @@ from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from artmap_studio.base.folders import user_folder
+from artmap_studio.base.folders import log_file
 from artmap_studio.base.version import VERSION
 
 
@@ -33,10 +33,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return self_test()
     _start_log()
     return Application().run(given.file)
-
-
-def log_file() -> Path:
-    return user_folder("log") / "artmap-studio.log"
 
 
 def _start_log() -> None:

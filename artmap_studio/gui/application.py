@@ -40,7 +40,13 @@ class Application(QApplication):
         theme.set_appearance(preferences.recall("appearance", "system"))
         window = MainWindow()
         self.file_opened.connect(window.open_file)
-        signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
+
+        def close_on_ctrl_c() -> None:
+            signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
+
+        close_on_ctrl_c()
+        # As it loads, polars puts its own handler in front, which would break off a save.
+        window.preloading.progress.connect(close_on_ctrl_c)
         window.show()
 
         def launch() -> None:

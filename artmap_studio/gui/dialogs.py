@@ -13,6 +13,8 @@ from typing import Any, TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QWidget
 
+from artmap_studio.base.errors import UserError
+from artmap_studio.base.files import check_output
 from artmap_studio.base.version import VERSION
 from artmap_studio.data.options import SUFFIXES
 from artmap_studio.gui import preferences
@@ -24,6 +26,7 @@ APP_NAME = "ARTMAP Studio"
 TABLES = {"Tables": SUFFIXES, "All files": ()}
 MODELS = {"Models": (".json",), "All files": ()}
 PROJECTS = {"Projects": (SUFFIX,)}
+ANY = {"Tables, projects and models": (*SUFFIXES, SUFFIX, ".json")} | PROJECTS | TABLES
 
 _log = logging.getLogger(__name__)
 
@@ -55,14 +58,19 @@ def scripted() -> Iterator[Script]:
         _scripts.pop()
 
 
-def tell(parent: QWidget | None, message: str) -> None:
-    """Show a UserError's message. It returns at once."""
+def tell(parent: QWidget | None, message: str, wait: bool = False) -> None:
+    """Show a UserError's message. It returns at once, unless it is to `wait` until the message has been read."""
     message = without_flags(message)
     _log.info("Told the user: %s", message)
     if _scripts:
         _scripts[-1].told.append(message)
+        return
+    box = _box(parent, QMessageBox.Icon.Warning, message)
+    if wait:
+        box.exec()
+        box.deleteLater()
     else:
-        show(_box(parent, QMessageBox.Icon.Warning, message))
+        show(box)
 
 
 def ask(
@@ -110,9 +118,24 @@ def open_file(parent: QWidget | None, title: str, kinds: Mapping[str, tuple[str,
 
 
 def save_file(parent: QWidget | None, title: str, name: str, kinds: Mapping[str, tuple[str, ...]]) -> Path | None:
-    """Suggests `name`. A name typed without a suffix gets that of the kind chosen; the first kind is the default."""
-    if _scripts:
-        return _scripts[-1].answer(title)
+    """Suggests `name`. A name typed without a suffix gets that of the kind chosen; the first kind is the default.
+
+    The window that `parent` belongs to has the last word, through its `check_output`.
+    """
+    path = _scripts[-1].answer(title) if _scripts else _ask_name(parent, title, name, kinds)
+    owner = parent
+    while owner and not hasattr(owner, "check_output"):
+        owner = owner.parentWidget()
+    if path:
+        try:
+            getattr(owner, "check_output", check_output)(path)
+        except UserError as error:
+            tell(parent, str(error))
+            return None
+    return path
+
+
+def _ask_name(parent: QWidget | None, title: str, name: str, kinds: Mapping[str, tuple[str, ...]]) -> Path | None:
     filters = _filters(kinds)
     name = "".join("_" if letter in '<>:"/\\|?*' or not letter.isprintable() else letter for letter in name)
     typed, chosen = QFileDialog.getSaveFileName(parent, title, str(Path(_folder(), name)), ";;".join(filters))

@@ -14,7 +14,7 @@ from artmap_studio.data.words import natural_order
 from artmap_studio.data.writing import write_table
 from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.runtime.tasks import Task
-from artmap_studio.gui.state.studio import Studio
+from artmap_studio.gui.state.opening import Opening
 from artmap_studio.gui.widgets.basics import BusyBar, Label
 from artmap_studio.gui.widgets.form import SettingsForm
 from artmap_studio.gui.widgets.plots.plot import Plot
@@ -24,9 +24,9 @@ _PREVIEW_ROWS = 1000
 _PREVIEW_FEATURES = {"waveform": (6, 14)}  # where two of its waves peak; its first features are pure noise
 
 
-def generate_data(studio: Studio, parent: QWidget) -> None:
+def generate_data(opening: Opening, parent: QWidget) -> None:
     def use(settings: GeneratorSettings) -> None:
-        studio.open_table(partial(generate, settings), TARGET)
+        opening.open_table(partial(generate, settings), TARGET)
 
     dialogs.show(GeneratorDialog(parent, "Open", use))
 

@@ -16,10 +16,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QMessageBox, QTextBrowser, QWidget
 
-from artmap_studio.base.folders import shipped
+from artmap_studio.base.folders import log_file, shipped
 from artmap_studio.base.version import VERSION
 from artmap_studio.gui import dialogs, theme
-from artmap_studio.gui.app import log_file
 from artmap_studio.gui.runtime.idle_queue import in_turn
 
 _PICTURE_WIDTH = 700

@@ -1,51 +1,55 @@
 """The menu bar. This is the one place that decides which of its actions are enabled."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 from artmap_studio.data.generators.examples import EXAMPLES
 from artmap_studio.gui import dialogs, help, preferences, theme
 from artmap_studio.gui.pages.catalogue import PAGES
 from artmap_studio.gui.pages.start import generate, open_example
+from artmap_studio.gui.state.opening import Opening
+from artmap_studio.gui.state.project_controller import ProjectController
+from artmap_studio.gui.state.shell import Shell
+from artmap_studio.gui.state.studio import Studio
 from artmap_studio.gui.text import button_text
-
-if TYPE_CHECKING:
-    from artmap_studio.gui.window import MainWindow
 
 _Key = QKeySequence.StandardKey
 
 
 class Menus(QObject):
-    def __init__(self, window: MainWindow) -> None:
+    file_wanted = Signal(object)  # the kinds to offer
+    paste_wanted = Signal()
+    export_wanted = Signal()
+
+    def __init__(
+        self, window: QMainWindow, studio: Studio, opening: Opening, shell: Shell, project_controller: ProjectController
+    ) -> None:
         super().__init__(window)
-        self._window = window
+        self._studio, self._shell, self._saving = studio, shell, project_controller.saving
         self.actions: dict[str, QAction] = {}
-        studio, project_controller, bar, add = window.studio, window.project_controller, window.menuBar(), self._add
+        bar, add = window.menuBar(), self._add
 
         menu = bar.addMenu("&File")
         add(menu, "new", "&New", project_controller.new, _Key.New)
-        add(menu, "open", "&Open…", window.choose_file, _Key.Open)
-        add(menu, "open-model", "Open a &model…", partial(window.choose_file, dialogs.MODELS))
+        add(menu, "open", "&Open…", partial(self.file_wanted.emit, dialogs.ANY), _Key.Open)
+        add(menu, "open-model", "Open a &model…", partial(self.file_wanted.emit, dialogs.MODELS))
         self.recent = menu.addMenu("Open &recent")
         examples = menu.addMenu("Open an e&xample")
         for example in EXAMPLES:
-            add(examples, example.key, button_text(example.title), partial(open_example, studio, example))
-        add(menu, "generate", "&Generate data…", partial(generate, studio, window))
+            add(examples, example.key, button_text(example.title), partial(open_example, opening, example))
+        add(menu, "generate", "&Generate data…", partial(generate, opening, window))
         menu.addSeparator()
         add(menu, "save", "&Save project", project_controller.save, _Key.Save)
         add(menu, "save-as", "Save project &as…", project_controller.save_as, "Ctrl+Shift+S")
-        add(menu, "export", "&Export the network…", self._export, "Ctrl+E")
+        add(menu, "export", "&Export the network…", self.export_wanted.emit, "Ctrl+E")
         menu.addSeparator()
         add(menu, "quit", "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
-        add(bar.addMenu("&Edit"), "paste", "&Paste cells", window.paste, _Key.Paste)
+        add(bar.addMenu("&Edit"), "paste", "&Paste cells", self.paste_wanted.emit, _Key.Paste)
 
         menu = bar.addMenu("&Run")
         add(menu, "start", "&Start", studio.start, "Ctrl+R")
@@ -54,7 +58,7 @@ class Menus(QObject):
 
         menu = bar.addMenu("&View")
         for number, page in enumerate(PAGES, 1):
-            add(menu, f"show-{page.name}", page.title, partial(window.show_page, page.name), f"Ctrl+{number}")
+            add(menu, f"show-{page.name}", page.title, partial(shell.go, page.name), f"Ctrl+{number}")
         menu.addSeparator()
         looks, group = menu.addMenu("&Appearance"), QActionGroup(self)
         for name, title in theme.APPEARANCES.items():
@@ -85,8 +89,8 @@ class Menus(QObject):
         return action
 
     def _enable(self) -> None:
-        studio, state = self._window.studio, self._window.studio.run_controller.state
-        can_save = bool(studio.sources or studio.runs) and not self._window.project_controller.saving.busy
+        studio, state = self._studio, self._studio.run_controller.state
+        can_save = bool(studio.sources or studio.runs) and not self._saving.busy
         for name, enabled in (
             ("save", can_save),
             ("save-as", can_save),
@@ -102,12 +106,9 @@ class Menus(QObject):
         self.recent.clear()
         paths = preferences.recent_files()
         for path in paths:
-            self.recent.addAction(button_text(path.name), partial(self._window.studio.file_wanted.emit, path))
+            self.recent.addAction(button_text(path.name), partial(self._shell.file_wanted.emit, path))
         self.recent.addSeparator()
-        self.recent.addAction("Clear the list", self._window.studio.forget_recent).setEnabled(bool(paths))
-
-    def _export(self) -> None:
-        self._window.page("results").export()
+        self.recent.addAction("Clear the list", self._shell.forget_recent).setEnabled(bool(paths))
 
 
 def _set_appearance(name: str) -> None:

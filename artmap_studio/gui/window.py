@@ -8,7 +8,7 @@ from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QMainWindow, QStackedWidget, QStatusBar, QVBoxLayout, QWidget
 
-from artmap_studio.data.options import SUFFIXES
+from artmap_studio.base.files import check_output
 from artmap_studio.gui import dialogs, help, preferences, theme
 from artmap_studio.gui.menus import Menus
 from artmap_studio.gui.pages.catalogue import PAGES
@@ -17,7 +17,9 @@ from artmap_studio.gui.runtime import tasks
 from artmap_studio.gui.runtime.idle_queue import in_turn
 from artmap_studio.gui.runtime.preload import preload
 from artmap_studio.gui.runtime.tasks import Task
+from artmap_studio.gui.state.opening import Opening
 from artmap_studio.gui.state.project_controller import ProjectController
+from artmap_studio.gui.state.shell import Shell
 from artmap_studio.gui.state.studio import Studio
 from artmap_studio.gui.text import one_line
 from artmap_studio.gui.widgets.basics import BusyBar, EmptyState
@@ -26,15 +28,19 @@ from artmap_studio.project import SUFFIX
 
 _PAGES = {page.name: page for page in PAGES}
 _FRAME = QSize(16, 48)  # what a window manager adds, at the most
-_ANY = {"Tables, projects and models": (*SUFFIXES, SUFFIX, ".json")} | dialogs.PROJECTS | dialogs.TABLES
 
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.studio = studio = Studio(self)
-        self.project_controller = ProjectController(studio, self)
-        self.menus = Menus(self)
+        self.shell = shell = Shell(self)
+        self.project_controller = ProjectController(studio, shell, self)
+        self.opening = Opening(studio, shell, self.project_controller.guard)
+        self.menus = Menus(self, studio, self.opening, shell, self.project_controller)
+        self.menus.file_wanted.connect(self.choose_file)
+        self.menus.paste_wanted.connect(self.paste)
+        self.menus.export_wanted.connect(self._export)
         self.rail, self._stack, self.status = Rail(), QStackedWidget(), QStatusBar(sizeGripEnabled=False)
         self.page_name = ""
         self._built: dict[str, QWidget] = {}
@@ -69,9 +75,12 @@ class MainWindow(QMainWindow):
             self._fit_screen()
 
         self.rail.chosen.connect(self.show_page)
-        studio.page_wanted.connect(self.show_page)
-        studio.file_wanted.connect(self._take, Qt.ConnectionType.QueuedConnection)
+        shell.page_wanted.connect(self.show_page)
+        shell.file_wanted.connect(self._take, Qt.ConnectionType.QueuedConnection)
+        shell.said.connect(self._say)
         studio.said.connect(self._say)
+        studio.started.connect(self._show_evolve)
+        studio.restored.connect(self._show_evolve)
         studio.changed.connect(self._show_title)
         start = self.page("start")
         start.file_wanted.connect(self.open_file)
@@ -107,7 +116,8 @@ class MainWindow(QMainWindow):
         if name not in self._built:
             while self._make_part(name):
                 pass
-            self._built[name] = _PAGES[name].load()(self.studio, *self._parts.pop(name))
+            used = [getattr(self, part) for part in _PAGES[name].uses]
+            self._built[name] = _PAGES[name].load()(*used, *self._parts.pop(name))
             self._stack.addWidget(self._built[name])
         return self._built[name]
 
@@ -141,7 +151,7 @@ class MainWindow(QMainWindow):
             made.append(left[0]())
         return bool(left)
 
-    def choose_file(self, kinds: Mapping[str, tuple[str, ...]] = _ANY) -> None:
+    def choose_file(self, kinds: Mapping[str, tuple[str, ...]] = dialogs.ANY) -> None:
         if path := dialogs.open_file(self, "Open", kinds):
             self._take(path)
 
@@ -149,9 +159,17 @@ class MainWindow(QMainWindow):
         if path.suffix.lower() == SUFFIX:
             self.project_controller.open_project(path)
         elif path.suffix.lower() == ".json":
-            self.studio.open_model(path)
+            self.opening.open_model(path)
         else:
-            self.studio.open_data(path)
+            self.opening.open_data(path)
+
+    def check_output(self, path: Path) -> None:
+        """Refuse to save over the open project or model, or over a table that either was trained on."""
+        session = self.studio.session
+        opened, trained_on = session.opened, session.project.fingerprints(session.path)
+        trained_on.update(opened.classifier.provenance.fingerprints if opened else ())
+        project = None if path.suffix.lower() == SUFFIX else session.path
+        check_output(path, [project, opened.path if opened else None], trained_on)
 
     def paste(self) -> None:
         clipboard = QApplication.clipboard()
@@ -160,7 +178,7 @@ class MainWindow(QMainWindow):
         elif not (text := clipboard.text()).strip():
             dialogs.tell(self, "There is nothing to paste. Copy some cells in your spreadsheet, with their headings.")
         elif not self._claimed("take_text", text):
-            self.studio.paste(text)
+            self.opening.paste(text)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if dropped_file(event.mimeData()):
@@ -173,7 +191,7 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._may_close:
-            self.project_controller.guard(self._allow_close)
+            self.project_controller.guard(self._allow_close, closing=True)
         event.setAccepted(self._may_close)
         if self._may_close:
             preferences.remember("geometry", self.saveGeometry())
@@ -202,6 +220,12 @@ class MainWindow(QMainWindow):
         name = one_line(session.title).replace("[*]", "[*][*]")
         self.setWindowTitle(f"{name}[*] – {dialogs.APP_NAME}" if name else f"{dialogs.APP_NAME}[*]")
         self.setWindowModified(session.dirty)
+
+    def _show_evolve(self) -> None:
+        self.show_page("evolve")
+
+    def _export(self) -> None:
+        self.page("results").export()
 
     def _show_tutorial(self) -> None:
         help.show_manual(self)

@@ -13,7 +13,7 @@ from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.errors import require
 from artmap_studio.base.stored import stored
 from artmap_studio.checklist.lists import AnyNetwork, Checklist
-from artmap_studio.data.dataset import Part
+from artmap_studio.data.dataset import Part, Sources
 from artmap_studio.data.encoding.encoder import Encoder
 from artmap_studio.model.decision import NUMPY, Calibration, Decision, decide
 from artmap_studio.model.scores import Scores
@@ -38,7 +38,7 @@ class Answers:
         return self.probabilities[np.arange(len(self.predicted)), self.predicted]
 
 
-@stored("Provenance", "method seed fitted_on rows validation_accuracy test_accuracy array_width")
+@stored("Provenance", "method seed fitted_on rows validation_accuracy test_accuracy array_width fingerprints")
 @dataclass(frozen=True)
 class Provenance:
     """Where a classifier came from. Prediction does not use it."""
@@ -50,6 +50,7 @@ class Provenance:
     validation_accuracy: float | None = None  # from before any fit on validation rows
     test_accuracy: float | None = None  # an estimate, from before the fit, if it was fitted on all rows
     array_width: int | None = None  # if it was fitted on columns without names: how many, used or not
+    fingerprints: tuple[str, ...] = ()  # of the files that it was trained on, so that no output replaces them
 
 
 def assign(
@@ -104,6 +105,11 @@ class Classifier:
         whole = math.ceil if len(self.classes) == 2 else round
         points = ((shift - shifts[first]) / self.calibration.sharpness[0] for shift in shifts)
         return [whole(min(max(round(each, 9), -_FARTHEST_CUTOFF), _FARTHEST_CUTOFF)) for each in points]
+
+    def trained_on(self, sources: Sources) -> "Classifier":
+        """For saving as a model file, which then knows these tables' files."""
+        fingerprints = tuple(each for table in sources.tables for each in table.fingerprints)
+        return replace(self, provenance=replace(self.provenance, fingerprints=fingerprints))
 
     def standalone(self) -> "Classifier":
         """What is saved, exported and applied to new tables. It gives the same answers, but may encode rows otherwise.

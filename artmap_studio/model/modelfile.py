@@ -1,6 +1,7 @@
 """The model file: versioned JSON, described in docs/model-format.md."""
 
 import json
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
@@ -35,7 +36,7 @@ def classifier_to_json(classifier: Classifier) -> dict[str, Any]:
         "format_version": FORMAT_VERSION,
         "target": classifier.target,
         "classes": list(classifier.classes),
-        "provenance": to_stored(classifier.provenance),
+        "provenance": to_stored(classifier.provenance) | {"fingerprints": list(classifier.provenance.fingerprints)},
         "encoding": classifier.encoder.to_json(),
         "offsets": list(classifier.calibration.offsets),
         "decision": to_stored(decision) | {"shifts": list(decision.shifts), "costs": list(map(list, decision.costs))},
@@ -140,7 +141,8 @@ def _provenance(data: Any) -> Provenance:
     valid = valid and all(type(count) is int for count in (made.seed, *made.rows.values()))
     valid = valid and all(value is None or (_is_number(value) and 0 <= value <= 1) for value in accuracies)
     require(valid and all(map(is_text, made.rows)), "its provenance is not valid")
-    return made
+    require(all(map(is_text, made.fingerprints)), "its fingerprints are not text")
+    return replace(made, fingerprints=tuple(made.fingerprints))
 
 
 def _is_number(value: Any) -> bool:

@@ -4,7 +4,7 @@ import json
 import zipfile
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.files import atomic_write, unreadable
@@ -21,17 +21,23 @@ _LARGEST_TEXT = {_HEAD: 100_000, _RECORDS: 500_000_000}  # JSON takes many times
 _PIECE = 1 << 22  # bytes between two looks at the cancel flag
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)  # the last is for unknown zip features
 
+Stamp = tuple[int, ...]  # the checksums of a file's members
+
 
 def save_project(project: Project, path: Path, job: Job | None = None) -> None:
     """Replace `path` with the whole project, or leave it as it was."""
+    with atomic_write(path) as file:
+        write_project(project, file, job or Job())
+
+
+def write_project(project: Project, file: BinaryIO, job: Job) -> Stamp:
     from artmap_studio.project.packing import Packer
 
-    job = job or Job()
     job.report("Saving the project")
     packer = Packer(job)
     root = packer.pack(project)
     head = {"format": FORMAT, "format_version": FORMAT_VERSION, "saved_by": VERSION, "project": root}
-    with atomic_write(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, pieces in ((_HEAD, [json.dumps(head).encode()]), (_RECORDS, packer.lines), (_ARRAYS, packer.arrays)):
             with archive.open(name, "w", force_zip64=True) as member:
                 for piece in pieces:
@@ -45,6 +51,33 @@ def save_project(project: Project, path: Path, job: Job | None = None) -> None:
         job.check()
         if _is_too_large(archive):
             raise UserError(f"This project is too large to save: the limit is {LARGEST / 1e9:g} GB. Remove some runs.")
+    return _stamp(archive)
+
+
+def stamp_of(path: Path) -> Stamp | None:
+    """What tells one version of the file from another, whatever a sync client does to its dates. None if it is gone."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _stamp(archive)
+    except FileNotFoundError:
+        return None
+    except (*_ZIP_FAULTS, OSError, ValueError):
+        return ()
+
+
+def _stamp(archive: zipfile.ZipFile) -> Stamp:
+    return tuple(member.CRC for member in archive.infolist())
+
+
+def is_project(path: Path) -> bool:
+    """Whether the file is meant as a project, sound or not."""
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return file.read(2) == b"PK"
+    except OSError as error:
+        raise unreadable(path, error) from error
 
 
 def read_project(path: Path, job: Job | None = None) -> Project:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
 
+from artmap_studio.base.files import fingerprints
 from artmap_studio.base.stored import stored
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.evolution.settings import Settings
@@ -30,3 +32,18 @@ class Project:
     settings: Settings = field(default_factory=Settings)
     runs: tuple[SavedRun, ...] = ()
     current: int | None = None  # the place in `runs` of the one on show
+
+    @property
+    def all_sources(self) -> list[Sources]:
+        """The open data and that of each run, once each."""
+        return list(dict.fromkeys(filter(None, (self.sources, *(saved.sources for saved in self.runs)))))
+
+    def fingerprints(self, home: Path | None) -> set[str]:
+        """Of the files behind its tables, for `check_output`. `home` is the project's own file."""
+        found = set()
+        for table in (table for sources in self.all_sources for table in sources.tables):
+            found.update(table.fingerprints)
+            if table.path and not table.fingerprints:  # format 1 has only the path, and the folder may have moved
+                name = PureWindowsPath(table.path).name
+                found.update(fingerprints(table.path), fingerprints(home.with_name(name)) if home else ())
+        return found

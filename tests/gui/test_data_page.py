@@ -188,7 +188,7 @@ def test_reading_options_show_what_was_detected_and_override_it(page, driver, st
 
 
 def test_a_refused_file_can_be_read_another_way(page, driver, studio, clinic, flowers):
-    studio.open_data(flowers, ReadOptions(header_row=5000))
+    driver.opening.open_data(flowers, ReadOptions(header_row=5000))
     driver.wait_until_idle()
     assert page.unread.isVisible()
     assert "flowers.csv" in page.unread.message.text()
@@ -233,9 +233,9 @@ def test_findings_about_one_file_never_show_against_the_next(driver, studio, cli
 
     monkeypatch.setattr(overview, "find_notices", slow)
     page = driver.go("data")
-    studio.open_data(clinic)
+    driver.opening.open_data(clinic)
     wait_until(reached.is_set)
-    studio.open_data(flowers)
+    driver.opening.open_data(flowers)
     wait_until(lambda: page.title.text() == "flowers.csv")
     assert not page.balance.bars
     assert page.split.account.text().startswith("180 rows read")
@@ -246,7 +246,7 @@ def test_findings_about_one_file_never_show_against_the_next(driver, studio, cli
 
 def test_among_many_columns_the_target_is_found_by_typing(driver, studio, qtbot):
     rows = [[f"c{place}" for place in range(60)], *([str(row * n % 3) for n in range(60)] for row in range(30))]
-    studio.paste("\n".join(map("\t".join, rows)))
+    driver.opening.paste("\n".join(map("\t".join, rows)))
     driver.wait_until_idle()
     page = driver.go("data")
     page.target.lineEdit().selectAll()
@@ -304,7 +304,7 @@ def test_the_window_names_no_command_line_flags(page, driver, studio, script, fl
     assert script.told == ["A split by group needs a group column other than the target."]
     flowers.write_bytes("größe,kind\n1,a\n2,b\n".encode("cp1252"))
     script.answers.append("discard")
-    studio.open_data(flowers, ReadOptions(encoding="utf-8"))
+    driver.opening.open_data(flowers, ReadOptions(encoding="utf-8"))
     driver.wait_until_idle()
     assert page.unread.message.text().endswith("Choose another encoding.")
 

@@ -151,7 +151,9 @@ def test_the_controls_set_the_settings_and_a_half_typed_one_counts(page, driver,
 
 def test_balance_is_offered_only_for_uneven_classes(page, driver, studio):
     assert not page.choices.editors["balanced"].isVisible()
-    studio.paste("x\tkind\n" + "".join(f"{row % 10 + row / 1000}\t{'ab'[row % 10 == 0]}\n" for row in range(200)))
+    driver.opening.paste(
+        "x\tkind\n" + "".join(f"{row % 10 + row / 1000}\t{'ab'[row % 10 == 0]}\n" for row in range(200))
+    )
     driver.wait_until_idle()
     driver.go("evolve").choices.editors["balanced"].click()
     assert page.choices.editors["balanced"].isVisible()
@@ -161,7 +163,7 @@ def test_balance_is_offered_only_for_uneven_classes(page, driver, studio):
 
 
 def test_data_that_cannot_be_learned_says_why(driver, studio, script):
-    studio.paste("x\tclass\n" + "".join(f"{row / 7}\tsame\n" for row in range(30)))
+    driver.opening.paste("x\tclass\n" + "".join(f"{row / 7}\tsame\n" for row in range(30)))
     driver.wait_until_idle()
     studio.set_plan(studio.plan.with_target("class"))
     page = driver.go("evolve")

@@ -75,7 +75,7 @@ def test_a_bad_file_loses_nothing(worked, studio, tmp_path, name):
     worked.script.answers.append("discard")
     drop(worked.window, tmp_path / name)
     worked.wait_until_idle()
-    assert name in "".join(worked.script.told) + (str(studio.unread.error) if studio.unread else "")
+    assert name in "".join(worked.script.told) + (str(worked.opening.unread.error) if worked.opening.unread else "")
     assert len(studio.runs) == 1
     assert studio.sources.table.name == "flowers.csv"
 

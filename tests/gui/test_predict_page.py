@@ -162,7 +162,7 @@ def test_another_model_never_shows_the_last_ones_answers(page, give, driver, stu
     seen = []
     studio.model_changed.connect(lambda: seen.append((page.predictions, page.file.rows.cells.rowCount())))
     driver.go("data")
-    studio.open_model(models[1])
+    driver.opening.open_model(models[1])
     driver.wait_until_idle()
     assert seen == [(None, 0)]
     assert shown(page, "Predicted") == ["low"]
@@ -171,7 +171,7 @@ def test_another_model_never_shows_the_last_ones_answers(page, give, driver, stu
 
 def test_a_model_that_changes_during_a_question_is_the_one_used(page, give, driver, studio, models, monkeypatch):
     def answer_late(*_):
-        studio.open_model(models[1])
+        driver.opening.open_model(models[1])
         while studio.loading.busy:
             pause(0.005)
         return "comma"

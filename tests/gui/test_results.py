@@ -300,7 +300,7 @@ def test_one_column_and_a_test_file_of_unknown_classes(driver, studio, tmp_path)
     (tmp_path / "one.csv").write_text("\n".join(["x,kind", *rows]), encoding="utf-8")
     (tmp_path / "test.csv").write_text("x,kind\n0.5,c\n0.7,c\n", encoding="utf-8")
     driver.open(tmp_path / "one.csv")
-    studio.set_part("test", tmp_path / "test.csv")
+    driver.opening.set_part("test", tmp_path / "test.csv")
     driver.wait_until_idle()
     driver.train(**QUICK)
     views = {name: show(driver, name) for name in VIEWS}

@@ -70,7 +70,7 @@ class Monkey:
             self.studio.set_plan(self.rng.choice([*changes, plan.with_target(names[-2])]))
 
     def read_again(self):
-        self.studio.reread(ReadOptions(header_row=self.rng.choice([0, 1])))
+        self.driver.opening.reread(ReadOptions(header_row=self.rng.choice([0, 1])))
 
     def turn_page(self):
         self.window.rail.steps[self.rng.choice(PAGES).name].click()
@@ -133,6 +133,6 @@ def test_results_never_appear_against_the_wrong_data(driver, tmp_path, seed):
     for _ in range(STEPS):
         monkey.step()
     driver.script.answer = lambda question: "discard"
-    driver.studio.open_data(monkey.tables[2])  # and close while it loads
+    driver.opening.open_data(monkey.tables[2])  # and close while it loads
     driver.window.close()
     wait_until(lambda: not driver.window.isVisible())

@@ -76,7 +76,7 @@ def test_pasting_cells_opens_them(driver, studio, script):
 def test_reading_again_keeps_the_users_choices_and_runs(trained, studio):
     studio.set_plan(studio.plan.with_columns(["width"], used=False).with_target("soil"))
     table = studio.sources.table
-    studio.reread(ReadOptions(encoding="cp1252"))
+    trained.opening.reread(ReadOptions(encoding="cp1252"))
     trained.wait_until_idle()
     assert studio.sources.table is not table is studio.current.sources.table
     assert (studio.plan.target, studio.schema.role("width")) == ("soil", "ignored")

@@ -29,7 +29,7 @@ RECORDS = {
     "Check": "patterns_seen accuracy size",
     "Outcome": "best front by_family kept reason",
     "Scores": "confusion unknown log_loss calibration_error reliability areas units effective effective_by_class",
-    "Provenance": "method seed fitted_on rows validation_accuracy test_accuracy array_width",
+    "Provenance": "method seed fitted_on rows validation_accuracy test_accuracy array_width fingerprints",
     "Classifier": "target classes encoder networks calibration least_score provenance decision",
     "Calibration": "sharpness offsets",
     "Decision": "rule positive shifts costs certainty",

@@ -26,6 +26,10 @@ class Sources:
     validation: Table | None = None
     test: Table | None = None
 
+    @property
+    def tables(self) -> list[Table]:
+        return [table for table in (self.table, self.validation, self.test) if table]
+
     def of(self, part: str) -> Table:
         """The table that the rows of "train", "validation" or "test" are in."""
         return {"validation": self.validation, "test": self.test}.get(part) or self.table

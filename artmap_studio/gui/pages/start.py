@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QAbstractButton, QGridLayout, QHBoxLayout, QSizePo
 from artmap_studio.data.generators.examples import EXAMPLES, Example
 from artmap_studio.gui import preferences, theme
 from artmap_studio.gui.runtime.idle_queue import in_turn
-from artmap_studio.gui.state.studio import Studio
+from artmap_studio.gui.state.opening import Opening
+from artmap_studio.gui.state.shell import Shell
 from artmap_studio.gui.text import one_line, tip
 from artmap_studio.gui.widgets.basics import Label, keyboard_focus, paint_panel
 from artmap_studio.gui.widgets.drop_zone import DropZone
@@ -18,14 +19,14 @@ from artmap_studio.gui.widgets.drop_zone import DropZone
 _MOST_RECENT = 6
 
 
-def open_example(studio: Studio, example: Example) -> None:
-    studio.open_table(lambda _: example.load(), example.target, "evolve")
+def open_example(opening: Opening, example: Example) -> None:
+    opening.open_table(lambda _: example.load(), example.target, "evolve")
 
 
-def generate(studio: Studio, parent: QWidget) -> None:
+def generate(opening: Opening, parent: QWidget) -> None:
     from artmap_studio.gui.generator_dialog import generate_data
 
-    generate_data(studio, parent)
+    generate_data(opening, parent)
 
 
 class _Tile(QAbstractButton):
@@ -69,7 +70,7 @@ class StartPage(QWidget):
     choice_wanted = Signal()
     tutorial_wanted = Signal()
 
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, opening: Opening, shell: Shell) -> None:
         super().__init__()
         self.zone = DropZone(
             "Drop a spreadsheet here",
@@ -83,9 +84,9 @@ class StartPage(QWidget):
 
         self.examples = {each.key: _Tile(each.title, each.description, 3, each.credit) for each in EXAMPLES}
         for example in EXAMPLES:
-            self.examples[example.key].clicked.connect(partial(open_example, studio, example))
+            self.examples[example.key].clicked.connect(partial(open_example, opening, example))
         generator = _Tile("Generate data…", "Make a benchmark set of any size and difficulty.", 1)
-        generator.clicked.connect(partial(generate, studio, self))
+        generator.clicked.connect(partial(generate, opening, self))
         tutorial = _Tile("Five-minute tutorial", "From a spreadsheet to predictions, step by step.", 1)
         tutorial.clicked.connect(self.tutorial_wanted)
         tiles, extras = QGridLayout(), QHBoxLayout()
@@ -122,7 +123,7 @@ class StartPage(QWidget):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(*[theme.MARGIN] * 4)
         layout.addWidget(content)
-        studio.recent_changed.connect(self._on_recent)
+        shell.recent_changed.connect(self._on_recent)
         self._list_recent()
 
     def _on_recent(self) -> None:

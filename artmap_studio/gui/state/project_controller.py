@@ -1,5 +1,6 @@
 """Keeping the work: project files, the question before unsaved work is dropped, and recovery after a crash."""
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -14,34 +15,39 @@ from artmap_studio.gui import dialogs, preferences
 from artmap_studio.gui.runtime.idle_queue import in_turn
 from artmap_studio.gui.runtime.tasks import Task
 from artmap_studio.gui.state.session import KeptRun, Session
+from artmap_studio.gui.state.shell import Shell
 from artmap_studio.gui.state.studio import Studio
-from artmap_studio.project import SUFFIX, Leftover, Project, Recovery, SavedRun, read_project, save_project
+from artmap_studio.project import SUFFIX, Leftover, Project, Recovery
+from artmap_studio.project.sharing import Revision, Saved, open_revision, replacing, save_merged
 
 Then = Callable[[], object]
 
 
 class ProjectController(QObject):
-    def __init__(self, studio: Studio, window: QWidget) -> None:
+    def __init__(self, studio: Studio, shell: Shell, window: QWidget) -> None:
         super().__init__(window)
-        self._studio, self._window = studio, window
+        self._studio, self._shell, self._window = studio, shell, window
         self.saving = Task(self)
         self._copying, self._searching = Task(self), Task(self)
         self._recovery = Recovery(preferences.recovery_folder())
         self._copied: Session | None = None  # what the recovery copy holds
         self._next: Then | None = None  # waits for a run to stop or a save to end
+        self._closing = False  # whether that leads to closing the window
+        self._revision: Revision | None = None  # the project file, as this window last saw it
+        self._epoch = 0  # how often all the work has been replaced
         self._copy_timer = QTimer(self, singleShot=True, interval=1500)
         self._copy_timer.timeout.connect(self._copy)
-        studio.guard = self.guard
+        studio.began.connect(self._on_began)
         studio.changed.connect(self._copy_timer.start)
         studio.runs_changed.connect(self._copy)
         studio.run_controller.changed.connect(self._go_on_soon)
         self.saving.busy_changed.connect(self._go_on_soon)
 
-    def guard(self, proceed: Then) -> None:
+    def guard(self, proceed: Then, closing: bool = False) -> None:
         """Call `proceed` unless that would drop work which the user wants."""
         run_controller, session = self._studio.run_controller, self._studio.session
         if self.saving.busy or run_controller.state == "stopping":
-            self._next = lambda: self.guard(proceed)
+            self._put_off(lambda: self.guard(proceed, closing), closing)
             return
         running = bool(run_controller.live and run_controller.live.history)
         if not (session.dirty or running):
@@ -55,34 +61,39 @@ class ProjectController(QObject):
             proceed()
         elif answer == "save":
             run_controller.stop()
-            self._next = lambda: self.save(proceed)
+            self._put_off(lambda: self.save(lambda: self.guard(proceed, closing)), closing)
             self._go_on()
 
     def new(self) -> None:
         def begin() -> None:
             self._studio.begin(Session())
-            self._studio.go("start")
+            self._shell.go("start")
 
         self.guard(begin)
 
     def open_project(self, path: Path) -> None:
-        def done(project: Project) -> None:
-            self._begin(project, path, dirty=False)
-            self._studio.note_recent(path)
+        def done(revision: Revision) -> None:
+            self._begin(revision.project, path, dirty=False)
+            self._revision = revision
+            self._shell.note_recent(path)
 
-        self.guard(lambda: self._studio.loading.start(lambda job: read_project(path, job), done, doing="Opening"))
+        self.guard(lambda: self._studio.loading.start(lambda job: open_revision(path, job), done, doing="Opening"))
 
     def save(self, then: Then | None = None) -> None:
         if path := self._studio.session.path:
-            self._save(path, then)
+            self._save(self._revision or Revision(path), then)  # recovered work has no revision
         else:
             self.save_as(then)
 
     def save_as(self, then: Then | None = None) -> None:
         session = self._studio.session
         name = session.path.name if session.path else Path(session.title or "Untitled").stem + SUFFIX
-        if path := dialogs.save_file(self._window, "Save the project", name, dialogs.PROJECTS):
-            self._save(path, then)
+        if not (path := dialogs.save_file(self._window, "Save the project", name, dialogs.PROJECTS)):
+            return
+        if session.path and os.path.realpath(path) == os.path.realpath(session.path):
+            self.save(then)
+        else:
+            self._save(replacing(path), then)
 
     def offer_leftovers(self) -> None:
         self._searching.start(lambda _: self._recovery.leftovers(), self._offer)
@@ -93,19 +104,31 @@ class ProjectController(QObject):
         if given_up or not self._studio.session.dirty:
             self._recovery.close()
 
-    def _save(self, path: Path, then: Then | None) -> None:
-        saved = self._studio.session
+    def _save(self, base: Revision, then: Then | None) -> None:
+        session, epoch = self._studio.session, self._epoch
 
-        def done(_: None) -> None:
-            now = self._studio.session
-            self._studio.become(replace(now, path=path, dirty=not _same_work(now, saved)))
-            self._copy()
-            self._studio.note_recent(path)
-            self._studio.say(f"Saved {path}")
+        def done(saved: Saved) -> None:
+            now, revision = self._studio.session, saved.revision
+            if epoch == self._epoch:  # or else a file that was being opened has taken the work's place
+                self._revision, merged = revision, now.with_merged(session, revision.project)
+                self._studio.become(replace(merged, path=revision.path, dirty=not _same_work(now, session)))
+                self._copy()
+            self._shell.note_recent(revision.path)
+            self._shell.say(f"Saved {revision.path}")
+            if remarks := _remarks(saved, len(revision.project.runs) - len(session.runs)):
+                dialogs.tell(self._window, remarks, wait=bool(then))  # which may close the window
             if then:
-                self.guard(then)  # there may be more work by now
+                then()
 
-        self.saving.start(lambda job: save_project(_project(saved), path, job), done, doing="Saving")
+        self.saving.start(lambda job: save_merged(session.project, base, job), done, doing="Saving")
+
+    def _on_began(self) -> None:
+        self._revision, self._epoch = None, self._epoch + 1
+
+    def _put_off(self, step: Then, closing: bool) -> None:
+        """The newest wish wins, except that nothing displaces closing."""
+        if closing or not (self._next and self._closing):
+            self._next, self._closing = step, closing
 
     def _go_on_soon(self) -> None:
         if self._next:
@@ -124,7 +147,7 @@ class ProjectController(QObject):
 
     def _show_work(self) -> None:
         studio = self._studio
-        studio.go("results" if studio.current else "data" if studio.sources else "start")
+        self._shell.go("results" if studio.current else "data" if studio.sources else "start")
 
     def _copy(self) -> None:
         """Bring the recovery copy in line with the unsaved work."""
@@ -137,14 +160,14 @@ class ProjectController(QObject):
         def work(job: Job) -> None:
             job.check()
             if session.dirty:
-                self._recovery.keep(_project(session), session.path, job)
+                self._recovery.keep(session.project, session.path, job)
             else:
                 self._recovery.clear()
 
         self._copying.start(work, failed=self._copy_failed)
 
     def _copy_failed(self, error: UserError) -> None:
-        self._studio.say(f"No recovery copy was made, so save your work soon. {error}")
+        self._shell.say(f"No recovery copy was made, so save your work soon. {error}")
 
     def _offer(self, leftovers: list[Leftover]) -> None:
         for leftover in leftovers:
@@ -173,10 +196,19 @@ class ProjectController(QObject):
         self.guard(lambda: self._studio.loading.start(read, done, doing="Restoring"))
 
 
-def _project(session: Session) -> Project:
-    runs = tuple(SavedRun(kept.name, kept.run, kept.sources) for kept in session.runs)
-    current = session.runs.index(session.current) if session.current else None
-    return Project(session.sources, session.plan, session.settings, runs, current)
+def _remarks(saved: Saved, found: int) -> str:
+    remarks = [str(saved.held)] if saved.held else []
+    if found:
+        remarks.append(
+            f"Another window or person has saved {counted(found, 'run')} to this project meanwhile. "
+            "The project now has both their work and yours."
+        )
+    if saved.aside:
+        remarks.append(
+            "The project file had changes from elsewhere that could not be combined with yours. "
+            f"It is kept as it was, in {saved.aside.name}."
+        )
+    return "\n\n".join(remarks)
 
 
 def _same_work(one: Session, other: Session) -> bool:

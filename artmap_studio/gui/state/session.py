@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from artmap_studio.evolution.settings import Settings
+from artmap_studio.project.merging import next_run_name
+from artmap_studio.project.records import Project, SavedRun
 
 if TYPE_CHECKING:
     from artmap_studio.data.dataset import Sources
@@ -56,18 +58,40 @@ class Session:
     def title(self) -> str:
         return self.path.stem if self.path else self.sources.table.name if self.sources else ""
 
+    @property
+    def project(self) -> Project:
+        runs = tuple(SavedRun(kept.name, kept.run, kept.sources) for kept in self.runs)
+        current = self.runs.index(self.current) if self.current else None
+        return Project(self.sources, self.plan, self.settings, runs, current)
+
+    @property
+    def at_stake(self) -> bool:
+        """Whether a small change leaves something to save. Before there is any work, it is not worth a question."""
+        return self.dirty or self.path is not None
+
     def find(self, number: int | None) -> KeptRun | None:
         return next((kept for kept in self.runs if kept.number == number), None)
 
     def with_run(self, run: Run, sources: Sources) -> Session:
-        taken = {kept.name for kept in self.runs}
-        name = next(name for place in count(len(self.runs) + 1) if (name := f"Run {place}") not in taken)
-        kept = KeptRun(name, run, sources)
+        kept = KeptRun(next_run_name([kept.name for kept in self.runs]), run, sources)
         return replace(self, runs=(*self.runs, kept), chosen=kept.number, opened=None, dirty=True)
 
     def with_changed_run(self, changed: KeptRun) -> Session:
         runs = tuple(changed if kept.number == changed.number else kept for kept in self.runs)
         return replace(self, runs=runs, dirty=True)
+
+    def with_merged(self, saved: Session, merged: Project) -> Session:
+        """Take in the work of others that saving `saved` has found, and keep what was changed here meanwhile."""
+        renamed = {kept: new.name for kept, new in zip(saved.runs, merged.runs, strict=False) if new.name != kept.name}
+        runs = [replace(kept, name=renamed[kept]) if kept in renamed else kept for kept in self.runs]
+        runs += [KeptRun(new.name, new.run, new.sources) for new in merged.runs[len(saved.runs) :]]
+        return replace(
+            self,
+            plan=merged.plan if (self.sources, self.plan) == (saved.sources, saved.plan) else self.plan,
+            settings=merged.settings if self.settings == saved.settings else self.settings,
+            runs=tuple(runs),
+            chosen=self.chosen or (runs[-1].number if runs else None),
+        )
 
     def without_run(self, number: int) -> Session:
         runs = tuple(kept for kept in self.runs if kept.number != number)

@@ -57,7 +57,7 @@ class Driver:
     def __init__(self, script: dialogs.Script, size: QSize | None = theme.WINDOW) -> None:
         self.script = script
         self.window = MainWindow()
-        self.studio = self.window.studio
+        self.studio, self.opening = self.window.studio, self.window.opening
         if size:
             self.window.setWindowState(Qt.WindowState.WindowNoState)
             self.window.resize(size)
@@ -66,7 +66,7 @@ class Driver:
     wait_until_idle = staticmethod(wait_until_idle)
 
     def open(self, path: Path) -> None:
-        self.studio.open_data(path)
+        self.opening.open_data(path)
         wait_until_idle()
 
     def go(self, name: str) -> Any:

@@ -14,7 +14,9 @@ from artmap_studio.gui.pages.data.overview import Overview
 from artmap_studio.gui.pages.data.part_view import PartView
 from artmap_studio.gui.pages.data.preview import Preview
 from artmap_studio.gui.pages.data.split_card import SplitCard
-from artmap_studio.gui.state.studio import PARTS, Studio
+from artmap_studio.gui.state.opening import PARTS, Opening
+from artmap_studio.gui.state.shell import Shell
+from artmap_studio.gui.state.studio import Studio
 from artmap_studio.gui.text import percent, tip, without_flags
 from artmap_studio.gui.widgets.basics import BusyBar, Card, Label, PrimaryButton, heading
 from artmap_studio.gui.widgets.choice import Choice
@@ -25,8 +27,9 @@ from artmap_studio.gui.widgets.switch import Switch
 
 
 class DataPage(QWidget):
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, studio: Studio, opening: Opening, shell: Shell) -> None:
         super().__init__()
+        self._opening, self._shell = opening, shell
         self._studio, self._overview = studio, Overview(self)
         self.empty = DropZone(
             "Drop a table here", "A CSV, Excel, ODS or ARFF file, or paste cells from a spreadsheet.", "Open a file…"
@@ -38,9 +41,9 @@ class DataPage(QWidget):
         self.balance, self.notices = ClassBars("Class balance", 6), NoticeList()
         self.reading, self.preview, self.columns = ReadingBar(), Preview(), ColumnList()
         self.views = QStackedWidget()
-        self.parts = {part: PartView(studio, part) for part in PARTS}
+        self.parts = {part: PartView(studio, opening, part) for part in PARTS}
         self.switch = Switch(("Rows", "Columns", "Validation file", "Test file"), self.views)
-        self.split = SplitCard(studio)
+        self.split = SplitCard(studio, opening)
         self._lay_out()
         self._connect()
 
@@ -87,20 +90,20 @@ class DataPage(QWidget):
         self._editors = (self.target, self.notices, self.columns, self.split, self.preview.horizontalHeader())
 
     def _connect(self) -> None:
-        studio = self._studio
-        for signal in (studio.plan_changed, studio.arranged, studio.settings_changed, studio.unread_changed):
+        studio, opening = self._studio, self._opening
+        for signal in (studio.plan_changed, studio.arranged, studio.settings_changed, opening.unread_changed):
             signal.connect(self._refresh)
         studio.loading.busy_changed.connect(self._on_loading)
         studio.run_controller.changed.connect(self._enable)
         self._overview.found.connect(self._on_found)
-        self.empty.dropped.connect(studio.file_wanted)
+        self.empty.dropped.connect(self._shell.file_wanted)
         self.empty.button.clicked.connect(self._open)
         self.unread.another_wanted.connect(self._open)
-        self.unread.dismissed.connect(studio.dismiss_unread)
+        self.unread.dismissed.connect(opening.dismiss_unread)
         self.start_button.clicked.connect(studio.start)
         self.settings_button.clicked.connect(self._go_to_settings)
         self.target.chosen.connect(self._choose_target)
-        self.reading.chosen.connect(studio.reread)
+        self.reading.chosen.connect(opening.reread)
         self.preview.plan_chosen.connect(self._choose_plan)
         self.columns.plan_chosen.connect(self._choose_plan)
         self.notices.fix_wanted.connect(self._fix)
@@ -113,14 +116,15 @@ class DataPage(QWidget):
 
     def _refresh(self) -> None:
         """A hidden page does no work; it catches up when it is shown."""
-        studio, sources, schema = self._studio, self._studio.sources, self._studio.schema
+        studio, opening = self._studio, self._opening
+        sources, schema = self._studio.sources, self._studio.schema
         if not self.isVisible():
             if self._overview.sources not in (None, sources):
                 self._let_go()
             return
-        if studio.unread:
-            self.unread.show_unread(studio.unread, sources.table.name if sources else "")
-        self._states.setCurrentWidget(self.unread if studio.unread else self.content if sources else self.empty)
+        if opening.unread:
+            self.unread.show_unread(opening.unread, sources.table.name if sources else "")
+        self._states.setCurrentWidget(self.unread if opening.unread else self.content if sources else self.empty)
         self.content.setEnabled(schema is not None)
         if not (sources and schema):
             self._let_go()
@@ -137,8 +141,8 @@ class DataPage(QWidget):
         shape = f"{counted(table.row_count, 'row')}, {counted(len(table.names), 'column')}"
         self.shape.setText(f"{shape}, {counted(len(schema.inputs), 'input')}")
         self.target.offer({name: name for name in table.names}, schema.target)
-        self.reading.setVisible(studio.can_reread)
-        for bar in (self.reading,) if studio.unread else (self.reading, self.unread.bar):
+        self.reading.setVisible(opening.can_reread)
+        for bar in (self.reading,) if opening.unread else (self.reading, self.unread.bar):
             bar.show_table(table)
         self.notices.show_notices(self._overview.notices, schema)
         self._show_parts()
@@ -206,10 +210,10 @@ class DataPage(QWidget):
 
     def _open(self) -> None:
         if path := dialogs.open_file(self, "Open a table"):
-            self._studio.open_data(path)
+            self._opening.open_data(path)
 
     def _go_to_settings(self) -> None:
-        self._studio.go("evolve")
+        self._shell.go("evolve")
 
     def _choose_plan(self, plan: Plan) -> None:
         """A menu can outlast the table that it was opened on."""

@@ -9,7 +9,8 @@ from artmap_studio.data.dataset import Account
 from artmap_studio.data.options import SplitSettings
 from artmap_studio.gui import dialogs
 from artmap_studio.gui.pages.data.split_bar import SplitBar
-from artmap_studio.gui.state.studio import PARTS, Part, Studio
+from artmap_studio.gui.state.opening import PARTS, Opening, Part
+from artmap_studio.gui.state.studio import Studio
 from artmap_studio.gui.text import button_text, one_line, tip, without_flags
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.gui.widgets.choice import Choice
@@ -22,8 +23,9 @@ _FILE_HELP = {
 
 
 class SplitCard(Card):
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, studio: Studio, opening: Opening) -> None:
         super().__init__()
+        self._opening = opening
         self._studio = studio
         self.method, self.group = Choice("Split", 16), Choice("Group column", 14)
         self.method.setToolTip(tip(_DECLARED["split"].help))
@@ -94,6 +96,6 @@ class SplitCard(Card):
 
     def _toggle_file(self, part: Part, _checked: bool = False) -> None:
         if getattr(self._studio.sources, part):
-            self._studio.set_part(part, None)
+            self._opening.set_part(part, None)
         elif path := dialogs.open_file(self, f"Open the {part} file"):
-            self._studio.set_part(part, path)
+            self._opening.set_part(part, path)

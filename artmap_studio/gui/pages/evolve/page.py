@@ -12,6 +12,7 @@ from artmap_studio.gui import theme
 from artmap_studio.gui.pages.evolve import wording
 from artmap_studio.gui.pages.evolve.choices import Choices
 from artmap_studio.gui.pages.evolve.run_plots import RunPlots, Scene
+from artmap_studio.gui.state.shell import Shell
 from artmap_studio.gui.state.studio import Studio
 from artmap_studio.gui.text import tip, without_flags
 from artmap_studio.gui.widgets.basics import EmptyState, Label, PrimaryButton, Tone, heading, keep_room
@@ -25,7 +26,7 @@ class EvolvePage(QWidget):
 
     PARTS = RunPlots.PLOTS
 
-    def __init__(self, studio: Studio, *plots: Any) -> None:
+    def __init__(self, studio: Studio, shell: Shell, *plots: Any) -> None:
         super().__init__()
         self._studio, run_controller = studio, studio.run_controller
         self.headline, self.detail = heading(""), Label("", "muted", wrap=True)
@@ -65,7 +66,7 @@ class EvolvePage(QWidget):
                 "There is nothing to learn from yet",
                 "Open a spreadsheet or an example, then come back and press Start.",
                 "Choose data",
-                partial(studio.go, "start"),
+                partial(shell.go, "start"),
             )
         )
         self._faces.addWidget(work)
@@ -74,7 +75,7 @@ class EvolvePage(QWidget):
         self.again.clicked.connect(studio.start)
         self.pause.clicked.connect(run_controller.toggle_pause)
         self.stop.clicked.connect(run_controller.stop)
-        self.results.clicked.connect(partial(studio.go, "results"))
+        self.results.clicked.connect(partial(shell.go, "results"))
         run_controller.task.progress.connect(self._show_state)
         for signal in (studio.changed, studio.current_changed, run_controller.changed, run_controller.advanced):
             signal.connect(self._refresh)

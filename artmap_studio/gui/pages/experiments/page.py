@@ -33,6 +33,7 @@ from artmap_studio.gui.generator_dialog import TABLE_FILES
 from artmap_studio.gui.pages.experiments.setup import Setup
 from artmap_studio.gui.pages.experiments.views import ReportChart, ReportTable
 from artmap_studio.gui.runtime.tasks import Task
+from artmap_studio.gui.state.shell import Shell
 from artmap_studio.gui.state.studio import Studio
 from artmap_studio.gui.text import tip, without_flags
 from artmap_studio.gui.widgets.basics import Card, EmptyState, Label, PrimaryButton, Tone, heading, keep_room
@@ -44,9 +45,9 @@ _LONG_NOTES = 500  # letters, past which the notes get more room
 class ExperimentsPage(QWidget):
     """The table stands beside the setup until an experiment starts, and beside its chart from then on."""
 
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, studio: Studio, shell: Shell) -> None:
         super().__init__()
-        self._studio = studio
+        self._shell = shell
         self._designing, self.running, self._summing, self._saving = (Task(self) for _ in range(4))
         self.experiment: Experiment | None = None
         self.report: Report | None = None
@@ -262,7 +263,7 @@ class ExperimentsPage(QWidget):
     def _copy(self) -> None:
         if self.report:
             QApplication.clipboard().setText(self.report.markdown())
-            self._studio.say("Copied the table")
+            self._shell.say("Copied the table")
 
     def _save_table(self) -> None:
         self._save("experiment.csv", Experiment.report)
@@ -280,4 +281,4 @@ class ExperimentsPage(QWidget):
             check_output(path, {file for trial in experiment.trials for file in trial.data.files})
             tabulate(experiment, results).save(path)
 
-        self._saving.start(work, lambda _: self._studio.say(f"Saved {path.name}"))
+        self._saving.start(work, lambda _: self._shell.say(f"Saved {path.name}"))

@@ -23,7 +23,9 @@ from artmap_studio.gui.pages.predict.row_detail import RowDetail
 from artmap_studio.gui.pages.predict.row_form import RowForm
 from artmap_studio.gui.runtime.idle_queue import in_turn
 from artmap_studio.gui.runtime.tasks import Task
+from artmap_studio.gui.state.opening import Opening
 from artmap_studio.gui.state.reading import PASTED, file_reader, text_reader
+from artmap_studio.gui.state.shell import Shell
 from artmap_studio.gui.state.studio import Studio
 from artmap_studio.gui.text import categories, percent
 from artmap_studio.gui.widgets.basics import BusyBar, EmptyState, Label, PrimaryButton, heading
@@ -37,8 +39,9 @@ _OPENED = "opened"  # in the list of models, beside the runs' numbers
 
 
 class PredictPage(QWidget):
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, studio: Studio, opening: Opening, shell: Shell) -> None:
         super().__init__()
+        self._opening, self._shell = opening, shell
         self._studio, self._batch, self._typing, self._saving = studio, Batch(self), Task(self), Task(self)
         self._classifier: Classifier | None = None
         self._typed: Predictions | None = None
@@ -113,7 +116,7 @@ class PredictPage(QWidget):
         self.save_button.clicked.connect(self._save)
         self.views.currentChanged.connect(self._on_view)
         self.file.open_wanted.connect(self._open_file)
-        self.file.empty.dropped.connect(self._studio.file_wanted)
+        self.file.empty.dropped.connect(self._shell.file_wanted)
         self.file.rows.row_selected.connect(self._show_detail)
         self.file.currentChanged.connect(self._show_detail)
         self.form.edited.connect(self._predict_typed)
@@ -208,29 +211,26 @@ class PredictPage(QWidget):
 
     def _open_model(self) -> None:
         if path := dialogs.open_file(self, "Open a model", dialogs.MODELS):
-            self._studio.open_model(path)
+            self._opening.open_model(path)
 
     def _open_file(self) -> None:
         if path := dialogs.open_file(self, "Open a table to predict"):
-            self._studio.file_wanted.emit(path)
+            self._shell.file_wanted.emit(path)
 
     def _save(self) -> None:
         if not (predictions := self.predictions):
             return
-        table, session = predictions.table, self._studio.session
-        sources = filter(None, [session.sources, *(kept.sources for kept in session.runs)])
-        tables = [each.of(part) for each in sources for part in ("train", "validation", "test")]
-        inputs = [table.path, session.path, session.opened.path if session.opened else None, *(t.path for t in tables)]
+        table = predictions.table
         name = f"{PurePath(table.name).stem} predictions.xlsx"
         if not (path := dialogs.save_file(self, "Save the predictions", name, _OUTPUTS)):
             return
 
         def work(job: Job) -> None:
-            check_output(path, inputs)
+            check_output(path, [table.path])
             predictions.save(path, job)
 
         def done(_: None) -> None:
-            self._studio.say(f"Saved {counted(table.row_count, 'row')} to {path.name}")
+            self._shell.say(f"Saved {counted(table.row_count, 'row')} to {path.name}")
             if path.suffix.lower() != ".xlsx" and (risky := formulas_among(predictions.classifier.classes)):
                 labels = listed(list(map(quoted, risky)))
                 dialogs.tell(self, f"{path.name} has the labels as they are, and a spreadsheet would run {labels} as a "

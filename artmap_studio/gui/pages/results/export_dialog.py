@@ -4,14 +4,13 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QGridLayout, QRadioButton, QVBoxLayout, QWidget
 
-from artmap_studio.base.files import check_output
 from artmap_studio.base.job import Job
 from artmap_studio.evaluate.parts import judged_part, judged_scores
 from artmap_studio.export.formats import FORMATS, Format, export_run
 from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.runtime.tasks import Task
 from artmap_studio.gui.state.session import KeptRun
-from artmap_studio.gui.state.studio import Studio
+from artmap_studio.gui.state.shell import Shell
 from artmap_studio.gui.text import categories, one_line, percent
 from artmap_studio.gui.widgets.basics import BusyBar, Label
 
@@ -23,9 +22,9 @@ _MODELS = set(FORMATS) - {"rules"}
 class ExportDialog(QDialog):
     """It keeps to the run that it was opened for, even if another one finishes meanwhile."""
 
-    def __init__(self, studio: Studio, kept: KeptRun, parent: QWidget) -> None:
+    def __init__(self, shell: Shell, kept: KeptRun, parent: QWidget) -> None:
         super().__init__(parent)
-        self._studio, self._kept, self._task = studio, kept, Task(self)
+        self._shell, self._kept, self._task = shell, kept, Task(self)
         self.setWindowTitle("Export")
         self.choices = {name: QRadioButton(item.title) for name, item in CHOICES.items()}
         self.all_rows, self.note = QCheckBox("Learn from all rows first"), Label("", "muted", scale=0.9, wrap=True)
@@ -71,31 +70,24 @@ class ExportDialog(QDialog):
         )
 
     def _save(self) -> None:
-        kept, chosen, inputs = self._kept, self.format, self._inputs()
+        kept, chosen = self._kept, self.format
         relearn = self.all_rows.isChecked() and chosen is not REPORT
         name = f"{Path(kept.sources.table.name).stem}-{'model' if chosen.name in _MODELS else chosen.name}"
         name = name.replace("-", "_").replace(" ", "_") if chosen.name == "python" else name  # so that it imports
         kinds = {f"{chosen.title}, {suffix[1:].upper()}": (suffix,) for suffix in chosen.suffixes}
         if path := dialogs.save_file(self, "Export", name + chosen.suffix, kinds):
             self._task.start(
-                lambda job: _export(kept, chosen, relearn, path, inputs, job),
+                lambda job: _export(kept, chosen, relearn, path, job),
                 lambda _: self._saved(path),
                 doing="Exporting",
             )
 
     def _saved(self, path: Path) -> None:
-        self._studio.say(f"Exported {path}")
+        self._shell.say(f"Exported {path}")
         self.accept()
 
-    def _inputs(self) -> list[Path | None]:
-        """The project, and every table that it uses."""
-        every = [self._studio.sources, *(kept.sources for kept in (self._kept, *self._studio.runs))]
-        tables = [table for each in every if each for table in (each.table, each.validation, each.test) if table]
-        return [self._studio.session.path, *(table.path for table in tables)]
 
-
-def _export(kept: KeptRun, chosen: Format, relearn: bool, path: Path, inputs: list[Path | None], job: Job) -> None:
-    check_output(path, inputs)
+def _export(kept: KeptRun, chosen: Format, relearn: bool, path: Path, job: Job) -> None:
     if chosen is REPORT:
         from artmap_studio.export.report import save_report
 

@@ -26,6 +26,7 @@ from artmap_studio.gui.runtime.collector import discard
 from artmap_studio.gui.runtime.idle_queue import in_turn
 from artmap_studio.gui.runtime.tasks import Task
 from artmap_studio.gui.state.session import KeptRun
+from artmap_studio.gui.state.shell import Shell
 from artmap_studio.gui.state.studio import Studio
 from artmap_studio.gui.text import one_line, tip
 from artmap_studio.gui.widgets.basics import EmptyState, Label, PrimaryButton, heading
@@ -35,8 +36,9 @@ from artmap_studio.model.run import Run
 
 
 class ResultsPage(QWidget):
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, studio: Studio, shell: Shell) -> None:
         super().__init__()
+        self._shell = shell
         self._studio, self._views = studio, dict[str, QWidget]()
         self._subject: Subject | None = None
         self._copying = Task(self)
@@ -98,7 +100,7 @@ class ResultsPage(QWidget):
 
     def export(self) -> None:
         if (kept := self._studio.current) and self.export_dialog is None:
-            self.export_dialog = ExportDialog(self._studio, kept, self.window())
+            self.export_dialog = ExportDialog(self._shell, kept, self.window())
             self.export_dialog.finished.connect(self._forget_dialog)
             self.export_dialog.open()
 
@@ -211,7 +213,7 @@ class ResultsPage(QWidget):
         self._studio.choose_run(self.run_picker.currentData())
 
     def _lead_on(self) -> None:
-        self._studio.go("evolve" if self._studio.sources else "start")
+        self._shell.go("evolve" if self._studio.sources else "start")
 
     def _forget_dialog(self) -> None:
         if self.export_dialog:
@@ -221,7 +223,7 @@ class ResultsPage(QWidget):
     def _copy(self, result: tuple[str, list[str]]) -> None:
         command, obstacles = result
         QApplication.clipboard().setText(command)
-        self._studio.say(f"Copied: {one_line(command, 140)}")
+        self._shell.say(f"Copied: {one_line(command, 140)}")
         if obstacles:
             dialogs.tell(
                 self, " ".join(["The command was copied, but it cannot repeat this run as it is.", *obstacles])

@@ -185,8 +185,6 @@ class RunsView(QWidget):
     def _restore(self) -> None:
         (kept,) = self.grid.selected
         self._studio.restore_run(kept.number)
-        self._studio.say(f"Restored the data, column choices and settings of {quoted(kept.name)}")
-        self._studio.go("evolve")
 
     def _delete(self) -> None:
         selected = self.grid.selected
