@@ -82,7 +82,7 @@ class _Estimator(ClassifierMixin, BaseEstimator):
         return float(np.average((actual >= 0) & (self.classes_[actual] == predicted), weights=sample_weight))
 
     def rules(self) -> tuple[Rule, ...]:
-        """Each category's `label` and `text`. The nearest category wins, so a row need not meet every condition."""
+        """Each category's `label` and `text`. For a network that is a profile of its rows, not what it decides by."""
         check_is_fitted(self)
         return describe_categories(self.classifier_)
 

@@ -34,9 +34,6 @@ class Answered:
         """Those that one cell of the confusion matrix counts."""
         return np.flatnonzero((self.actual == actual) & (self.predicted == predicted))
 
-    def won_by(self, category: int) -> np.ndarray:
-        return np.flatnonzero(self.winners == category)
-
 
 def answer_part(classifier: Classifier, table: Table, part: Part, job: Job | None = None) -> Answered:
     actual, predicted, winners = np.full((3, table.row_count), -1, np.int32)

@@ -35,7 +35,7 @@ def held_out(run: Run, dataset: Dataset, job: Job | None = None) -> HeldOut:
             sharpness = fit_sharpness(assign(network, part.x, len(classifier.classes), workers)[1], part.y)
         provenance = replace(classifier.provenance, fitted_on="training")
         classifier = replace(
-            classifier, networks=(network,), calibration=Calibration((sharpness,)), provenance=provenance
+            classifier, networks=(network,), calibration=Calibration((sharpness,)), provenance=provenance, profiles=None
         )
     return HeldOut(classifier, name, part)
 

@@ -1,4 +1,4 @@
-"""A flat slice through the network's inputs, with the category that wins at each point of it."""
+"""A flat slice through the model's inputs, with the class that it gives at each point of it."""
 
 import math
 from dataclasses import dataclass
@@ -8,21 +8,20 @@ import numpy as np
 from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.job import Job
 from artmap_studio.data.encoding.encoder import CategoryEncoding, Encoder
-from artmap_studio.explain.conditions import by_column, value_phrase
-from artmap_studio.explain.rules import winners_of
+from artmap_studio.explain.shapes import value_phrase
 from artmap_studio.model.classifier import Classifier
+from artmap_studio.model.reasons import Reasons
 
 _BUDGET = 6e9  # (row x category x feature) steps for one map
 _OVERHEAD = 300  # making a point's features costs about as much as this many categories
 _LEAST_SIDE, _MOST_SIDE = 48, 320
 _MARGIN = 0.04  # of the map's width, on each side
 _PROJECTED_ROWS = 2000
-_TRIED_COLUMNS = 8
 
 
 @dataclass(frozen=True, eq=False)
 class DecisionMap:
-    winners: np.ndarray  # categories, (up, across), for the centres of the cells
+    labels: np.ndarray  # classes, (up, across), for the centres of the cells
     bounds: tuple[float, float, float, float]  # left, right, bottom and top, in encoded units or the projection's
 
 
@@ -54,27 +53,18 @@ def typical_row(encoder: Encoder, x: np.ndarray, rows: np.ndarray | None = None)
 
 
 def deciding_pair(classifier: Classifier, x: np.ndarray, job: Job | None = None) -> tuple[int, int] | None:
-    """The two features that do most to keep rows from the categories of other classes, or None if there are no two.
+    """A feature of each of the two columns that move the scores most, or None if there are no two columns.
 
-    They are of different columns, and numbers are preferred, as they make the better picture.
+    Numbers are preferred, as they make the better picture.
     """
-    network, encoder, x = classifier.network, classifier.encoder, x[:: len(x) // 500 + 1]
-    winners = winners_of(network, x, job)
-    others = np.random.default_rng(0).permutation(winners)
-    differ = network.labels[winners] != network.labels[others]
-    if len(encoder.inputs) < 2 or not differ.any():
+    encoder, x = classifier.encoder, x[:: len(x) // 500 + 1]
+    if len(encoder.inputs) < 2:
         return None
-    lost = network.subset(others[differ]).costs(x[differ]) - network.subset(winners[differ]).costs(x[differ])
-    work = (lost / np.maximum(np.abs(lost).sum(axis=1, keepdims=True), 1e-30)).mean(axis=0)
+    with WorkerPool(None, job) as workers:
+        pushes = Reasons(classifier).pushes(x, classifier.answer(x, workers), workers)
     handicap = np.array([1.0 if encoder.features[span.start].kind == "number" else 0.5 for span in encoder.spans])
-    # That is quick but rough, so the likeliest columns are tried: how many rows change class when one is shuffled?
-    likely = np.argsort(-by_column(classifier, work) * handicap, kind="stable")[:_TRIED_COLUMNS]
-    donors, changed = np.random.default_rng(0).permutation(x), []
-    for column in likely:
-        shuffled = x.copy()
-        shuffled[:, encoder.spans[column]] = donors[:, encoder.spans[column]]
-        changed.append(np.mean(network.labels[winners_of(network, shuffled, job)] != network.labels[winners]))
-    columns = likely[np.argsort(-handicap[likely] * changed, kind="stable")[:2]]
+    columns = np.argsort(-np.abs(pushes).mean(axis=0) * handicap, kind="stable")[:2]
+    work = x.std(axis=0) * _relevance(classifier)
     pair = [encoder.spans[column].start + int(work[encoder.spans[column]].argmax()) for column in columns]
     across, up = sorted(pair, key=lambda feature: (encoder.features[feature].kind != "number", feature))
     return across, up
@@ -103,11 +93,11 @@ def feature_map(
             _choose_value(x, encoder, feature, values > 0.5, held)
     for feature, values in zip((across, up), points.T, strict=True):
         x[:, feature] = values if encoder.features[feature].kind == "number" else values > 0.5
-    return DecisionMap(_winners(classifier, x, job).reshape(side, side), bounds)
+    return DecisionMap(_classes(classifier, x, job).reshape(side, side), bounds)
 
 
 def project(classifier: Classifier, x: np.ndarray) -> Projection:
-    x, relevance = x[:: len(x) // _PROJECTED_ROWS + 1], classifier.network.relevance
+    x, relevance = x[:: len(x) // _PROJECTED_ROWS + 1], _relevance(classifier)
     mean = x.mean(axis=0)
     centred = (x - mean) * relevance
     # Subspace iteration: a whole SVD of a thousand columns takes seconds, and cannot be cancelled.
@@ -127,14 +117,17 @@ def projected_map(classifier: Classifier, projection: Projection, x: np.ndarray,
     margin = _MARGIN * np.maximum(np.ptp(places, axis=0), 1e-3)
     (left, bottom), (right, top) = (places.min(axis=0) - margin).tolist(), (places.max(axis=0) + margin).tolist()
     bounds = (left, right, bottom, top)
-    winners = _winners(classifier, projection.restore(_grid(bounds, side)), job)
-    return DecisionMap(winners.reshape(side, side), bounds)
+    labels = _classes(classifier, projection.restore(_grid(bounds, side)), job)
+    return DecisionMap(labels.reshape(side, side), bounds)
 
 
-def _winners(classifier: Classifier, x: np.ndarray, job: Job | None) -> np.ndarray:
-    """Of the class that the decision gives, which a cut-off or a vote can make another than the best score's."""
+def _classes(classifier: Classifier, x: np.ndarray, job: Job | None) -> np.ndarray:
     with WorkerPool(None, job) as workers:
-        return classifier.answer(x, workers).winners
+        return classifier.predict(x, workers)
+
+
+def _relevance(classifier: Classifier) -> np.ndarray:
+    return np.mean([network.relevance for network in classifier.networks], axis=0)
 
 
 def _side(classifier: Classifier) -> int:

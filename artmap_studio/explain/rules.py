@@ -1,27 +1,26 @@
-"""Each category as a rule: its class, the few columns that set it apart, and how it fared on some rows."""
+"""Each category in words. A checklist's words are its rule; a network's only describe it."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from artmap_studio.art.network import Network
+from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.job import Job
-from artmap_studio.explain.conditions import Condition
-from artmap_studio.explain.regions import Regions, made_up_rows
+from artmap_studio.explain.shapes import Extent, ShapeWording
 from artmap_studio.model.classifier import Classifier
+from artmap_studio.model.profiles.records import Profile, Trait
 
-_CELLS = 6_000_000  # rows times features that the wording is fitted to
-_MADE_UP = 20_000
+_BLOCK = 200_000  # rows at a time
 
 
 @dataclass(frozen=True)
 class Rule:
-    category: int  # an index into the network; users see `number`
+    category: int  # an index into the categories of all voters; users see `number`
     label: str
-    conditions: tuple[Condition, ...]  # the most telling first
-    fit: float | None  # the share of the rows that it wins that meet them all; None if it was not seen to win
-    rows: int | None = None  # that it won, if rows were given to count
-    right: int | None = None  # of those, the rows of its class
+    conditions: tuple[Trait, ...] | tuple[Extent, ...]  # the most telling first
+    profile: Profile | None  # without one, the conditions are the category's own shape
+    voter: int = 0
 
     @property
     def number(self) -> int:
@@ -29,74 +28,49 @@ class Rule:
 
     @property
     def text(self) -> str:
-        if self.fit is None:
-            return "Hardly any: other categories are nearer"
-        return "; ".join(map(str, self.conditions)) or "Any that no other category is nearer to"
+        if self.conditions:
+            return "; ".join(map(str, self.conditions))
+        if self.profile is None:
+            return "Any value of every column"
+        return "No one column sets its rows apart" if self.profile.rows else "It wins none of these training rows"
+
+    @property
+    def covered(self) -> float | None:
+        """The share of its training rows that meet all the conditions."""
+        return self.profile.covered / self.profile.rows if self.profile and self.profile.traits else None
 
     @property
     def share_right(self) -> float | None:
-        return self.right / self.rows if self.rows and self.right is not None else None
+        """The share of its training rows that are of its class."""
+        return self.profile.right / self.profile.rows if self.profile and self.profile.rows else None
 
 
 def caveat(classifier: Classifier) -> str:
-    """How to read the rules. Show it wherever they are shown."""
-    return (
-        "A rule sums up where its category wins; it is not how the network decides. A row always goes to the nearest "
-        f"category, over all columns, even when it lies outside that {classifier.network.family.SHAPE} or misses a "
-        "condition."
-    )
+    """How to read the descriptions. Show it wherever they are shown."""
+    weighs = "The voters weigh" if len(classifier.networks) > 1 else "The network weighs"
+    decides = f"{weighs} all columns at once, so a row can go to a category whose description it does not meet."
+    if not (profiles := classifier.profiles):
+        return f"These are the categories' own shapes, not rules, as this model holds no profiles. {decides}"
+    sampled = "a sample of " * (profiles.rows < classifier.provenance.rows.get("train", 0))
+    return f"These are profiles, not rules: they describe {sampled}{profiles.rows:,} training rows. {decides}"
 
 
-def describe_categories(
-    classifier: Classifier,
-    x: np.ndarray | None = None,
-    y: np.ndarray | None = None,
-    most: int = 4,
-    job: Job | None = None,
-    seen: np.ndarray | None = None,
-) -> tuple[Rule, ...]:
-    """A rule for each category, in the network's order, with conditions on at most `most` columns.
-
-    The wording is fitted to `seen`, the encoded training rows, or else to made-up rows across the training ranges.
-    Encoded rows `x` and their classes `y` add the counts. `Wording` gives the categories' own shapes.
-    """
-    job, network = job or Job(), classifier.network
-    won, right = (None, None) if x is None or y is None else tally(network, winners_of(network, x, job), y)
-    regions, rules = _regions(classifier, seen, job), []
-    for category, label in enumerate(network.labels.tolist()):
-        job.report("Describing the categories", category / network.size)
-        counts = (None, None) if won is None or right is None else (int(won[category]), int(right[category]))
-        rules.append(Rule(category, classifier.classes[label], *regions.describe(category, most), *counts))
+def describe_categories(classifier: Classifier, job: Job | None = None) -> tuple[Rule, ...]:
+    """One for each category, in the model's order: its profile, or else where its shape lies."""
+    job, profiles, rules = job or Job(), classifier.profiles, list[Rule]()
+    for voter, network in enumerate(classifier.networks):
+        assert isinstance(network, Network)
+        shapes = None if profiles else ShapeWording(classifier.encoder, network)
+        for place, label in enumerate(network.labels.tolist()):
+            job.report("Describing the categories", len(rules) / classifier.size)
+            profile = profiles.categories[len(rules)] if profiles else None
+            conditions = shapes.telling(place) if shapes else profile.traits if profile else ()
+            rules.append(Rule(len(rules), classifier.classes[label], conditions, profile, voter))
     return tuple(rules)
 
 
-def winners_of(network: Network, x: np.ndarray, job: Job | None = None) -> np.ndarray:
-    from artmap_studio.art.scoring import assign  # numba loads only when it is needed
-    from artmap_studio.art.workers import WorkerPool
-
+def winners_by_voter(classifier: Classifier, x: np.ndarray, job: Job | None = None) -> np.ndarray:
+    """`Classifier.winners_by_voter`, for any number of rows."""
     with WorkerPool(None, job) as workers:
-        return assign(network, x, workers=workers)[0]
-
-
-def tally(network: Network, winners: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each category, the rows that it won and those of them that are of its class."""
-    right = winners[network.labels[winners] == y]
-    return np.bincount(winners, minlength=network.size), np.bincount(right, minlength=network.size)
-
-
-def _regions(classifier: Classifier, seen: np.ndarray | None, job: Job) -> Regions:
-    network, encoder = classifier.network, classifier.encoder
-    centres, most = np.clip(network.extent()[1], 0, 1), _CELLS // network.features
-    if seen is None:
-        count = min(most, _MADE_UP)
-        x = made_up_rows(encoder, centres[np.arange(count) % network.size], np.linspace(0, 1, count) ** 2)
-    else:
-        x = seen[:: len(seen) // most + 1]
-    winners = winners_of(network, x, job)
-    if seen is not None and len(x) == len(seen):
-        return Regions(encoder, x, winners, network.labels)
-    # A category that won none of these may still win a real row, so it is tried at its own centre.
-    idle = np.flatnonzero(np.bincount(winners, minlength=network.size) == 0)
-    extra = made_up_rows(encoder, centres[idle], np.ones(len(idle)))
-    at_home = winners_of(network, extra, job) == idle
-    return Regions(encoder, np.vstack([x, extra[at_home]]), np.append(winners, idle[at_home]), network.labels)
+        starts = range(0, max(len(x), 1), _BLOCK)
+        return np.hstack([classifier.winners_by_voter(x[start : start + _BLOCK], workers) for start in starts])

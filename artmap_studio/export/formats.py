@@ -11,8 +11,6 @@ from artmap_studio.base.files import atomic_write
 from artmap_studio.base.job import Job
 
 if TYPE_CHECKING:
-    import numpy as np
-
     from artmap_studio.data.dataset import Sources
     from artmap_studio.model.classifier import Classifier
     from artmap_studio.model.run import Run
@@ -47,13 +45,8 @@ def format_for(path: Path) -> Format | None:
     return next((item for item in FORMATS.values() if path.suffix.lower() in item.suffixes), None)
 
 
-def export_model(
-    classifier: Classifier, name: str, path: Path, job: Job | None = None, seen: np.ndarray | None = None
-) -> None:
-    """Write the classifier, with its encoding, in one of FORMATS. The file is replaced whole or not at all.
-
-    Rules are worded from `seen`, the encoded training rows, where those are at hand.
-    """
+def export_model(classifier: Classifier, name: str, path: Path, job: Job | None = None) -> None:
+    """Write the classifier, with its encoding, in one of FORMATS. The file is replaced whole or not at all."""
     job = job or Job()
     job.report("Exporting")
     # Plain imports, so that bundlers find these modules.
@@ -64,7 +57,7 @@ def export_model(
     if name == "rules":
         from artmap_studio.export.rules import save_rules
 
-        return save_rules(classifier, path, job, seen)
+        return save_rules(classifier, path, job)
     if name == "python":
         from artmap_studio.export.python import python_module
 
@@ -86,14 +79,15 @@ def export_model(
 
 
 def export_run(run: Run, sources: Sources, name: str, path: Path, all_rows: bool, job: Job) -> None:
-    """As `export_model`, with the run's rows to word the rules and, if asked, to learn from first."""
-    classifier, seen = run.classifier, None
-    if all_rows or name == "rules":
+    """As `export_model`, with the run's rows to learn from first, if asked."""
+    classifier = run.classifier
+    if all_rows or (name in ("rules", "json") and not (classifier.profiles or classifier.checklist)):
+        from artmap_studio.model.profiles.fitting import with_profiles
         from artmap_studio.model.training import dataset_of, learn_from_all_rows
 
         dataset = dataset_of(run, sources, job)
-        seen = dataset.train.x
         if all_rows:
             job.report("Learning from all rows")
             classifier = learn_from_all_rows(run, dataset, job)
-    export_model(classifier.trained_on(sources), name, path, job, seen)
+        classifier = with_profiles(classifier, dataset.train)
+    export_model(classifier.trained_on(sources), name, path, job)

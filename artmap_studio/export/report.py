@@ -15,7 +15,7 @@ from artmap_studio.base.job import Job
 from artmap_studio.base.settings import Declared
 from artmap_studio.data.dataset import Dataset, Sources
 from artmap_studio.data.encoding.encoder import NumberEncoding
-from artmap_studio.data.words import as_in_column, listed
+from artmap_studio.data.words import listed
 from artmap_studio.evaluate.held_out import HeldOut, held_out, sample
 from artmap_studio.evaluate.roc import roc_curves
 from artmap_studio.evolution.records import Generation
@@ -25,6 +25,7 @@ from artmap_studio.explain.rules import caveat, describe_categories
 from artmap_studio.export import charts
 from artmap_studio.export.charts import Axis, Chart, Series, chart
 from artmap_studio.export.templates import render
+from artmap_studio.model.profiles.fitting import with_profiles
 from artmap_studio.model.run import Run
 from artmap_studio.model.scores import Scores
 from artmap_studio.model.training import dataset_of
@@ -46,13 +47,10 @@ def report(run: Run, sources: Sources, name: str = "", job: Job | None = None) -
     job = job or Job()
     dataset = dataset_of(run, sources, job)
     judged, classifier = held_out(run, dataset, job), run.classifier
-    scores, same = run.test or run.validation, judged.classifier is classifier
-    # Counts would mislead if they came from the network as it was before it learned from these rows.
-    rules = describe_categories(
-        classifier, judged.part.x if same else None, judged.part.y, job=job, seen=dataset.train.x
-    )
-    shown = sorted(rules, key=lambda rule: -(rule.rows or 0))[:_MOST_RULES]
-    importance = permutation_importance(judged.classifier, judged.part, run.settings.balances, run.settings.seed, job)
+    scores, classifier = run.test or run.validation, with_profiles(classifier, dataset.train)
+    rules = describe_categories(classifier, job)
+    shown = sorted(rules, key=lambda rule: -rule.profile.rows if rule.profile else 0)[:_MOST_RULES]
+    importance = permutation_importance(judged.classifier, judged.part, run.settings.seed, job)
     job.report("Writing the report")
     return render(
         "report.html",
@@ -69,7 +67,8 @@ def report(run: Run, sources: Sources, name: str = "", job: Job | None = None) -
         mistakes=_mistakes(scores.confusion) if len(dataset.classes) > _MOST_CLASSES else None,
         rules=sorted(shown, key=lambda rule: rule.number),
         caveat=caveat(classifier),
-        importance=list(zip(importance.columns, importance.loss, strict=True))[:_MOST_NAMED],
+        importance=importance,
+        important=list(zip(importance.columns, importance.loss, strict=True))[:_MOST_NAMED],
         score_charts=[_roc_chart(judged, job), _map_chart(judged, job), _calibration_chart(scores)],
         search_charts=list(_search_charts(run)),
         seconds=[(part.capitalize(), seconds) for part, seconds in asdict(run.seconds).items() if seconds > 0],
@@ -92,7 +91,7 @@ def _columns(dataset: Dataset) -> list[tuple[str, str, str]]:
         item, role = encodings.get(column.name), dataset.schema.role(column.name)
         if isinstance(item, NumberEncoding):
             scale = "by range" if len(item.knots) == 2 else "mostly by rank"
-            low, high, fill = (as_in_column(each, item.percent) for each in (item.knots[0], item.knots[-1], item.fill))
+            low, high, fill = map(item.shown, (item.knots[0], item.knots[-1], item.fill))
             details = f"{low} to {high}, scaled {scale}; a missing one counts as {fill}"
             rows.append((column.name, "Number", details + ", and is flagged" * item.indicator))
         elif item:
@@ -148,8 +147,8 @@ def _map_chart(judged: HeldOut, job: Job) -> Chart:
         "Regions show the prediction on that plane, with every other direction held at its mean."
     )
     across, up = Axis("First component", *found.bounds[:2], ()), Axis("Second component", *found.bounds[2:], ())
-    made, cells = chart("Decision map", note, across, up, series), np.linspace(0, len(found.winners) - 1, _MAP_CELLS)
-    grid = classifier.network.labels[found.winners[np.ix_(*[cells.round().astype(int)] * 2)]]
+    made, cells = chart("Decision map", note, across, up, series), np.linspace(0, len(found.labels) - 1, _MAP_CELLS)
+    grid = found.labels[np.ix_(*[cells.round().astype(int)] * 2)]
     return replace(made, marks=charts.regions(grid) + made.marks)
 
 

@@ -7,26 +7,26 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from pathlib import Path
 
-import numpy as np
-
+from artmap_studio.art.network import Network
 from artmap_studio.base.files import write_text
 from artmap_studio.base.job import Job
 from artmap_studio.data.options import WORKBOOK_SUFFIXES
 from artmap_studio.data.reading import table_from_columns
 from artmap_studio.data.writing import write_table
-from artmap_studio.explain.conditions import Wording
 from artmap_studio.explain.rules import Rule, caveat, describe_categories
+from artmap_studio.explain.shapes import ShapeWording
 from artmap_studio.export.provenance import summary
 from artmap_studio.export.templates import render
 from artmap_studio.model.classifier import Classifier
 
 _HEADINGS = ("Category", "Class", "What sets it apart")
+_FIGURES = ("Training rows", "Of its class", "Covered")
 
 
-def save_rules(classifier: Classifier, path: Path, job: Job, seen: np.ndarray | None = None) -> None:
-    rules, suffix = describe_categories(classifier, job=job, seen=seen), path.suffix.lower()
+def save_rules(classifier: Classifier, path: Path, job: Job) -> None:
+    rules, suffix = describe_categories(classifier, job), path.suffix.lower()
     if suffix in (".csv", ".tsv", *WORKBOOK_SUFFIXES):
-        write_table(table_from_columns(path.name, _columns(classifier, rules, job)), path, job, labels=())
+        write_table(table_from_columns(path.name, rule_columns(classifier, rules, job)), path, job, labels=())
     elif suffix in (".html", ".htm"):
         write_text(path, render("rules.html", summary=summary(classifier), caveat=caveat(classifier), rules=rules))
     else:
@@ -34,24 +34,41 @@ def save_rules(classifier: Classifier, path: Path, job: Job, seen: np.ndarray | 
         write_text(path, layout([summary(classifier), caveat(classifier)], rules))
 
 
-def _columns(classifier: Classifier, rules: Sequence[Rule], job: Job) -> dict[str, Sequence[object]]:
-    """A sheet has room for where each category's shape lies along every column, too."""
-    wording, rows = Wording(classifier), []
-    for rule in rules:
+def rule_columns(classifier: Classifier, rules: Sequence[Rule], job: Job) -> dict[str, Sequence[object]]:
+    """A sheet has room for where each category's own shape lies along every column, too."""
+    networks = [network for network in classifier.networks if isinstance(network, Network)]
+    shapes = [(ShapeWording(classifier.encoder, network), network.size) for network in networks]
+    categories, rows = [(wording, place) for wording, size in shapes for place in range(size)], []
+    for rule, (wording, place) in zip(rules, categories, strict=True):
         job.report("Describing every column", rule.category / len(rules))
-        phrases = (condition.phrase for condition in wording.conditions(rule.category))
-        rows.append((rule.number, rule.label, rule.text, *phrases, "" if rule.category else caveat(classifier)))
+        phrases = (wording.extent(place, column).phrase for column in range(len(classifier.encoder.inputs)))
+        note = "" if rule.category else caveat(classifier)
+        rows.append((rule.number, rule.label, rule.text, *phrases, note, *_figures(rule)))
     # No other heading has a colon, so a user's column cannot take the place of one.
-    places = (f"{column}: {classifier.network.family.EXTENT}" for column in classifier.encoder.columns)
-    headings = (*_HEADINGS, *places, "How to read this table")
+    extent = networks[0].family.EXTENT if len(networks) == 1 else "where the shape lies"
+    places = (f"{column}: {extent}" for column in classifier.encoder.columns)
+    headings = (*_HEADINGS, *places, "How to read this table", *(_FIGURES if classifier.profiles else ()))
     return dict(zip(headings, zip(*rows, strict=True), strict=True))
 
 
+def _headings(rules: Sequence[Rule]) -> tuple[str, ...]:
+    return _HEADINGS + (_FIGURES if rules[0].profile else ())
+
+
+def _figures(rule: Rule) -> tuple[str, ...]:
+    if rule.profile is None:
+        return ()
+    return str(rule.profile.rows), *(
+        "" if share is None else f"{share:.0%}" for share in (rule.share_right, rule.covered)
+    )
+
+
 def _plain(notes: list[str], rules: Sequence[Rule]) -> str:
-    rows: list[Sequence[str]] = [_HEADINGS]
+    rows: list[Sequence[str]] = [_headings(rules)]
     for rule in rules:
         conditions = [_one_line(str(condition)) for condition in rule.conditions] or [rule.text]
-        rows += zip_longest([str(rule.number)], [_one_line(rule.label)], conditions, fillvalue="")
+        figures = ([figure] for figure in _figures(rule))
+        rows += zip_longest([str(rule.number)], [_one_line(rule.label)], conditions, *figures, fillvalue="")
     widths = [max(map(_width, cells)) for cells in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])
     lines = ["  ".join(c + " " * (w - _width(c)) for c, w in zip(row, widths, strict=True)).rstrip() for row in rows]
@@ -62,7 +79,9 @@ def _markdown(notes: list[str], rules: Sequence[Rule]) -> str:
     def escaped(text: str) -> str:
         return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", _one_line(text))
 
-    rows = [_HEADINGS, ("---:", "---", "---"), *((str(rule.number), rule.label, rule.text) for rule in rules)]
+    headings = _headings(rules)
+    rows = [headings, tuple("---" if heading in _HEADINGS[1:] else "---:" for heading in headings)]
+    rows += [(str(rule.number), rule.label, rule.text, *_figures(rule)) for rule in rules]
     table = "".join(f"| {' | '.join(map(escaped, row))} |\n" for row in rows)
     return "\n\n".join([*map(escaped, notes), table])
 

@@ -31,6 +31,11 @@ def percent(share: float) -> str:
     return f"{min(share, 0.999) if share < 1 - 4e-7 else share:.1%}"
 
 
+def chance(share: float) -> str:
+    """No row is certain, whatever the rounding says."""
+    return "< 0.1%" if share < 0.001 else percent(min(share, 0.999))
+
+
 def percent_tick(share: float) -> str:
     """For an axis of accuracies, which may reach a little past 100%."""
     return f"{100 * share:.6g}%" if share < 1.0001 else ""

@@ -45,6 +45,11 @@ def areas_under_roc(y: np.ndarray, probabilities: np.ndarray, units: np.ndarray 
     return Areas(areas, effective, _effective(np.nanmean(areas), all_weights / known, all_residuals / known, units))
 
 
+def area_under_roc(own: np.ndarray, others: np.ndarray) -> float:
+    """From the scores of one class's rows and of the other rows."""
+    return float(_share_below(others, own).mean())
+
+
 def _placements(own: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The share of the others that each own score beats, and of its own that beat each other. A tie counts half."""
     return _share_below(others, own), 1 - _share_below(own, others)

@@ -16,6 +16,7 @@ from artmap_studio.checklist.lists import AnyNetwork, Checklist
 from artmap_studio.data.dataset import Part, Sources
 from artmap_studio.data.encoding.encoder import Encoder
 from artmap_studio.model.decision import NUMPY, Calibration, Decision, decide
+from artmap_studio.model.profiles.records import Profiles
 from artmap_studio.model.scores import Scores
 
 _BLOCK = 1 << 21  # probabilities at a time
@@ -64,6 +65,20 @@ def assign(
     return scoring.assign(network, x, classes, workers)
 
 
+def best_of_class(
+    network: AnyNetwork, x: np.ndarray, labels: np.ndarray, workers: WorkerPool | None = None
+) -> np.ndarray:
+    """Each row's best category among those of the class given for it, or -1 if the network has none of that class."""
+    counts = np.bincount(network.labels, minlength=labels.max(initial=0) + 1)
+    some = np.full(len(counts), -1, np.int32)
+    some[network.labels] = np.arange(network.size)
+    winners = some[labels]
+    for label in np.unique(labels[counts[labels] > 1]):
+        rows, own = np.flatnonzero(labels == label), np.flatnonzero(network.labels == label)
+        winners[rows] = own[assign(network.subset(own), x[rows], 1, workers)[0]]
+    return winners
+
+
 def _upgraded(data: dict[str, Any]) -> dict[str, Any]:
     """Format 1 had one network, whose winner gave the class."""
     if "network" not in data:
@@ -71,7 +86,11 @@ def _upgraded(data: dict[str, Any]) -> dict[str, Any]:
     return data | {"networks": [data["network"]], "calibration": {"sharpness": [data["sharpness"]]}}
 
 
-@stored("Classifier", "target classes encoder networks calibration least_score provenance decision", upgrade=_upgraded)
+@stored(
+    "Classifier",
+    "target classes encoder networks calibration least_score provenance decision profiles",
+    upgrade=_upgraded,
+)
 @dataclass(frozen=True, eq=False)
 class Classifier:
     target: str
@@ -82,6 +101,7 @@ class Classifier:
     least_score: float  # a row whose winner in the first network scores lower is far from everything in training
     provenance: Provenance = Provenance()
     decision: Decision = field(default_factory=Decision)
+    profiles: Profiles | None = None  # of these networks under this decision; only descriptions use them
 
     @property
     def network(self) -> AnyNetwork:
@@ -92,6 +112,11 @@ class Classifier:
     def size(self) -> int:
         """Categories in all."""
         return sum(network.size for network in self.networks)
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """Each category's class, for every voter in turn."""
+        return np.concatenate([network.labels for network in self.networks])
 
     @cached_property
     def checklist(self) -> Checklist | None:
@@ -144,11 +169,22 @@ class Classifier:
             winners = self.checklist.assign(x)[0]
             predicted = labels[winners]
         overruled = np.flatnonzero(predicted != labels[winners])
-        for label in np.intersect1d(predicted[overruled], labels):
-            rows, own = overruled[predicted[overruled] == label], np.flatnonzero(labels == label)
-            winners[rows] = own[assign(self.network.subset(own), x[rows], 1, workers)[0]]
+        own = best_of_class(self.network, x[overruled], predicted[overruled], workers)
+        winners[overruled[own >= 0]] = own[own >= 0]
         referred = probabilities[np.arange(len(x)), predicted] < self.decision.certainty
         return Answers(predicted, winners, probabilities, best < self.least_score, referred)
+
+    def winners_by_voter(self, x: np.ndarray, workers: WorkerPool | None = None) -> np.ndarray:
+        """(voters, rows): each voter's best category of the class that the row gets, as places in `labels`."""
+        answers = self.answer(x, workers)
+        found, start = [answers.winners], self.network.size
+        for network in self.networks[1:]:
+            winners = best_of_class(network, x, answers.predicted, workers)
+            if len(lacking := np.flatnonzero(winners < 0)):
+                winners[lacking] = assign(network, x[lacking], 1, workers)[0]
+            found.append(start + winners)
+            start += network.size
+        return np.array(found, np.intp)
 
     def evidence(self, x: np.ndarray, workers: WorkerPool | None = None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each row's evidence for each class, and the first network's winner with its score."""
@@ -167,6 +203,8 @@ class Classifier:
         require(abs(self.least_score) < 1e38, "its calibration is not valid")
         self.calibration.check(len(self.networks), classes)
         self.decision.check(classes)
+        if self.profiles:
+            self.profiles.check(self.size, features)
 
     def _decided(self, evidence: np.ndarray, winners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return decide(self.calibration, self.decision, evidence, self.network.labels[winners])

@@ -16,6 +16,7 @@ from artmap_studio.data.encoding.encoder import Encoder
 from artmap_studio.data.words import is_text
 from artmap_studio.model.classifier import Classifier, Provenance
 from artmap_studio.model.decision import Calibration, Decision
+from artmap_studio.model.profiles.records import Profiles
 
 FORMAT = "artmap-studio-model"
 FORMAT_VERSION = 2
@@ -41,6 +42,7 @@ def classifier_to_json(classifier: Classifier) -> dict[str, Any]:
         "offsets": list(classifier.calibration.offsets),
         "decision": to_stored(decision) | {"shifts": list(decision.shifts), "costs": list(map(list, decision.costs))},
         "least_score": classifier.least_score,
+        **({"profiles": classifier.profiles.to_json()} if classifier.profiles else {}),
         **networks[0],
     }
 
@@ -72,6 +74,8 @@ def classifier_from_json(data: Any, name: str) -> Classifier:
         calibration = Calibration(_numbers([entry["sharpness"] for entry in entries]), offsets)
         provenance = _provenance(data["provenance"])
         classifier = Classifier(target, tuple(classes), encoder, networks, calibration, least, provenance, decision)
+        if "profiles" in data:
+            classifier = replace(classifier, profiles=Profiles.from_json(data["profiles"]))
         classifier.check()
         return classifier
     except KeyError as error:

@@ -22,6 +22,7 @@ from artmap_studio.model.calibration import fit_sharpness
 from artmap_studio.model.classifier import Classifier, Provenance
 from artmap_studio.model.decision import Calibration
 from artmap_studio.model.early_stop import quick_to_score, slow_to_conclude
+from artmap_studio.model.profiles.fitting import profiled
 from artmap_studio.model.run import Run
 from artmap_studio.model.scores import Scores
 
@@ -139,6 +140,7 @@ def learn_from_all_rows(run: Run, dataset: Dataset, job: Job | None = None) -> C
         classifier = _calibrated(candidate, dataset, run.settings, workers)[0]
     parts = (dataset.train, dataset.validation, dataset.test)
     classifier = _refitted(classifier, candidate, parts, run.settings, job or Job())
+    classifier = profiled(classifier, dataset.train)
     return replace(classifier, provenance=replace(run.classifier.provenance, fitted_on="all"))
 
 
@@ -200,6 +202,7 @@ def _refitted(
 
 
 def _tested(classifier: Classifier, dataset: Dataset, workers: WorkerPool) -> tuple[Classifier, Scores | None]:
+    classifier = profiled(classifier, dataset.train, workers)
     if not dataset.test.total:
         return classifier, None
     test = classifier.score(dataset.test, workers)

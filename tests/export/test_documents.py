@@ -82,7 +82,7 @@ def test_rules_in_each_layout(tmp_path):
     markdown = paths[".md"].read_text("utf-8")
     assert markdown.count("\n| ") == len(rules) + 2 and "<b>" not in markdown
     for path in (paths[".txt"], paths[".md"], paths[".csv"], paths[".html"]):
-        assert "nearest category" in path.read_text("utf-8")
+        assert "not rules" in path.read_text("utf-8")
 
 
 @pytest.fixture
@@ -100,7 +100,7 @@ def test_the_command_writes_each_format_by_flag_or_by_name(folder, name):
     assert main(["export", "m.json", "--format", name, "--output", named.name]) == 0
     first = named.read_bytes()
     assert main(["export", "p.artmap", "--output", named.name]) == 0
-    assert first and (named.read_bytes() == first) == (name != "rules")  # a project words its rules from real rows
+    assert first and named.read_bytes() == first
 
 
 def test_a_projects_run_can_learn_from_all_rows_first(folder):

@@ -111,7 +111,7 @@ def test_a_cell_lists_its_rows_and_a_row_is_explained(trained, studio, qtbot):
     overview.rows.why_button.click()
     trained.wait_until_idle()
     why = show(trained, "why").why
-    assert why.verdict.text().startswith("kind is rose") and f"winner is category {category}," in why.story.text()
+    assert why.verdict.text().startswith("kind = rose") and f"in category {category}." in why.story.text()
     assert ["length", length] in [why.reasons.cells(row)[:2] for row in range(len(why.reasons.items))]
 
 
@@ -137,17 +137,17 @@ def test_clicking_the_front_uses_that_network(trained, studio, qtbot):
     )
 
 
-def test_a_rule_lights_up_and_lists_its_rows(trained, qtbot):
+def test_a_profile_shows_its_traits_and_lists_its_rows(trained, qtbot):
     view = show(trained, "profiles")
-    assert sum(rule.rows for rule in view.grid.items) == 36
+    assert sum(rule.profile.rows for rule in view.grid.items) == 108
     click_row(qtbot, view.grid, 1)
     rule = view.grid.items[1]
-    assert view.map._outlines.highlight == rule.category
-    assert column(view.rows, "Category") == [str(rule.number)] * rule.rows
-    assert column(view.rows, "kind").count(rule.label) == rule.right
-    view.part.setCurrentText("Training rows")
+    assert "; ".join(view.traits.cells(row)[0] for row in range(len(view.traits.items))) == rule.text
+    assert column(view.rows, "Category") == [str(rule.number)] * rule.profile.rows
+    assert column(view.rows, "kind").count(rule.label) == rule.profile.right
+    view.part.setCurrentText("Test rows")
     trained.wait_until_idle()
-    assert sum(each.rows for each in view.grid.items) == 108 and view.grid.selected[0].category == rule.category
+    assert 0 < len(column(view.rows, "Category")) < rule.profile.rows
     view.grid.horizontalHeader().sectionClicked.emit(0)
     assert [each.category for each in view.grid.items] == list(range(len(view.grid.items)))
 
@@ -256,7 +256,7 @@ def test_every_format_exports_but_never_over_an_input(trained, studio, script, f
     assert (made["fitted_on"], made["test_accuracy"]) == ("all", accuracy)
     assert studio.current.run.classifier.provenance.fitted_on != "all"
     dialog = export(trained, "rules", flowers)
-    assert "input files" in script.told[0] and flowers.read_bytes() == before and dialog.save_button.isEnabled()
+    assert "was trained on" in script.told[0] and flowers.read_bytes() == before and dialog.save_button.isEnabled()
     dialog.reject()
 
 

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from dataclasses import astuple, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -21,7 +21,6 @@ from artmap_studio.evaluate.held_out import held_out, sample
 from artmap_studio.evaluate.parts import judged_rows
 from artmap_studio.evaluate.roc import roc, roc_curves
 from artmap_studio.evolution.settings import Settings
-from artmap_studio.explain.conditions import Wording, in_units
 from artmap_studio.explain.decision_map import (
     deciding_pair,
     feature_map,
@@ -32,11 +31,13 @@ from artmap_studio.explain.decision_map import (
 )
 from artmap_studio.explain.importance import permutation_importance
 from artmap_studio.explain.rules import caveat, describe_categories
+from artmap_studio.explain.shapes import ShapeWording, in_units
 from artmap_studio.explain.why import explain, explain_row
 from artmap_studio.model.classifier import Classifier
-from artmap_studio.model.decision import Calibration
+from artmap_studio.model.decision import Calibration, Decision
 from artmap_studio.model.modelfile import classifier_from_json, classifier_to_json
 from artmap_studio.model.predictions import predict_table
+from artmap_studio.model.profiles.fitting import profiled
 from artmap_studio.model.training import dataset_for, train
 
 
@@ -65,6 +66,12 @@ def sources():
     return Sources(table_from_text("\n".join(["size,noise,colour,kind", *lines])))
 
 
+def with_rows(classifier, x):
+    """Profiled on rows that it gets right."""
+    rows = np.arange(len(x))
+    return profiled(classifier, Part(x, classifier.predict(x), rows, rows[:0], rows, rows[:0]))
+
+
 def trained(sources, family="fam", split=None, **settings):
     plan = suggest_plan(sources.table, "kind").with_split(**(split or {}))
     chosen = Settings(family=family, **(settings or {"method": "paper", "generations": 15}))
@@ -80,11 +87,11 @@ def fitted(request, sources):
 def test_a_column_of_percentages_is_described_in_percentages():
     shares = np.random.default_rng(0).uniform(0, 60, 200)
     lines = [f"{share:.1f}%,{'high' if share > 30 else 'low'}" for share in shares]
-    run, dataset = trained(Sources(table_from_text("\n".join(["margin,kind", *lines]))), effort="standard")
+    run, _ = trained(Sources(table_from_text("\n".join(["margin,kind", *lines]))), effort="standard")
     classifier = classifier_from_json(classifier_to_json(run.classifier), "model")
-    for rule in describe_categories(classifier, seen=dataset.train.x):
-        limit = re.fullmatch(r"margin is at (least|most) ([\d.]+)%", rule.text)
-        assert limit[1] == {"high": "least", "low": "most"}[rule.label] and abs(float(limit[2]) - 30) < 4
+    for rule in describe_categories(classifier):
+        limit = re.fullmatch(r"margin is (at least|under) ([\d.]+)%", rule.text)
+        assert limit[1] == {"high": "at least", "low": "under"}[rule.label] and abs(float(limit[2]) - 30) < 4
 
     def predicted(model, *cells):
         return predict_table(model, table_from_columns("new", {"margin": cells})).predicted.tolist()
@@ -97,39 +104,72 @@ def test_a_column_of_percentages_is_described_in_percentages():
         predicted(plain, "12%", "45%", "50%")
 
 
-def test_boxes_that_hold_the_same_whole_numbers_are_told_apart(boxes):
-    deck = NumberEncoding("Deck", (1, 3), (0, 1), 2, whole=True)
-    corners, labels = np.array([[0.1, 0.9], [0.3, 0.7]], np.float32), np.array([0, 1], np.int32)
+def test_a_yes_or_no_column_is_never_given_a_fraction(boxes):
+    smokes = Encoder((NumberEncoding("Smokes", (0, 1), (0, 1), 0, whole=True),))
+    corners, labels = np.array([[0.15, 0.25], [0.7, 0.8]], np.float32), np.array([0, 1], np.int32)
     network = Network("fam", corners, labels, np.array([10], np.float32), np.ones(1, np.float32))
-    (reason,) = explain(replace(boxes, encoder=Encoder((deck,)), networks=(network,)), np.zeros(1, np.float32)).reasons
-    assert {*astuple(reason)[2:4]} == {"1.2 to 2.8", "1.6 to 2.4"}
+    older = replace(boxes, encoder=smokes, networks=(network,))
+    assert [rule.text for rule in describe_categories(older)] == ["Smokes is near 0", "Smokes is near 1"]
+    x = np.tile(np.array([[0], [1]], np.float32), (50, 1))
+    assert [rule.text for rule in describe_categories(with_rows(older, x))] == ["Smokes is 0", "Smokes is 1"]
 
 
-def test_rules_say_where_each_category_wins(boxes):
+def test_profiles_say_what_each_categorys_rows_are_like(boxes):
     people = [(age / 80, 0, male, 1 - male, age * 7 % 10 / 10) for age in range(81) for male in (0, 1)]
     unknown = [(0.35, 1, male, 1 - male, noise / 10) for noise in range(10) for male in (0, 1)]
-    rules = describe_categories(boxes, seen=np.array(people + unknown, np.float32))
+    model = with_rows(boxes, np.array(people + unknown, np.float32))
+    rules = describe_categories(model)
     assert [sorted(map(str, rule.conditions)) for rule in rules] == [
-        ["Age is at least 15 and not missing", "Sex is male"],  # well past its box, which is 20 to 40
+        ["Age is at least 15", "Sex is male"],  # well past its box, which is 20 to 40
         ["Sex is female"],
-        ["Age is at most 14", "Sex is male"],
+        ["Age is under 15", "Sex is male"],
         ["Age is missing", "Sex is male"],
     ]
-    assert (rules[0].number, rules[0].label, rules[0].fit, rules[0].rows) == (1, "lost", 1, None)
-    assert "nearest category" in caveat(boxes) and "box" in caveat(boxes)
-    assert describe_categories(boxes, seen=np.array(people, np.float32))[3].text.startswith("Hardly any")
+    assert (rules[0].number, rules[0].label, rules[0].covered, rules[0].profile.rows) == (1, "lost", 1, 66)
+    assert "not rules" in caveat(model) and "182 training rows" in caveat(model)
+    assert describe_categories(with_rows(boxes, np.array(people, np.float32)))[3].text.startswith("It wins none")
 
 
-def test_rules_need_no_rows(boxes):
+def test_a_model_without_profiles_shows_its_shapes(boxes):
     rules = describe_categories(boxes)
-    assert (
-        rules[1].text == "Sex is female" and "Age is missing" in rules[3].text and "Age is at most 1" in rules[2].text
-    )
-    assert not any("Noise" in rule.text for rule in rules)
+    assert rules[0].text == "Age is 20 to 40; Sex is male" and "Age is missing" in rules[3].text
+    assert "own shapes" in caveat(boxes) and rules[0].covered is None
+
+
+def test_profiles_are_true_of_the_table_and_survive_the_file(fitted, sources):
+    """The phrases are read as a person would, against the cells as they were typed."""
+    run, dataset = fitted
+    model, table = classifier_from_json(classifier_to_json(run.classifier), "model"), sources.table
+    assert describe_categories(model) == describe_categories(run.classifier)
+
+    def holds(trait, row):
+        cell, numbers = table.column(trait.column).text(row), list(map(float, re.findall(r"[\d.]+", trait.phrase)))
+        if not numbers:
+            return (cell in trait.phrase) != trait.phrase.startswith("not ")
+        low = -1 if trait.phrase.startswith("under") else numbers[0]
+        return low <= float(cell) < (2 if trait.phrase.startswith("at least") else numbers[-1])
+
+    winners = model.answer(dataset.train.x).winners
+    for rule in describe_categories(model):
+        own, others = dataset.train.rows[winners == rule.category], dataset.train.rows[winners != rule.category]
+        assert rule.profile.rows == len(own)
+        assert rule.profile.covered == sum(all(holds(trait, row) for trait in rule.conditions) for row in own)
+        for trait in rule.conditions:
+            assert trait.share == pytest.approx(np.mean([holds(trait, row) for row in own]), abs=1e-4)
+            assert trait.elsewhere == pytest.approx(np.mean([holds(trait, row) for row in others]), abs=1e-4)
+
+
+def test_profiles_follow_the_cutoff_and_cover_every_voter(boxes):
+    x = np.array([(age / 80, 0, 1, 0, 0.5) for age in range(81)], np.float32)
+    vote = replace(boxes, networks=boxes.networks * 2, calibration=Calibration((5.0, 5.0)))
+    plain, eager = (with_rows(replace(vote, decision=Decision(shifts=(0, shift))), x) for shift in (0, 100))
+    assert [each.rows for each in plain.profiles.categories] == [66, 0, 15, 0] * 2
+    assert [each.rows for each in eager.profiles.categories][::4] == [0, 0]
 
 
 def test_shapes_are_given_in_the_columns_units(boxes):
-    phrases = [[each.phrase for each in Wording(boxes).conditions(category)] for category in (0, 1, 3)]
+    wording = ShapeWording(boxes.encoder, boxes.network)
+    phrases = [[wording.extent(category, column).phrase for column in range(3)] for category in (0, 1, 3)]
     assert phrases == [
         ["20 to 40", "male", "anything"],
         ["anything", "female", "anything"],
@@ -139,17 +179,11 @@ def test_shapes_are_given_in_the_columns_units(boxes):
 
 def test_the_rules_of_a_refined_network_describe_its_rows(sources):
     """Refinement may leave a shape far from the rows that it wins."""
-    run, dataset = trained(sources, "eam", effort="quick")
-    rules = describe_categories(run.classifier, dataset.train.x, dataset.train.y, seen=dataset.train.x)
-    busiest = {rule.label: rule for rule in sorted(rules, key=lambda rule: rule.rows)}
-    assert "colour is red" in busiest["ripe"].text and "size is at most 0." in busiest["small"].text
-    assert busiest["big"].text.startswith("size is at least 0.") and busiest["big"].fit > 0.85
-
-
-def test_a_row_outside_every_box_counts_for_the_nearest(boxes):
-    x = np.array([[0.9, 0, 1, 0, 0.5], [0.3, 0, 1, 0, 0.5], [0.3, 0, 0, 1, 0.5]], np.float32)
-    rules = describe_categories(boxes, x, np.array([0, 1, 1]))
-    assert [(rule.rows, rule.right, rule.share_right) for rule in rules[:3]] == [(2, 1, 0.5), (1, 1, 1), (0, 0, None)]
+    run, _ = trained(sources, "eam", effort="quick")
+    rules = describe_categories(run.classifier)
+    busiest = {rule.label: rule for rule in sorted(rules, key=lambda rule: rule.profile.rows)}
+    assert "colour is red" in busiest["ripe"].text and "size is under 0." in busiest["small"].text
+    assert busiest["big"].text.startswith("size is at least 0.") and busiest["big"].covered > 0.85
 
 
 @pytest.mark.parametrize(
@@ -163,26 +197,29 @@ def test_numbers_keep_the_digits_that_matter(ends, encoded, text):
 def test_why_names_the_deciding_column(boxes):
     table = table_from_text("sex,Noise,AGE,Note\nmale,0.3,30,x\nfemale,0.1,,y\n")
     why = explain_row(boxes, table, 0)
-    assert (why.winner.category, why.winner.label, why.rival.category, why.rival.label) == (0, "lost", 2, "saved")
-    (reason,) = why.deciding
-    assert (reason.column, reason.value, reason.winner, reason.rival) == ("Age", "30", "20 to 40", "at most 8")
+    assert (why.category, why.winner.label, why.rival.label) == (0, "lost", "saved")
+    (reason,) = (each for each in why.deciding if each.column == "Age")
+    assert (reason.column, reason.value, reason.usual) == ("Age", "30", "28")
     assert explain_row(boxes, table, 1).deciding[0].column == "Sex"
 
 
-def test_the_reasons_add_up_to_the_log_odds(fitted):
-    classifier, x = replace(fitted[0].classifier, calibration=Calibration((0.5,))), fitted[1].test.x[:20]
-    answers = classifier.answer(x)
-    for row, winner, shares in zip(x, answers.winners, answers.probabilities, strict=True):
-        why, (second, first) = explain(classifier, row, most=2), np.sort(shares)[-2:]
-        total = sum(reason.push for reason in why.reasons) + why.others + why.head_start
-        assert why.winner.category == winner and why.rival.probability == pytest.approx(second)
-        assert total == pytest.approx(np.log(first / second), abs=1e-3, rel=1e-2)
+def test_the_reasons_account_for_how_two_rows_odds_differ(fitted):
+    """Between the same two categories, all that is not a column's push is the same for every row."""
+    classifier, x = replace(fitted[0].classifier, calibration=Calibration((0.5,))), fitted[1].test.x[:40]
+    rests = {}
+    for row, scores in zip(x, classifier.network.scores(x), strict=True):
+        why = explain(classifier, row, most=2)
+        rival = np.where(classifier.network.labels == classifier.classes.index(why.rival.label), scores, -1e30).argmax()
+        rest = 0.5 * (scores[why.category] - scores[rival]) - sum(each.push for each in why.reasons) - why.others
+        assert rests.setdefault((why.category, rival), rest) == pytest.approx(rest, abs=1e-3)
+    assert len(rests) < len(x) - 10
 
 
-def test_rule_counts_add_up_to_the_accuracy(fitted):
-    run, dataset = fitted
-    rules = describe_categories(run.classifier, dataset.test.x, dataset.test.y)
-    assert sum(rule.right for rule in rules) / sum(rule.rows for rule in rules) == run.test.accuracy
+def test_why_counts_the_votes(boxes):
+    contrary = replace(boxes.network, labels=1 - boxes.network.labels)
+    vote = replace(boxes, networks=(contrary, boxes.network, boxes.network), calibration=Calibration((3.0,) * 3))
+    why = explain(vote, np.array([0.4, 0, 1, 0, 0.5], np.float32))
+    assert (why.winner.label, why.winner.votes, why.rival.votes, why.voters) == ("lost", 2, 1, 3)
 
 
 def test_roc_areas_agree_with_scikit_learn(fitted):
@@ -203,18 +240,18 @@ def test_roc_points_agree_with_scikit_learn_with_ties_and_when_thinned(decimals)
     assert len(curve.found) <= 400 and metrics.auc(curve.false_alarms, curve.found) == pytest.approx(curve.area, 1e-3)
 
 
-@pytest.mark.parametrize("metric", [metrics.accuracy_score, metrics.balanced_accuracy_score])
-def test_importance_agrees_with_shuffling_the_raw_column(boxes, metric):
+def test_importance_agrees_with_shuffling_the_raw_column(boxes):
     rng = np.random.default_rng(0)
     male = rng.random(4000) < 0.7
     x = np.column_stack([rng.random(4000), np.zeros(4000), male, ~male, rng.random(4000)]).astype(np.float32)
     y, before = boxes.predict(x), x.copy()
     part = Part(x, y, np.arange(4000), np.arange(0), np.arange(4000), np.arange(0))
-    found = permutation_importance(boxes, part, balanced=metric is metrics.balanced_accuracy_score)
+    found = permutation_importance(boxes, part)
     shuffled, other = x.copy(), rng.permutation(male)
     shuffled[:, 2], shuffled[:, 3] = other, ~other
+    shares = boxes.answer(shuffled).probabilities[:, 1]
     assert found.columns == ("Sex", "Age", "Noise") and found.loss[2] == 0
-    assert found.loss[0] == pytest.approx(1 - metric(y, boxes.predict(shuffled)), abs=0.025)
+    assert found.loss[0] == pytest.approx(1 - metrics.roc_auc_score(y, shares), abs=0.025) and found.measure == "auc"
     assert np.array_equal(x, before)
 
 
@@ -222,8 +259,9 @@ def test_the_map_shows_the_winners_with_the_other_columns_held(boxes):
     x = np.array([[0.1, 0, 1, 0, 0.2], [0.3, 0, 1, 0, 0.5], [0.9, 0, 0, 1, 0.9]], np.float32)
     held = typical_row(boxes.encoder, x)
     assert held_values(boxes.encoder, held, 0, 4) == ["Sex is male"]
-    winners = feature_map(boxes, 0, 3, held).winners  # Age across; "Sex = female" up
-    assert (winners[0, 0], winners[0, -1]) == (2, 0) and (winners[len(winners) // 2 :] == 1).all()
+    labels = feature_map(boxes, 0, 3, held).labels  # Age across; "Sex = female" up
+    assert (labels[0, 0], labels[0, -1]) == (1, 0) and (labels[len(labels) // 2 :] == 1).all()
+    assert not feature_map(replace(boxes, decision=Decision(shifts=(100, 0))), 0, 3, held).labels.any()
 
 
 def test_the_map_opens_on_the_deciding_columns(fitted):
@@ -239,7 +277,7 @@ def test_the_projection_is_the_first_two_principal_components(fitted):
     assert projection.share == pytest.approx(oracle.explained_variance_ratio_.sum(), abs=1e-4)
     found = projected_map(classifier, projection, x)
     corner = projection.restore(np.array([[found.bounds[1], found.bounds[2]]]))
-    assert found.winners[0, -1] == classifier.answer(corner).winners[0]
+    assert found.labels[0, -1] == classifier.predict(corner)[0]
 
 
 def test_a_sample_keeps_rare_classes():
@@ -289,4 +327,3 @@ def test_a_column_that_the_network_ignores_decides_nothing():
         Classifier("y", ("a", "b"), encoder, (network,), Calibration((1.0,)), -99.0), np.array([0.1, 0.5], np.float32)
     )
     assert [reason.column for reason in why.deciding] == ["used"]
-    assert why.head_start == pytest.approx(np.log(0.9 / 0.05), abs=1e-3)

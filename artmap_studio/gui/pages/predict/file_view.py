@@ -11,9 +11,8 @@ from artmap_studio.data.encoding.encoder import NumberEncoding
 from artmap_studio.data.words import counted, listed, quoted
 from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.pages.predict.batch import Applied, Batch
-from artmap_studio.gui.pages.predict.row_detail import chance
 from artmap_studio.gui.pages.results.class_fields import class_fields
-from artmap_studio.gui.text import one_line, percent
+from artmap_studio.gui.text import chance, one_line, percent
 from artmap_studio.gui.widgets.basics import BusyBar, Card, Label, small_button
 from artmap_studio.gui.widgets.choice import Choice
 from artmap_studio.gui.widgets.drop_zone import DropZone

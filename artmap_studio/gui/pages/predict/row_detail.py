@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from artmap_studio.data.words import listed
 from artmap_studio.gui import theme
 from artmap_studio.gui.pages.results.decides.why_panel import WhyPanel
-from artmap_studio.gui.text import one_line, percent
+from artmap_studio.gui.text import chance, one_line
 from artmap_studio.gui.widgets.basics import Card, small_button
 from artmap_studio.gui.widgets.class_bars import Bar, ClassBars
 from artmap_studio.model.predictions import Predictions
@@ -54,8 +54,3 @@ class RowDetail(QWidget):
         caution = "Unlike anything in training, so less to be trusted" if predictions.unusual[row] else "In this row"
         self._card.show()
         self.why.explain(predictions.classifier, predictions.table, row, notes and f"{caution}: {notes}.")
-
-
-def chance(share: float) -> str:
-    """No row is certain, whatever the rounding says."""
-    return "< 0.1%" if share < 0.001 else percent(min(share, 0.999))

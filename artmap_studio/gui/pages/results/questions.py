@@ -35,7 +35,13 @@ class Entry:
 VIEWS = {
     "mistakes": Entry("trust", "Mistakes", "The confusion matrix, and the rows behind it", MistakesView),
     "classes": Entry("trust", "Classes", "Sensitivity, precision, ROC curves and calibration", ClassesView),
-    "profiles": Entry("decides", "Profiles", "The training rows that each category wins", ProfilesView),
+    "profiles": Entry(
+        "decides",
+        "Profiles",
+        "The training rows that each category wins",
+        ProfilesView,
+        lambda run: not run.classifier.checklist,
+    ),
     "columns": Entry("decides", "Columns", "Which columns matter", ColumnsView),
     "map": Entry("decides", "Map", "The predicted class at each point of a plane", MapView),
     "why": Entry("decides", "Why this class?", "What decided any one row", WhyView),

@@ -10,7 +10,7 @@ from artmap_studio.evaluate.answered import Answered, answer_part
 from artmap_studio.evaluate.parts import PART_TITLES, fitted_parts
 from artmap_studio.gui import theme
 from artmap_studio.gui.pages.results.view import Subject
-from artmap_studio.gui.text import percent
+from artmap_studio.gui.text import chance
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.gui.widgets.table_view import Extra, Look, TableView
 
@@ -58,12 +58,15 @@ def _extras(answered: Answered) -> list[Extra]:
     def labels(name: str, indices: np.ndarray) -> Extra:
         return Extra(name, lambda row: classes[indices[row]], lambda row: theme.class_colour(int(indices[row])))
 
-    return [
+    extras = [
         labels("Actual", answered.actual),
         labels("Predicted", answered.predicted),
-        Extra("Probability", lambda row: percent(min(answered.probability[row], 0.999)), numeric=True),
-        Extra("Category", lambda row: str(answered.winners[row] + 1), numeric=True, help="The one that won the row."),
+        Extra("Probability", lambda row: chance(answered.probability[row]), numeric=True),
     ]
+    if len(answered.classifier.networks) == 1:
+        title = "List" if answered.classifier.checklist else "Category"
+        extras.append(Extra(title, lambda row: str(answered.winners[row] + 1), numeric=True, help="It won the row."))
+    return extras
 
 
 def part_picker(subject: Subject, scored: bool) -> QComboBox:

@@ -11,7 +11,6 @@ from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from artmap_studio.data.encoding.encoder import Feature
-from artmap_studio.data.words import as_in_column
 from artmap_studio.gui import theme
 from artmap_studio.gui.text import tip
 from artmap_studio.gui.widgets.plots.axis import Axis, multiples, round_step, tick_step
@@ -54,7 +53,7 @@ class _UnitAxis(Axis):
             return ["yes" if value else "no" for value in values]
         tiny = 1e-12 * (self.feature.knots[-1] - self.feature.knots[0])
         numbers = (value if abs(value) > tiny else 0 for value in self.feature.to_units(values))
-        return [as_in_column(number, self.feature.percent, "{:,.9g}".format) for number in numbers]
+        return [self.feature.shown(number, "{:,.9g}".format) for number in numbers]
 
 
 def _roundest(low: float, high: float) -> float:

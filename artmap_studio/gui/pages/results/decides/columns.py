@@ -1,4 +1,4 @@
-"""Which columns the network leans on."""
+"""Which columns the model leans on."""
 
 import numpy as np
 import pyqtgraph as pg
@@ -19,8 +19,8 @@ _MOST_BARS = 16
 
 
 class ImportancePlot(Plot):
-    def __init__(self, measure: str) -> None:
-        super().__init__("Which columns matter", f"Points of {measure} lost when the column is shuffled", "", NamesAxis)
+    def __init__(self) -> None:
+        super().__init__("Which columns matter", "", "", NamesAxis)
         self._bars, self._spread = pg.BarGraphItem(x0=0, y=[0], height=0, width=[0], pen=None), pg.ErrorBarItem()
         self.item.addItem(self._bars)
         self.item.addItem(self._spread)
@@ -29,15 +29,16 @@ class ImportancePlot(Plot):
         self.set_message("Shuffling each column…")
 
     def show_importance(self, found: Importance, rows: str) -> None:
-        loss, spread = 100 * found.loss[:_MOST_BARS], 100 * found.spread[:_MOST_BARS]
+        loss, spread = found.scale * found.loss[:_MOST_BARS], found.scale * found.spread[:_MOST_BARS]
         places = np.arange(len(loss))
         self._bars.setOpts(x0=np.minimum(loss, 0), width=np.abs(loss), y=places, height=0.62)
         self._spread.setData(x=loss, y=places, width=2 * spread)
         self.up.set_names(found.columns[:_MOST_BARS])
-        across = (min((loss - spread).min(), 0), max((loss + spread).max(), 1))
+        across = (min((loss - spread).min(), 0), max((loss + spread).max(), found.scale / 100))
         self.item.setRange(xRange=across, yRange=(-0.5, max(len(loss), 6) - 0.5), padding=0.02)
         some = len(found.columns) > _MOST_BARS
         self.set_title(f"{f'The {_MOST_BARS} columns that matter most' if some else 'Which columns matter'}, on {rows}")
+        self.set_labels(f"{found.title} when the column is shuffled", "")
         self.set_message("")
         self.restyle()
 
@@ -50,7 +51,7 @@ class ImportancePlot(Plot):
 class ColumnsView(View):
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
-        self.plot = ImportancePlot("balanced accuracy" if subject.run.settings.balances else "accuracy")
+        self.plot = ImportancePlot()
         self.grid, self.note = Grid("Every column", selectable=False), Label("", "muted", scale=0.9, wrap=True)
         card = Card("Every column")
         card.body.addWidget(self.grid, 1)
@@ -62,15 +63,17 @@ class ColumnsView(View):
         self.plot.show_importance(found, judged_rows(self.subject.run, found.rows))
         fields = [
             Field("Column", found.columns.__getitem__, stretch=True),
-            Field("Points lost", lambda place: f"{100 * found.loss[place]:z.1f}", "Permutation importance.", True),
+            Field(found.title, found.written, "Permutation importance.", True),
         ]
         self.grid.show_items(range(len(found.columns)), fields)
         self.note.setText(
             f"Each column was shuffled among the rows {counted(found.shuffles, 'time')}; thin lines show the spread. "
-            "Near 0, the network does not need it. Columns that say the same thing can cover for each other."
+            "Near 0, the model does not need it. Columns that say the same thing can cover for each other."
+            + f" Only the {found.shuffled:,} that move its scores most were shuffled."
+            * (found.shuffled < len(found.columns))
         )
 
 
 def _importance(subject: Subject, job: Job) -> Importance:
     held, settings = held_out(subject.run, subject.dataset, job), subject.run.settings
-    return permutation_importance(held.classifier, held.part, settings.balances, settings.seed, job)
+    return permutation_importance(held.classifier, held.part, settings.seed, job)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
 from artmap_studio.base.job import Job
-from artmap_studio.data.words import listed
+from artmap_studio.data.words import class_name, listed
 from artmap_studio.explain.decision_map import (
     DecisionMap,
     deciding_pair,
@@ -27,6 +27,7 @@ from artmap_studio.gui.widgets.plots.map_plot import MOST_POINTS, thinned
 _PROJECTION, _TYPICAL = -2, -1  # the other slices are at a class's typical row, and go by its index
 _TRIED_SLICES = 5
 _DOTS = "Dots are training rows in their actual class. Their other columns differ, so some lie on another colour."
+_SHAPES = "Draw each category's own shape. A shape lies where it best parts the classes, not always around its rows."
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,18 +42,20 @@ class _Drawing:
 class MapView(View):
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
-        self.map, self.slice, self.outlines = CategoryMap(), QComboBox(), QCheckBox("Categories")
+        self.map, self.slice, self.outlines = CategoryMap(), QComboBox(), QCheckBox("Shapes")
         self.note = Label("", "muted", scale=0.9, wrap=True)
         self.slice.setAccessibleName("How the other columns are held")
         self.slice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.slice.addItem("As in a typical row", _TYPICAL)
         self.slice.addItem("All at once, as a projection", _PROJECTION)
         for label, name in enumerate(subject.dataset.classes):
-            self.slice.addItem(f"As in a typical row of class {one_line(name, 40)}", label)
-        self.outlines.setToolTip("Draw each category's outline")
+            self.slice.addItem(f"As in a typical row with {class_name(subject.dataset.target, name)}", label)
+        self.outlines.setToolTip(tip(_SHAPES))
+        classifier = subject.run.classifier
         self.map.controls.addWidget(Label("Other columns", "muted"))
         self.map.controls.addWidget(self.slice, 1)
         self.map.controls.addWidget(self.outlines)
+        self.outlines.setVisible(len(classifier.networks) == 1 and not classifier.checklist)
         self.map.body.addWidget(self.note)
         self.map.set_dataset(subject.dataset)
         self.fill(self.map)
@@ -63,7 +66,7 @@ class MapView(View):
 
     def _open(self, opening: tuple[tuple[int, int] | None, int]) -> None:
         plane, at = opening
-        turn_to(self.map, plane)
+        _turn_to(self.map, plane)
         with QSignalBlocker(self.slice):
             self.slice.setCurrentIndex(self.slice.findData(at))
         self._load()
@@ -93,17 +96,14 @@ class MapView(View):
             self.note.setText("There are no other columns. Dots are training rows in their actual class.")
 
 
-def opening_plane(subject: Subject, job: Job) -> tuple[int, int] | None:
-    return deciding_pair(subject.run.classifier, subject.dataset.train.x, job)
-
-
 def _opening(subject: Subject, job: Job) -> tuple[tuple[int, int] | None, int]:
     """The plane, and a slice of it that is not all one colour."""
-    classifier, plane = subject.run.classifier, opening_plane(subject, job)
+    classifier = subject.run.classifier
+    plane = deciding_pair(classifier, subject.dataset.train.x, job)
     if plane:
         for at in (_TYPICAL, *range(min(len(classifier.classes), _TRIED_SLICES))):
             found = feature_map(classifier, *plane, _held(subject, at), job, side=16)
-            if np.ptp(classifier.network.labels[found.winners]):
+            if np.ptp(found.labels):
                 return plane, at
     return plane, _TYPICAL
 
@@ -115,7 +115,7 @@ def _held(subject: Subject, at: int) -> np.ndarray:
     )
 
 
-def turn_to(category_map: CategoryMap, plane: tuple[int, int] | None) -> None:
+def _turn_to(category_map: CategoryMap, plane: tuple[int, int] | None) -> None:
     if plane:
         for picker, feature in zip(category_map.pickers, plane, strict=True):
             with QSignalBlocker(picker):
@@ -139,7 +139,7 @@ def _paint(subject: Subject, found: DecisionMap) -> tuple[np.ndarray, QRectF]:
     """See-through, so that it suits light and dark, and stronger along the borders between classes."""
     classifier, (left, right, bottom, top) = subject.run.classifier, found.bounds
     colours = np.array([theme.class_colour(label, 0.2).getRgb() for label in range(len(classifier.classes))], np.uint8)
-    labels = classifier.network.labels[found.winners]
+    labels = found.labels
     picture = colours[labels]
     picture[1:, :, 3][labels[1:] != labels[:-1]] = picture[:, 1:, 3][labels[:, 1:] != labels[:, :-1]] = 110
     return picture, QRectF(left, bottom, right - left, top - bottom)

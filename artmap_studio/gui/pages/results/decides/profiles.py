@@ -1,141 +1,147 @@
-"""The categories as rules, on the map, and with their rows."""
+"""What the training rows of each category are like, and the rows themselves."""
 
 import heapq
+from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QHBoxLayout
+from PySide6.QtGui import QColor
 
 from artmap_studio.base.job import Job
-from artmap_studio.data.words import counted
+from artmap_studio.data.words import class_name, counted
 from artmap_studio.evaluate.answered import Answered
-from artmap_studio.evaluate.parts import PART_TITLES
-from artmap_studio.explain.conditions import ANY, Wording
-from artmap_studio.explain.rules import Rule, caveat, describe_categories
+from artmap_studio.evaluate.verdict import share_text
+from artmap_studio.explain.rules import Rule, caveat, describe_categories, winners_by_voter
 from artmap_studio.gui import theme
-from artmap_studio.gui.pages.results.decides.map import opening_plane, turn_to
 from artmap_studio.gui.pages.results.rows import RowsCard, answer, part_picker
 from artmap_studio.gui.pages.results.view import Subject, View, above, beside
-from artmap_studio.gui.text import percent, tip
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.gui.widgets.grid import Field, Grid
-from artmap_studio.gui.widgets.plots.category_map import CategoryMap
+from artmap_studio.model.profiles.fitting import with_profiles
 
-_FEW = 4  # rules, which leave the whole width to their rows
-_MOST_DRAWN = 30
-_MOST_CONDITIONS = 40  # in a tooltip
+
+@dataclass(frozen=True, eq=False)
+class _Rows:
+    answered: Answered
+    places: np.ndarray  # in the table
+    winners: np.ndarray  # (voters, rows)
 
 
 class ProfilesView(View):
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
-        classifier = subject.run.classifier
-        title = f"The {_MOST_DRAWN} busiest categories" if classifier.network.size > _MOST_DRAWN else "Categories"
-        self.grid, self.map, self.rows = Grid("Rules"), CategoryMap(title), RowsCard()
-        self._drawn: list[int] = []  # the categories on the map
-        self.part = part_picker(subject, scored=True)
-        self._found: tuple[Answered, Wording] | None = None
-        self._category: int | None = None
+        self.grid, self.traits = Grid("Profiles"), Grid("What sets the category apart", selectable=False)
+        self.title, self.note = Label("", bold=True, elide=True), Label("", "muted", scale=0.9, wrap=True)
+        self.rows, self.part = RowsCard(), part_picker(subject, scored=True)
+        self._rows: _Rows | None = None
         self._longest: list[str] = []
-        card, top = Card(), QHBoxLayout()
-        top.addWidget(Label("One rule for each category", bold=True, elide=True), 1)
-        top.addWidget(Label("Counted on", "muted"))
-        top.addWidget(self.part)
-        card.body.addLayout(top)
-        card.body.addWidget(self.grid, 1)
-        card.body.addWidget(Label(caveat(classifier), "muted", scale=0.9, wrap=True))
-        if classifier.network.size > _FEW:
-            self.fill(beside((card, 6), (above((self.map, 8), (self.rows, 5)), 5)))
-        else:
-            self.fill(above((beside((card, 6), (self.map, 5)), 8), (self.rows, 5)))
-        self.part.currentIndexChanged.connect(self._load)
+        listing, chosen = Card("The rows that each category wins"), Card()
+        listing.body.addWidget(self.grid, 1)
+        listing.body.addWidget(self.note)
+        chosen.body.addWidget(self.title)
+        chosen.body.addWidget(self.traits, 1)
+        self.rows.controls.insertWidget(1, self.part)
+        self.fill(beside((listing, 6), (above((chosen, 4), (self.rows, 5)), 5)))
+        self.part.setCurrentIndex(self.part.findData("train"))
+        self.part.setEnabled(False)
+        self.part.currentIndexChanged.connect(self._load_rows)
         self.grid.horizontalHeader().sectionResized.connect(self._make_room)
         self.grid.chosen.connect(self._show_chosen)
-        self.map.category_clicked.connect(self._choose_drawn)
         self.rows.why_wanted.connect(self._ask_why)
-        self.part.setEnabled(False)
-        self.compute(opening_plane, self._open_map)
+        self.compute(_describe, self._list)
 
-    def choose(self, category: int) -> None:
-        for rule in self.grid.items:
-            if rule.category == category:
-                self.grid.choose(rule)
-
-    def _choose_drawn(self, place: int) -> None:
-        self.choose(self._drawn[place])
-
-    def _open_map(self, plane: tuple[int, int] | None) -> None:
-        self.map.set_dataset(self.subject.dataset)
-        turn_to(self.map, plane)
+    def _list(self, described: tuple[list[Rule], str]) -> None:
+        rules, note = described
+        self.note.setText(note)
+        self._longest = heapq.nlargest(8, (rule.text for rule in rules), key=len)
+        self.grid.show_items(rules, self._fields())
+        self._make_room()
         self.part.setEnabled(True)
-        self._load()
+        self._load_rows()
+        QTimer.singleShot(5, self, self._choose_first)  # after the list is painted, so that neither step is long
 
-    def _draw_shapes(self) -> None:
-        """The busiest, and the selected one. Hundreds would hide each other and the rows."""
-        selected = [rule.category for rule in self.grid.selected]
-        busiest = heapq.nlargest(_MOST_DRAWN, self.grid.items, key=lambda rule: rule.rows)
-        self._drawn = sorted({*selected, *(rule.category for rule in busiest)})
-        self.map.set_network(self.subject.run.classifier.network.subset(np.array(self._drawn)) if busiest else None)
-        self.map.set_highlight(self._drawn.index(selected[0]) if selected else None)
-
-    def _load(self) -> None:
-        part, self._found = self.part.currentData(), None
-        self.grid.show_items(())
-        self.rows.table.show_table(None)
-        self.rows.why_button.setEnabled(False)
-        self.compute(lambda subject, job: _describe(subject, part, job), self._draw)
-
-    def _draw(self, result: tuple[list[Rule], Answered, Wording]) -> None:
-        rules, self._found = result[0], result[1:]
-        labels, part = self.subject.run.classifier.network.labels, PART_TITLES[self.part.currentData()]
-        fields = [
+    def _fields(self) -> list[Field]:
+        classifier = self.subject.run.classifier
+        voter = Field("Voter", lambda rule: str(rule.voter + 1), key=lambda rule: rule.voter)
+        return [
             Field("No.", lambda rule: str(rule.number), "The category's number.", key=lambda rule: rule.number),
-            Field("A row like this…", lambda rule: rule.text, "The columns that set it apart.", stretch=True),
+            *[voter] * (len(classifier.networks) > 1),
             Field(
-                "…is this class", lambda rule: rule.label, "The category's class.", widest=11,
-                key=lambda rule: labels[rule.category],
-                colour=lambda rule: theme.class_colour(int(labels[rule.category])),
+                classifier.target, lambda rule: rule.label, "The class that these rows are given.", widest=7,
+                key=lambda rule: classifier.labels[rule.category], colour=self._colour,
             ),
-            Field("Rows", lambda rule: f"{rule.rows:,}", f"The {part} rows that it wins.", True, key=lambda r: r.rows),
+            Field("Most of its rows", lambda rule: rule.text, "What sets them apart.", stretch=True),
             Field(
-                "Right", lambda rule: percent(rule.share_right) if rule.rows else "–",
-                f"How many of those {part} rows are of its class.", True, key=lambda rule: rule.share_right or 0,
+                "Rows", lambda rule: f"{rule.profile.rows:,}", "The training rows that it wins.", True,
+                key=lambda rule: rule.profile.rows,
+            ),
+            Field(
+                "Covers", lambda rule: _share(rule.covered), "How many of those rows fit the whole profile.", True,
+                key=lambda rule: rule.covered or 0,
             ),
         ]  # fmt: skip
-        self._longest = heapq.nlargest(8, (rule.text for rule in rules), key=len)
-        self.grid.show_items(rules, fields)
-        self._make_room()
-        self._category = rules[0].category if self._category is None else self._category
-        QTimer.singleShot(5, self, self._choose_again)  # after the rules are painted, so that neither step is long
 
-    def _choose_again(self) -> None:
-        if self._category is not None:
-            self.choose(self._category)
+    def _colour(self, rule: Rule) -> QColor:
+        return theme.class_colour(int(self.subject.run.classifier.labels[rule.category]))
+
+    def _choose_first(self) -> None:
+        self.grid.choose(self.grid.items[0])
 
     def _make_room(self) -> None:
-        self.grid.make_room(self._longest, 1)
+        self.grid.make_room(self._longest, self.grid.model().columnCount() - 3)
+
+    def _load_rows(self) -> None:
+        part, self._rows = self.part.currentData(), None
+        self.rows.table.show_table(None)
+        self.rows.why_button.setEnabled(False)
+        self.compute(lambda subject, job: _rows_of(subject, part, job), self._take_rows)
+
+    def _take_rows(self, rows: _Rows) -> None:
+        self._rows = rows
+        self._show_chosen()
 
     def _show_chosen(self) -> None:
-        self._draw_shapes()
-        if not (self._found and self.grid.selected):
-            return
-        (answered, wording), rule = self._found, self.grid.selected[0]
-        self._category, part = rule.category, PART_TITLES[self.part.currentData()]
-        title = f"Category {rule.number} wins {counted(rule.rows, f'{part} row')}"
-        self.rows.show_rows(answered, answered.won_by(rule.category), title)
-        columns = range(min(len(answered.classifier.encoder.inputs), _MOST_CONDITIONS))
-        whole = [each for column in columns if (each := wording.condition(rule.category, column)).phrase != ANY]
-        family = answered.classifier.network.family
-        fit = [] if rule.fit is None else [f"{rule.fit:.0%} of the training rows that it wins meet its whole rule."]
-        shape = f"The {family.SHAPE} itself ({family.EXTENT}):"
-        self.rows.title.setToolTip(tip("\n".join([f"{title}.", *fit, "", shape, *map(str, whole)])))
+        for rule in self.grid.selected[:1]:
+            self._show_traits(rule)
+            if self._rows:
+                won = self._rows.places[self._rows.winners[rule.voter] == rule.category]
+                self.rows.show_rows(self._rows.answered, np.sort(won), f"It wins {counted(len(won), 'row')}")
+
+    def _show_traits(self, rule: Rule) -> None:
+        colour, name = self._colour(rule), class_name(self.subject.run.classifier.target, rule.label)
+        hits = "" if rule.share_right is None else f": {_share(rule.share_right)} of its training rows have {name}"
+        self.title.setText(f"Category {rule.number}{hits}")
+        fields = [
+            Field("What sets it apart", str, stretch=True),
+            Field(
+                "Its rows", lambda trait: _share(trait.share), "The share of its training rows for which this holds.",
+                True, colour=lambda _: colour, bar=lambda trait: trait.share,
+            ),
+            Field(
+                "Other rows", lambda trait: _share(trait.elsewhere), "The same for all other training rows.", True,
+                colour=lambda _: theme.colours().muted, bar=lambda trait: trait.elsewhere,
+            ),
+        ]  # fmt: skip
+        self.traits.show_items(rule.conditions, fields)
 
     def _ask_why(self, row: int) -> None:
         self.why_wanted.emit(self.part.currentData(), row)
 
 
-def _describe(subject: Subject, name: str, job: Job) -> tuple[list[Rule], Answered, Wording]:
+def _share(share: float | None) -> str:
+    return "–" if share is None else share_text(share)
+
+
+def _describe(subject: Subject, job: Job) -> tuple[list[Rule], str]:
     """The busiest categories come first."""
+    classifier = with_profiles(subject.run.classifier, subject.dataset.train)
+    rules = describe_categories(classifier, job)
+    return sorted(rules, key=lambda rule: -rule.profile.rows if rule.profile else 0), caveat(classifier)
+
+
+def _rows_of(subject: Subject, name: str, job: Job) -> _Rows:
     classifier, part = subject.run.classifier, getattr(subject.dataset, name)
-    rules = describe_categories(classifier, part.x, part.y, job=job, seen=subject.dataset.train.x)
-    return sorted(rules, key=lambda rule: -(rule.rows or 0)), answer(subject, name, job), Wording(classifier)
+    answered = answer(subject, name, job)
+    alone = len(classifier.networks) == 1
+    winners = answered.winners[None, part.rows] if alone else winners_by_voter(classifier, part.x, job)
+    return _Rows(answered, part.rows, winners)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from artmap_studio.base.job import Job
-from artmap_studio.data.words import listed, quoted
+from artmap_studio.data.words import class_name, listed
 from artmap_studio.gui import theme
 from artmap_studio.gui.runtime.tasks import Task
-from artmap_studio.gui.text import one_line, percent
+from artmap_studio.gui.text import chance, one_line
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.gui.widgets.grid import Field, Grid
 
@@ -60,53 +60,61 @@ class WhyPanel(Card):
 
     def _draw(self, classifier: Classifier, why: Explanation, caution: str) -> None:
         self.explanation, winner = why, why.winner
-        sure = percent(min(winner.probability, 0.999))  # no row is certain, whatever the rounding says
-        self.verdict.setText(f"{one_line(classifier.target, 40)} is {one_line(winner.label)}, {sure} likely")
+        answer = f"{class_name(classifier.target, winner.label)}, {chance(winner.probability)} likely"
+        self.verdict.setText(f"No answer; the best guess is {answer}" if why.referred else answer)
         self.verdict.show()
         self.warning.setText(caution or "This row is unlike any in training, so take the answer with care.")
         self.warning.setVisible(why.far or bool(caution))
-        self.story.setText(_story(why))
+        self.story.setText(_story(classifier, why))
         self.story.set_tone("text")
-        if why.rival:
-            self._draw_reasons(classifier, why)
-        else:
-            self.reasons.show_items(())
+        self._draw_reasons(classifier, why)
 
     def _draw_reasons(self, classifier: Classifier, why: Explanation) -> None:
         from artmap_studio.explain.why import Reason
 
-        assert why.rival
         reasons, winner, rival = list(why.reasons), why.winner, why.rival
-        rest = {"(other columns)": why.others, "(category's size)": why.head_start}
-        strongest = max(1e-30, *(abs(reason.push) for reason in reasons), *map(abs, rest.values()))
-        reasons += [
-            Reason(name, "", "", "", push) for name, push in rest.items() if abs(push) > _NOTICEABLE * strongest
-        ]
+        strongest = max(1e-30, abs(why.others), *(abs(reason.push) for reason in reasons))
+        if abs(why.others) > _NOTICEABLE * strongest:
+            reasons.append(Reason("(other columns)", "", "", why.others))
 
         def side(reason: Reason) -> str:
             return "" if abs(reason.push) <= 0.005 * strongest else (winner if reason.push > 0 else rival).label
 
         fields = [
             Field("Column", lambda reason: reason.column, stretch=True),
-            Field("This row", lambda reason: reason.value, widest=8),
-            Field("Winner", lambda reason: reason.winner, f"Where category {winner.category + 1} lies.", stretch=True),
-            Field("Rival", lambda reason: reason.rival, f"Where category {rival.category + 1} lies.", stretch=True),
+            Field("This row", lambda reason: reason.value, stretch=True),
+            Field("Usual", lambda reason: reason.usual, "The median or commonest value in training.", stretch=True),
             Field(
                 "Speaks for", side, "The class that this column favours. The longer the bar, the more it moves the "
-                "two categories' choice values apart.", stretch=True, bar=lambda reason: abs(reason.push) / strongest,
+                "odds from those of an average row.", stretch=True, bar=lambda reason: abs(reason.push) / strongest,
                 colour=lambda reason: theme.class_colour(classifier.classes.index(side(reason) or winner.label)),
             ),
         ]  # fmt: skip
         self.reasons.show_items(reasons, fields)
 
 
-def _story(why: Explanation) -> str:
-    text = f"The winner is category {why.winner.category + 1}, the nearest. "
-    if why.rival is None:
-        return text + "This network has no category of another class."
-    label, chance = quoted(why.rival.label), max(why.rival.probability, 0.001)
-    text += f"Its best rival is category {why.rival.category + 1}, for {label}, which is "
-    text += f"{'under ' if why.rival.probability < chance else ''}{percent(chance)} likely. "
-    if why.deciding and why.deciding[0].push >= why.head_start:
-        return text + f"{listed([one_line(reason.column, 40) for reason in why.deciding])} decided it."
-    return text + "No one column decided it: the row fits both about as well, so the categories' own sizes settled it."
+def _story(classifier: Classifier, why: Explanation) -> str:
+    winner, rival = why.winner, why.rival
+    rival_name, sentences = class_name(classifier.target, rival.label), []
+    if why.referred:
+        sentences.append(f"It answers only when at least {classifier.decision.certainty:.0%} sure.")
+    if rival.probability > winner.probability:
+        sentences.append(f"That is enough to pass the cut-off, though {rival_name} is more likely.")
+    elif len(classifier.classes) > 2:
+        sentences.append(f"Next comes {rival_name}, {chance(rival.probability)} likely.")
+    if why.deciding:
+        columns = listed([one_line(reason.column, 40) for reason in why.deciding])
+        sentences.append(f"What speaks for it most: {columns}.")
+    else:
+        sentences.append("No column speaks for it: it is the answer for an average row.")
+    sentences.append(_votes(why, rival_name) if why.voters > 1 else f"The row falls in category {why.category + 1}.")
+    return " ".join(sentences)
+
+
+def _votes(why: Explanation, rival_name: str) -> str:
+    agreeing, against = why.winner.votes, why.rival.votes
+    if agreeing == why.voters:
+        return f"All {why.voters} voters agree."
+    split = [f"{agreeing} for it", *[f"{against} for {rival_name}"] * bool(against)]
+    split += [f"{others} for another class"] if (others := why.voters - agreeing - against) else []
+    return f"The voters split: {listed(split)}." + " The surer ones count for more." * (agreeing <= against)

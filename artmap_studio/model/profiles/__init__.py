@@ -1,0 +1,1 @@
+"""What the training rows of each category are like. A model stores this, but never decides by it."""
