@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from artmap_studio.base.files import fingerprints
@@ -40,10 +40,10 @@ class Project:
 
     def fingerprints(self, home: Path | None) -> set[str]:
         """Of the files behind its tables, for `check_output`. `home` is the project's own file."""
-        found = set()
+        found: set[str] = set()
         for table in (table for sources in self.all_sources for table in sources.tables):
             found.update(table.fingerprints)
-            if table.path and not table.fingerprints:  # format 1 has only the path, and the folder may have moved
-                name = PureWindowsPath(table.path).name
-                found.update(fingerprints(table.path), fingerprints(home.with_name(name)) if home else ())
+            if not table.fingerprints:  # format 1 has only a name and a path, and the folder may have moved
+                for path in (table.path, home and home.parent / table.name):
+                    found.update(fingerprints(path) if path else ())
         return found

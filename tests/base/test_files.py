@@ -1,7 +1,11 @@
+import errno
+import os
+
 import pytest
 
+from artmap_studio.base import files
 from artmap_studio.base.errors import UserError
-from artmap_studio.base.files import atomic_write, check_output, write_text
+from artmap_studio.base.files import SavedElsewhere, atomic_write, check_output, write_text
 
 
 @pytest.mark.parametrize(("error", "raised"), [(OSError(28, "No space left"), UserError), (KeyError(), KeyError)])
@@ -27,3 +31,21 @@ def test_unwritable_paths_are_refused_by_cause(tmp_path):
 def test_a_name_that_is_not_unicode_can_be_quoted(tmp_path):
     write_text(tmp_path / "report", "from \udcff.csv")
     assert (tmp_path / "report").read_bytes() == b"from ?.csv"
+
+
+def test_a_held_file_is_tried_again_and_then_spared(tmp_path, monkeypatch):
+    def replace(draft, target, real=os.replace):
+        if refusals.pop():
+            raise PermissionError(errno.EACCES, "Access is denied")
+        real(draft, target)
+
+    monkeypatch.setattr(os, "replace", replace)
+    monkeypatch.setattr(files, "sleep", lambda _: None)
+    refusals = [False, True, True]
+    write_text(tmp_path / "out.csv", "first")
+    refusals = [True] * 50
+    for text in ("second", "third"):
+        with pytest.raises(SavedElsewhere, match="open in Excel"):
+            write_text(tmp_path / "out.csv", text)
+    found = {path.name: path.read_text() for path in tmp_path.iterdir()}
+    assert found == {"out.csv": "first", "out (new).csv": "second", "out (new 2).csv": "third"}

@@ -126,7 +126,7 @@ def test_the_copied_command_repeats_the_run(artmap, tmp_path):
     run = train(sources, plan.with_split(split="order", validation_share=0.3), settings)
     artmap(train_arguments(sources, run))
     assert json.loads((tmp_path / "model.json").read_bytes()) == json.loads(
-        json.dumps(classifier_to_json(run.classifier))
+        json.dumps(classifier_to_json(run.classifier.trained_on(sources)))
     )
     assert train_command(sources, run).startswith("artmap train ")
 
@@ -174,7 +174,7 @@ def test_the_copied_command_repeats_a_choice_from_the_front(artmap, tmp_path):
     assert "--pick" in train_arguments(sources, run)
     artmap(train_arguments(sources, run))
     saved = json.loads((tmp_path / "model.json").read_bytes())
-    assert saved == json.loads(json.dumps(classifier_to_json(run.classifier)))
+    assert saved == json.loads(json.dumps(classifier_to_json(run.classifier.trained_on(sources))))
     assert "only of" in artmap("train board.csv --family fam --effort quick --pick 9999", 1).err
 
 
@@ -208,7 +208,9 @@ def test_test_rows_decide_no_type_or_role(artmap, tmp_path, split):
     run = train(sources, plan.with_columns(["town"], used=False), Settings(family="fam", method="one-epoch"))
     assert run.classifier.encoder.columns == ("size", "rooms", "tick")
     artmap(train_arguments(sources, run))
-    assert json.loads((tmp_path / "model.json").read_text("utf-8")) == classifier_to_json(run.classifier)
+    assert json.loads((tmp_path / "model.json").read_text("utf-8")) == classifier_to_json(
+        run.classifier.trained_on(sources)
+    )
 
 
 def test_a_project_is_no_model(artmap):

@@ -75,6 +75,7 @@ def check_round_trip(seed, path):
 
 
 def check_damaged(seed, path):
+    """Whether the file could be learned from."""
     pick = random.Random(seed)
     arff = "@relation r\n@attribute a real\n@attribute 'b c' {x,y}\n@data\n" + "1,x\n{0 2,1 y}\n3,'y'\n" * 5
     data = bytearray((arff if seed % 5 == 0 else random_file(seed)[0]).encode())
@@ -88,6 +89,8 @@ def check_damaged(seed, path):
         find_notices(Sources(table), Schema.of(plan, suggest_columns(table)))
         x = prepare(Sources(table), plan, scaling="robust").encoder.encode(table)
         assert ((x >= 0) & (x <= 1)).all()
+        return True
+    return False
 
 
 def test_random_tables_come_back_as_written(tmp_path):
@@ -101,8 +104,8 @@ def test_random_tables_come_back_as_written(tmp_path):
 
 
 def test_damaged_files_give_a_table_or_a_message(tmp_path):
-    for seed in range(200):
-        check_damaged(seed, tmp_path / "table.csv")
+    usable = sum(check_damaged(seed, tmp_path / "table.csv") for seed in range(200))
+    assert 30 < usable < 170
 
 
 @pytest.mark.parametrize(("mark", "groups"), [(".", ","), (".", " "), (".", "'"), (",", "."), (",", "\u202f")])

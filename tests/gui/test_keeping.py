@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from artmap_studio.evolution.settings import Settings
-from artmap_studio.gui import preferences
+from artmap_studio.gui import dialogs, preferences
+from artmap_studio.gui.state.session import Session
 from artmap_studio.gui.testing.driver import Driver, drop, wait_until
 from artmap_studio.project import read_project
 
@@ -92,6 +93,53 @@ def test_work_that_was_given_up_is_not_offered_back(worked, script):
     act(worked, "quit", "discard")
     worked.window.shut_down()
     assert not list(preferences.recovery_folder().iterdir())
+
+
+def test_two_windows_on_one_project_keep_both_peoples_runs(worked, studio, script, tmp_path):
+    act(worked, "save", path := tmp_path / "work.artmap")
+    other = Driver(script)
+    drop(other.window, path)
+    other.wait_until_idle()
+    for seed, driver in enumerate((other, worked), 1):
+        driver.train(seed=seed)
+        act(driver, "save")
+    other.close()
+    assert [(kept.name, kept.run.settings.seed) for kept in studio.runs] == [
+        ("Run 1", 0),
+        ("Run 2", 2),
+        ("Run 2 (2)", 1),
+    ]
+    assert (studio.session.dirty, studio.current.name, "1 run" in script.told.pop()) == (False, "Run 2", True)
+    studio.remove_run(studio.runs[2].number)
+    act(worked, "save")
+    assert ([saved.name for saved in read_project(path).runs], script.told) == (["Run 1", "Run 2"], [])
+
+
+def test_no_dialog_saves_over_the_table_the_project_or_a_read_only_file(worked, script, flowers, tmp_path):
+    act(worked, "save", tmp_path / "work.artmap")
+    (tmp_path / "locked.csv").touch(0o444)
+    for path, cause in ((flowers, "trained on"), (tmp_path / "locked.csv", "read-only")):
+        for page in ("evolve", "experiments"):
+            script.answers.append(path)
+            assert dialogs.save_file(worked.window.page(page), "Save", "", dialogs.TABLES) is None
+            assert cause in script.told.pop()
+
+
+def test_a_file_that_opens_during_a_save_does_not_take_over_the_project(worked, studio, tmp_path):
+    worked.script.answers.append(tmp_path / "work.artmap")
+    worked.window.project_controller.save()
+    studio.begin(Session())
+    worked.wait_until_idle()
+    assert (studio.session.path, len(read_project(tmp_path / "work.artmap").runs)) == (None, 1)
+
+
+def test_closing_is_not_forgotten_while_it_waits_for_a_save(worked, flowers, tmp_path):
+    worked.script.answers.append(tmp_path / "work.artmap")
+    worked.window.project_controller.save()
+    drop(worked.window, flowers)  # which is taken up a moment later, after the wish to close
+    worked.window.close()
+    worked.wait_until_idle()
+    assert not worked.window.isVisible()
 
 
 KILLED = """

@@ -57,12 +57,17 @@ def use(classifier):
 @pytest.mark.parametrize("family", FAMILY_TITLES)
 def test_damaged_models(family, tmp_path):
     whole, path = json.dumps(classifier_to_json(trained(family)[1].classifier)), tmp_path / "model.json"
+    path.write_text(whole, encoding="utf-8")
+    use(read_model(path))
+    used = 0
     for seed in range(ROUNDS):
         rng, data = random.Random(seed), json.loads(whole)
         spoil_json(data, rng)
         path.write_bytes(json.dumps(data).encode() if seed % 5 else spoil_bytes(whole.encode(), rng))
         with suppress(UserError):
             use(read_model(path))
+            used += 1
+    assert 0.05 * ROUNDS < used < 0.6 * ROUNDS  # some damage is harmless, such as another weight
 
 
 def test_damaged_projects(tmp_path):
