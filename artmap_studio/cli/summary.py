@@ -31,6 +31,8 @@ def describe_data(dataset: Dataset) -> list[tuple[str, str]]:
 
 
 def describe_run(run: Run) -> list[tuple[str, str]]:
+    from artmap_studio.evaluate.decision_words import describe_decision, was_balanced_unasked
+
     network = run.classifier.network
     size = f"{network.size:,} categor{'y' if network.size == 1 else 'ies'}"
     lines = [
@@ -48,6 +50,8 @@ def describe_run(run: Run) -> list[tuple[str, str]]:
         lines.append(("Sizes", f"{', '.join(front)} (validation rows; choose with --pick)"))
     before = "" if run.classifier.provenance.fitted_on == "training" else ", before the last fit"
     lines.append(("Validation", f"{run.validation.accuracy:.1%} of {counted(run.validation.rows, 'row')}{before}"))
+    undo = " --decide accuracy undoes this." * was_balanced_unasked(run)
+    lines.append(("Decision", describe_decision(run) + undo))
     lines.append(("Test", describe_scores(run.test) if run.test else "no test rows"))
     return lines
 

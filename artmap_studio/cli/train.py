@@ -17,6 +17,7 @@ from artmap_studio.cli.summary import aligned, by_class, describe_data, describe
 from artmap_studio.data.options import AmbiguousFile, ReadOptions, SplitSettings
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.words import counted, listed, quoted
+from artmap_studio.evolution.goal import GOAL_NAMES, Goal
 from artmap_studio.evolution.settings import Settings
 
 if TYPE_CHECKING:
@@ -58,7 +59,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for part in _PARTS:
         for item in ReadOptions.declarations():
             add(f"--{part}{item.flag[1:]}", dest=f"{part}.{item.name}", type=item.kind, help=argparse.SUPPRESS)
-    add_settings(parser, Settings, "training")
+    add_settings(parser, Goal, "decision")
+    add_settings(parser, Settings, "training", without=GOAL_NAMES)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -147,7 +149,7 @@ def _notes(
 
 
 def _picked(result: Run, size: int | None, dataset: Dataset, job: Job) -> Run:
-    from artmap_studio.model.training import choose_from_front
+    from artmap_studio.model.finishing import choose_from_front
 
     sizes = [candidate.network.size for candidate in result.outcome.front]
     if size is None or result.stopped:

@@ -20,11 +20,12 @@ from artmap_studio.data.dataset import class_indices
 from artmap_studio.data.reading import table_from_columns
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import listed, name_key, quoted
-from artmap_studio.estimators.inputs import as_trained, columns_of, dataset_of, numbered, plan_for, trial_calibration
+from artmap_studio.estimators.inputs import as_trained, columns_of, dataset_of, numbered, plan_for, trial_run
 from artmap_studio.estimators.parameters import settings_of, threads_for, with_parameters
 from artmap_studio.explain.rules import Rule, describe_categories
 from artmap_studio.export.formats import export_model
 from artmap_studio.model.classifier import Answers, Classifier
+from artmap_studio.model.cutoffs import without_offsets
 from artmap_studio.model.modelfile import read_model
 from artmap_studio.model.training import train
 
@@ -47,11 +48,16 @@ class _Estimator(ClassifierMixin, BaseEstimator):
         plan = plan_for(table, split)
         dataset = dataset_of(table, plan, settings)
         run = train(dataset, plan, settings)
-        classifier = run.classifier
+        classifier, calibrated = run.classifier, run
         if dataset.validation is dataset.train:
             provenance = replace(classifier.provenance, validation_accuracy=None, fitted_on="all")
-            calibration = trial_calibration(dataset, plan, settings) or classifier.calibration
-            classifier = replace(classifier, provenance=provenance, calibration=calibration)
+            calibrated = trial_run(dataset, plan, settings) or run
+            calibration, decision = calibrated.classifier.calibration, calibrated.classifier.decision
+            classifier = replace(classifier, provenance=provenance, calibration=calibration, decision=decision)
+        if classifier.decision.rule == "winner" and calibrated.cutoff_rows:  # scikit-learn wants it the most probable
+            classifier = replace(
+                classifier, calibration=without_offsets(calibrated.cutoff_rows, classifier.calibration)
+            )
         labels = tuple(number_text(label) if classes.dtype.kind == "f" else str(label) for label in classes)
         provenance = replace(classifier.provenance, array_width=None if names else len(columns))
         self._adopt(replace(classifier, classes=labels, provenance=provenance), classes, names, len(columns))

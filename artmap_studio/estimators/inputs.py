@@ -22,7 +22,7 @@ from artmap_studio.data.table import Table
 from artmap_studio.data.words import category_key, listed, quoted
 from artmap_studio.evaluate.held_out import sample
 from artmap_studio.evolution.settings import Settings
-from artmap_studio.model.decision import Calibration
+from artmap_studio.model.run import Run
 from artmap_studio.model.training import scaling_for, train
 
 _TRIAL_ROWS = 5000
@@ -88,7 +88,7 @@ def dataset_of(table: Table, plan: Plan, settings: Settings) -> Dataset:
         return encode(arrange_unsplit(table, plan), scaling)
 
 
-def trial_calibration(dataset: Dataset, plan: Plan, settings: Settings) -> Calibration | None:
+def trial_run(dataset: Dataset, plan: Plan, settings: Settings) -> Run | None:
     """A network is too sure of rows that it has learned, so one that learns them all is calibrated through a trial.
 
     The trial network learns some of the rows and is calibrated on others. None if there are too few rows for that.
@@ -100,4 +100,4 @@ def trial_calibration(dataset: Dataset, plan: Plan, settings: Settings) -> Calib
     if len(chosen) < MIN_ROWS or learned.all():
         return None
     first, second = whole.take(chosen[learned]), whole.take(chosen[~learned])
-    return train(replace(dataset, train=first, validation=second), plan, settings).classifier.calibration
+    return train(replace(dataset, train=first, validation=second), plan, settings)

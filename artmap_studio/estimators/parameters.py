@@ -65,7 +65,10 @@ def settings_of(estimator: object, declared: Mapping[str, Setting]) -> tuple[Set
             item.checked(values[item.name])
         except UserError as error:
             raise UserError(str(error).replace(f"{item.label} ({item.flag})", name)) from None
-    return Settings.from_values(values), SplitSettings.from_values(values | {"test_share": 0.0})
+    settings = Settings.from_values(values)
+    if settings.aim == "auto":  # the most probable class, however rare another is
+        settings = replace(settings, decide=settings.usual_aim)
+    return settings, SplitSettings.from_values(values | {"test_share": 0.0})
 
 
 def threads_for(n_jobs: Any) -> Any:

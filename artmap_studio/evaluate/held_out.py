@@ -1,18 +1,15 @@
 """Which rows may judge a run. No figure called validation or test may come from rows that the network was fitted on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from artmap_studio.art.scoring import assign
-from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.job import Job
 from artmap_studio.data.dataset import Dataset, Part
 from artmap_studio.evaluate.parts import fitted_parts, judged_part
 from artmap_studio.evolution.validation import class_weights
-from artmap_studio.model.calibration import fit_sharpness
 from artmap_studio.model.classifier import Classifier
-from artmap_studio.model.decision import Calibration
+from artmap_studio.model.finishing import with_cutoff_rows
 from artmap_studio.model.run import Run
 
 
@@ -30,13 +27,7 @@ def held_out(run: Run, dataset: Dataset, job: Job | None = None) -> HeldOut:
     name, classifier = judged_part(run), run.classifier
     part = getattr(dataset, name)
     if name in fitted_parts(classifier):
-        network = run.outcome.front[run.chosen].network
-        with WorkerPool(None, job) as workers:
-            sharpness = fit_sharpness(assign(network, part.x, len(classifier.classes), workers)[1], part.y)
-        provenance = replace(classifier.provenance, fitted_on="training")
-        classifier = replace(
-            classifier, networks=(network,), calibration=Calibration((sharpness,)), provenance=provenance, profiles=None
-        )
+        classifier = with_cutoff_rows(run, dataset, job).forerunner or classifier
     return HeldOut(classifier, name, part)
 
 

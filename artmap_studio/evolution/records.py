@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
 
 from artmap_studio.art.network import Network
 from artmap_studio.base.stored import stored
+
+NO_ROWS = np.zeros(0, np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +25,8 @@ class Problem:
     validation_x: np.ndarray
     validation_y: np.ndarray
     classes: int
+    train_units: np.ndarray | None = None  # training rows with the same number stay together in a fold
+    ordered: bool = False  # the units are stretches of a series
 
 
 @stored("Seconds", "training validation refinement algorithm")
@@ -43,7 +47,19 @@ class Seconds:
         return Seconds(**{part: spent + getattr(other, part) for part, spent in vars(self).items()})
 
 
-@stored("Candidate", "network accuracy sharpness blur")
+@stored("Peer", "network sharpness blur fold rows")
+@dataclass(frozen=True, eq=False)
+class Peer:
+    """A network beside a candidate: a fellow voter, or its counterpart on another fold."""
+
+    network: Network
+    sharpness: float | None
+    blur: float
+    fold: int = 0  # the first holds out the validation rows,
+    rows: np.ndarray = field(default_factory=lambda: NO_ROWS)  # and each other these training rows
+
+
+@stored("Candidate", "network accuracy sharpness blur peers")
 @dataclass(frozen=True, eq=False)
 class Candidate:
     """A network with its accuracy on validation rows, which it was not fitted on (balanced, if that was asked for)."""
@@ -52,6 +68,11 @@ class Candidate:
     accuracy: float
     sharpness: float | None = None  # of the softmax that it was refined with, if it was
     blur: float = 0.1  # the noise that rows get while it is refined, in standard deviations
+    peers: tuple[Peer, ...] = ()
+
+    @property
+    def with_peers(self) -> tuple[Peer, ...]:
+        return Peer(self.network, self.sharpness, self.blur), *self.peers
 
 
 @stored("Check", "patterns_seen accuracy size")

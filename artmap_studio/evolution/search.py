@@ -10,6 +10,7 @@ from artmap_studio.evolution.modes.search import Complete, OneEpoch, Validated
 from artmap_studio.evolution.paper.search import PaperEvolution
 from artmap_studio.evolution.records import Generation, Outcome, Problem, front_of
 from artmap_studio.evolution.refined.search import RefinedEvolution
+from artmap_studio.evolution.refined.voters import Voting
 from artmap_studio.evolution.settings import Settings
 
 
@@ -61,5 +62,5 @@ def start_search(problem: Problem, settings: Settings, workers: WorkerPool) -> S
             f"The largest size is {settings.max_categories}, but the {problem.classes} classes need a category each."
         )
     if settings.method == "refined":
-        return RefinedEvolution(problem, settings, workers)
+        return (Voting if settings.votes > 1 else RefinedEvolution)(problem, settings, workers)
     return EachFamily(_BY_FAMILY[settings.method], problem, settings, workers)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.art.families.contract import ArtParameters
 from artmap_studio.base.errors import UserError
-from artmap_studio.base.settings import Declared, setting
+from artmap_studio.base.settings import setting
+from artmap_studio.evolution.goal import Goal
 
 METHODS = {
     "refined": "Refined evolution",
@@ -26,7 +27,7 @@ _ART = {"method": ("paper", *_MODES["method"])}
 
 
 @dataclass(frozen=True)
-class Settings(Declared):
+class Settings(Goal):
     # fmt: off
     family: str = setting(
         "auto", "Shape", "The ARTMAP family, which sets the shape of a category. auto tries each and keeps the best.",
@@ -37,8 +38,13 @@ class Settings(Declared):
     effort: str = setting(
         "standard", "Effort", "How long to search.", choices=EFFORTS, only=_REFINED)
     balanced: bool = setting(
-        False, "Treat all classes as equally important", "Optimise balanced accuracy: the mean of each class's recall.",
+        False, "Treat all classes as equally important", "Search for balanced accuracy, the mean of each class's "
+        "sensitivity, and decide for it.",
         only=_EVOLVED)
+    voters: int = setting(
+        1, "Voters", "Networks that vote. Several, found on different folds and of different families, are more "
+        "accurate than one, but are larger and harder to read. 9 is a good number.", low=1, high=99, advanced=True,
+        only={**_REFINED, "family": ("auto", *FAMILY_TITLES)})
     max_categories: int | None = setting(
         None, "Largest size", "The most categories that a network may have. By default the method decides.",
         kind=int, low=2, high=1_000_000)
@@ -131,6 +137,16 @@ class Settings(Declared):
     def balances(self) -> bool:
         """Whether accuracy means balanced accuracy."""
         return self.balanced and self.method in _EVOLVED["method"]
+
+    @property
+    def votes(self) -> int:
+        """How many networks the classifier has."""
+        return self.voters if self.method == "refined" and self.family in ("auto", *FAMILY_TITLES) else 1
+
+    @property
+    def usual_aim(self) -> str:
+        """What `decide` starts from while it is automatic."""
+        return "winner" if self.method != "refined" else "balanced" if self.balanced else "accuracy"
 
     @property
     def art(self) -> ArtParameters:

@@ -6,7 +6,7 @@ only these of `xp`: exp, maximum, total and highest (over the classes), and mixe
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
 from typing import Any
 
@@ -25,18 +25,30 @@ NUMPY = SimpleNamespace(
 )
 
 
-@stored("Calibration", "sharpness offsets")
+@stored("Calibration", "sharpness offsets saturation")
 @dataclass(frozen=True)
 class Calibration:
     """What turns scores into real risks."""
 
     sharpness: tuple[float, ...]  # for each network
     offsets: tuple[float, ...] = ()  # for each class, or none
+    saturation: float = 0.0  # one network's evidence against a class never passes 1 / saturation, as it may be wrong
 
     def evidence(self, xp: Any, peaks: Sequence[Any]) -> Any:
         """`peaks` has, for each network, the highest score among each class's categories."""
-        first, *others = ((own - xp.highest(own)) * each for own, each in zip(peaks, self.sharpness, strict=True))
-        return sum(others, first)
+        terms = [(own - xp.highest(own)) * each for own, each in zip(peaks, self.sharpness, strict=True)]
+        if self.saturation:
+            terms = [term / (1.0 - term * self.saturation) for term in terms]
+        return sum(terms[1:], terms[0])
+
+    def shared_out(self, own: Sequence[float]) -> "Calibration":
+        """From a calibration of scores that each network has already sharpened, that of the mean of these networks."""
+        sharpness = tuple(self.sharpness[0] * each / len(own) for each in own)
+        return Calibration(sharpness, self.offsets, self.saturation * len(own))
+
+    def pooled(self, own: Sequence[float]) -> "Calibration":
+        """The inverse of `shared_out`."""
+        return Calibration((self.sharpness[0] * len(own) / own[0],), self.offsets, self.saturation / len(own))
 
     def probabilities(self, xp: Any, evidence: Any) -> Any:
         logits = evidence + np.array(self.offsets) if any(self.offsets) else evidence
@@ -45,7 +57,7 @@ class Calibration:
 
     def check(self, networks: int, classes: int) -> None:
         valid = len(self.sharpness) == networks and all(0 < each < 1e38 for each in self.sharpness)
-        require(valid and _fit(self.offsets, classes), "its calibration is not valid")
+        require(valid and _fit(self.offsets, classes) and 0 <= self.saturation < 1e6, "its calibration is not valid")
 
 
 @stored("Decision", "rule positive shifts costs certainty")
@@ -65,6 +77,13 @@ class Decision:
         if self.costs:
             return xp.mixed(probabilities, -np.array(self.costs))
         return evidence + np.array(self.shifts) if any(self.shifts) else evidence
+
+    def carried(self, old: Calibration, new: Calibration) -> "Decision":
+        """The same cut-offs on the probabilities, under another calibration."""
+        if self.rule == "winner" or old.offsets == new.offsets:
+            return self
+        shifts, before, after = (np.array(each or [0.0]) for each in (self.shifts, old.offsets, new.offsets))
+        return replace(self, shifts=tuple((shifts - before + after).tolist()))
 
     def check(self, classes: int) -> None:
         valid = self.rule in RULES and (self.positive is None or 0 <= self.positive < classes)

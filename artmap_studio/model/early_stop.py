@@ -7,7 +7,7 @@ import numpy as np
 
 from artmap_studio.art.network import Network
 from artmap_studio.data.dataset import Dataset, Part
-from artmap_studio.evolution.records import Generation
+from artmap_studio.evolution.records import Candidate, Generation
 
 _MOMENT = 25e6  # nanoseconds of one core, roughly, for each part of the rows
 _FEWEST_ROWS, _LARGEST_SAMPLE = 100, 20_000  # picking rows out costs more than scoring a small network on them
@@ -26,9 +26,10 @@ def slow_to_conclude(history: Sequence[Generation], dataset: Dataset) -> bool:
     return len(dataset.validation.y) * sum(_cost(network, len(dataset.classes)) for network in finalists) > 2 * _MOMENT
 
 
-def quick_to_score(dataset: Dataset, network: Network, seed: int) -> Dataset:
+def quick_to_score(dataset: Dataset, candidate: Candidate, seed: int) -> Dataset:
     """The dataset itself or, if this network needs more than a moment for a part, one with random samples for parts."""
-    most, rng = max(int(_MOMENT / _cost(network, len(dataset.classes))), _FEWEST_ROWS), np.random.default_rng(seed)
+    cost = sum(_cost(peer.network, len(dataset.classes)) for peer in candidate.with_peers)
+    most, rng = max(int(_MOMENT / cost), _FEWEST_ROWS), np.random.default_rng(seed)
 
     def sample(part: Part) -> Part:
         if len(part.y) <= most:

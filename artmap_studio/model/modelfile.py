@@ -40,6 +40,7 @@ def classifier_to_json(classifier: Classifier) -> dict[str, Any]:
         "provenance": to_stored(classifier.provenance) | {"fingerprints": list(classifier.provenance.fingerprints)},
         "encoding": classifier.encoder.to_json(),
         "offsets": list(classifier.calibration.offsets),
+        "saturation": classifier.calibration.saturation,
         "decision": to_stored(decision) | {"shifts": list(decision.shifts), "costs": list(map(list, decision.costs))},
         "least_score": classifier.least_score,
         **({"profiles": classifier.profiles.to_json()} if classifier.profiles else {}),
@@ -71,7 +72,9 @@ def classifier_from_json(data: Any, name: str) -> Classifier:
         offsets, decision = (
             (_numbers(data["offsets"]), _decision(data["decision"])) if version != 1 else ((), Decision())
         )
-        calibration = Calibration(_numbers([entry["sharpness"] for entry in entries]), offsets)
+        calibration = Calibration(
+            _numbers([entry["sharpness"] for entry in entries]), offsets, *_numbers([data.get("saturation", 0)])
+        )
         provenance = _provenance(data["provenance"])
         classifier = Classifier(target, tuple(classes), encoder, networks, calibration, least, provenance, decision)
         if "profiles" in data:

@@ -12,6 +12,7 @@ from artmap_studio.data.splitting.split import UNSPLIT, Sources, Split
 from artmap_studio.evolution.records import Generation, Outcome, Seconds
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.classifier import Classifier
+from artmap_studio.model.cutoffs import CutoffRows
 from artmap_studio.model.scores import Scores
 
 
@@ -22,7 +23,8 @@ def _with_schema(data: dict[str, Any]) -> dict[str, Any]:
 
 @stored(
     "Run",
-    "plan settings history outcome chosen classifier validation test seconds schema split caveats",
+    "plan settings history outcome chosen classifier validation test seconds schema split caveats forerunner "
+    "cutoff_rows",
     upgrade=_with_schema,
 )
 @dataclass(frozen=True, eq=False)
@@ -33,12 +35,15 @@ class Run:
     outcome: Outcome  # its `best` is the recommendation
     chosen: int  # the place in the outcome's front that the classifier was made from
     classifier: Classifier
-    validation: Scores  # of the network as it was before any fit on validation rows
-    test: Scores | None  # of the classifier, or of its forerunner if that has since learned from all rows
+    validation: Scores  # of the forerunner
+    test: Scores | None  # of the classifier
     seconds: Seconds  # the total is the wall time from typed table to finished classifier, without pauses
     schema: Schema
     split: Split = UNSPLIT  # only while a project of version 1 is being opened
     caveats: tuple[Caveat, ...] = ()
+    # A run from a version 1 project lacks these two until `finishing.with_cutoff_rows` adds them.
+    forerunner: Classifier | None = None  # the classifier as it was before any network learned from validation rows
+    cutoff_rows: CutoffRows | None = None
 
     def arrangement(self, sources: Sources) -> Arrangement:
         """As it was, given the tables that it was trained on."""

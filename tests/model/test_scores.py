@@ -3,13 +3,17 @@ import pytest
 from scipy.stats import binomtest
 from sklearn import metrics
 
-from artmap_studio.model.calibration import fit_sharpness
+from artmap_studio.model.calibration import calibrate
 from artmap_studio.model.decision import Calibration, Decision, decide
 from artmap_studio.model.scores import Scores
 
 
 def probabilities(peaks, predicted, sharpness):
     return decide(Calibration((sharpness,)), Decision(), peaks.astype(float) * sharpness, predicted)[1]
+
+
+def fit_sharpness(peaks, y):
+    return calibrate([[peaks]], y, None)[0].sharpness[0]
 
 
 def drawn(sharpness, rows=5000):

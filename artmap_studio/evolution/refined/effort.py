@@ -1,5 +1,6 @@
 """What Quick, Standard and Thorough mean to the refined method."""
 
+import math
 from dataclasses import dataclass, replace
 
 from artmap_studio.evolution.settings import Settings
@@ -37,6 +38,9 @@ def effort_of(settings: Settings, cross_validated: bool, validation_rows: int) -
     Choosing among several families adds to that luck, so the pricing of size must then not favour them as well.
     """
     effort = EFFORTS[settings.effort]
+    if settings.votes > 1:  # a vote averages out each network's luck, so size is free and the search can be short
+        shorter = {"generations": math.ceil(effort.generations / 3), "children": effort.children // 2}
+        return replace(effort, **shorter, patience=2, first_size=2 * effort.first_size, size_price=0.0, luck=0.0)
     if validation_rows >= _PLENTY:  # small gains are then real, and worth a few more categories
         effort = replace(effort, size_price=effort.size_price / 3, luck=0.0)
     if len(settings.families) == 1 or cross_validated or settings.effort == "quick":

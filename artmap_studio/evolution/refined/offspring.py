@@ -21,7 +21,7 @@ _MOST_BLUR = 5.0
 
 
 @dataclass(frozen=True, eq=False)
-class Fold:
+class FoldRows:
     """What making a child needs in one fold."""
 
     index: int
@@ -34,7 +34,7 @@ class Fold:
 class Child:
     """How to make a network, and its sharpness if it inherits one, in any fold."""
 
-    make: Callable[[Fold, np.random.Generator], tuple[Network, float | None]]
+    make: Callable[[FoldRows, np.random.Generator], tuple[Network, float | None]]
     blur: float
     size: int  # roughly; the largest are started first
     rng: np.random.Generator  # its own, so that no result depends on the threads
@@ -46,7 +46,7 @@ def first_generation(
     """Networks of up to `most` categories a class and `limit` in all. Fewer rows call for more blur."""
     blur = float(np.clip(0.15 * (1500 / class_rows.sum()) ** 0.25, 0.08, 0.3))
 
-    def make(counts: np.ndarray, doubtful: float, fold: Fold, rng: np.random.Generator) -> tuple[Network, None]:
+    def make(counts: np.ndarray, doubtful: float, fold: FoldRows, rng: np.random.Generator) -> tuple[Network, None]:
         return initial_network(
             family, fold.class_sample, counts, fold.class_sample.first_relevance(doubtful), rng
         ), None
@@ -86,7 +86,7 @@ def children_of(ranked: Sequence[Member], count: int, limit: int, rng: np.random
 
 
 def _changed(
-    change: str, amount: int, parent: Member, mate: Member, limit: int, seed: int, fold: Fold,
+    change: str, amount: int, parent: Member, mate: Member, limit: int, seed: int, fold: FoldRows,
     rng: np.random.Generator,
 ) -> tuple[Network, float | None]:  # fmt: skip
     """A change that cannot be made, for want of room or of spare categories, leaves the network as it is."""

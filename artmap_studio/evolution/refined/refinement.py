@@ -1,6 +1,7 @@
 """How many gradient steps a network gets and how large they are, in the search and in the last fit."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from artmap_studio.art.network import Network
 from artmap_studio.art.scoring import assign
 from artmap_studio.art.tiles import Tiles
 from artmap_studio.art.workers import WorkerPool
-from artmap_studio.evolution.records import Candidate
+from artmap_studio.evolution.records import Peer
 from artmap_studio.evolution.refined.batches import Rows, make_batches
 from artmap_studio.evolution.refined.effort import EFFORTS, Effort
 from artmap_studio.evolution.settings import Settings
@@ -49,10 +50,16 @@ def refine(
 
 
 def last_fit(
-    source: Candidate, sharpness: float, rows: Sequence[Rows], classes: int, settings: Settings, workers: WorkerPool
-) -> Descent:
-    """A longer refinement, on more rows than the search could use."""
-    network, rng = source.network, np.random.default_rng([settings.seed, source.network.size])
+    voters: Sequence[Peer], rows: Sequence[Rows], classes: int, settings: Settings, workers: WorkerPool
+) -> list[Peer]:
+    """A longer refinement of each network, on more rows than the search could use."""
+    rng, alone = np.random.default_rng([settings.seed, voters[0].network.size]), WorkerPool(1, workers.job)
     batches = make_batches(rows, classes, settings.balances, rng, workers.job)
-    steps = steps_for(network, batches, EFFORTS[settings.effort], lengths=5)
-    return refine(network, sharpness, source.blur, batches, steps, rng, workers, pace=0.4)
+
+    def fitted(task: tuple[Peer, np.random.Generator]) -> Peer:
+        voter, own_rng = task
+        steps = steps_for(voter.network, batches, EFFORTS[settings.effort], lengths=5)
+        fit = refine(voter.network, voter.sharpness, voter.blur, batches, steps, own_rng, alone, pace=0.4)
+        return replace(voter, network=fit.network, sharpness=fit.sharpness)
+
+    return workers.map(fitted, list(zip(voters, rng.spawn(len(voters)), strict=True)))

@@ -13,12 +13,12 @@ from statistics import fmean
 import numpy as np
 
 from artmap_studio.art.workers import WorkerPool
-from artmap_studio.evolution.records import Generation, Outcome, Problem, Seconds
+from artmap_studio.evolution.folds import Fold, folds_of, needs_folds
+from artmap_studio.evolution.records import NO_ROWS, Generation, Outcome, Problem, Seconds
 from artmap_studio.evolution.refined.batches import class_importance, make_batches
 from artmap_studio.evolution.refined.effort import Effort, effort_of
-from artmap_studio.evolution.refined.folds import folds_of
 from artmap_studio.evolution.refined.initialisation import ClassSample
-from artmap_studio.evolution.refined.offspring import Child, Fold, children_of, first_generation
+from artmap_studio.evolution.refined.offspring import Child, FoldRows, children_of, first_generation
 from artmap_studio.evolution.refined.refinement import refine, steps_for, work_of
 from artmap_studio.evolution.refined.selection import Member, Scorer, by_merit, front_among, price_among, recommend
 from artmap_studio.evolution.settings import Settings
@@ -59,17 +59,25 @@ class _Population:
 
 
 class RefinedEvolution:
-    def __init__(self, problem: Problem, settings: Settings, workers: WorkerPool) -> None:
-        self._problems, self._settings, self._workers = folds_of(problem), settings, workers
-        self._effort, self._classes = (
-            effort_of(settings, len(self._problems) > 1, len(problem.validation_y)),
-            problem.classes,
+    def __init__(
+        self,
+        problem: Problem,
+        settings: Settings,
+        workers: WorkerPool,
+        voting: tuple[int, tuple[str, ...]] | None = None,
+    ) -> None:
+        """`voting` makes it one of the searches for voters: its turn among them, and the families to give."""
+        turn, families = voting or (0, settings.families)
+        self._settings, self._workers, self._classes = settings, workers, problem.classes
+        self._seed = [settings.seed, turn] if turn else [settings.seed]
+        self._splits = (
+            folds_of(problem, settings.seed) if needs_folds(problem) and not voting else [Fold(problem, NO_ROWS)]
         )
+        self._effort = effort_of(settings, len(self._splits) > 1, len(problem.validation_y))
         self._class_rows = np.bincount(problem.train_y)
         self._limit = max(min(settings.max_categories or LARGEST, len(problem.train_y) // 3), problem.classes)
         self._populations = [
-            _Population(family, np.random.default_rng([settings.seed, *family.encode()]))
-            for family in settings.families
+            _Population(family, np.random.default_rng([*self._seed, *family.encode()])) for family in families
         ]
         self._samples: list[Sample] = []
         self._reason = ""
@@ -79,7 +87,7 @@ class RefinedEvolution:
         self._set_up()
         watch.charge("training")
         # Little data holds little structure to find, and a long search would only find the validation rows' quirks.
-        longest = effort.generations if len(self._problems) == 1 else math.ceil(effort.generations / 3)
+        longest = effort.generations if len(self._splits) == 1 else math.ceil(effort.generations / 3)
         error, number = None, 0
         while not self._reason:
             number += 1
@@ -121,13 +129,14 @@ class RefinedEvolution:
         return Outcome(best.candidate, front_line, choices, best.born, self._reason)
 
     def _set_up(self) -> None:
-        rng, alone = np.random.default_rng(self._settings.seed), WorkerPool(1, self._workers.job)
+        rng, alone = np.random.default_rng(self._seed), WorkerPool(1, self._workers.job)
         self._folds, self._validations = [], []
-        for index, problem in enumerate(self._problems):
+        for index, split in enumerate(self._splits):
+            problem = split.problem()
             batches = make_batches(
                 [(problem.train_x, problem.train_y)], self._classes, self._settings.balanced, rng, alone.job
             )
-            self._folds.append(Fold(index, batches, ClassSample.of(batches), alone))
+            self._folds.append(FoldRows(index, batches, ClassSample.of(batches), alone))
             self._validations.append(Validation(problem, self._settings, rng))
 
     def _everyone(self) -> list[Member]:
@@ -144,7 +153,10 @@ class RefinedEvolution:
         else:
             importance = class_importance(self._class_rows, balanced)
         importance = (importance / importance[every_y].sum()).astype(np.float32)
-        scorers = [Scorer(tiles, y, class_weights(y, self._classes, balanced)[y], importance[y]) for tiles, y in parts]
+        scorers = [
+            Scorer(tiles, y, class_weights(y, self._classes, balanced)[y], importance[y], split.rows)
+            for (tiles, y), split in zip(parts, self._splits, strict=True)
+        ]
         alone, before = WorkerPool(1, workers.job), self._everyone()
         after = workers.map(
             lambda old: Member.scored(old.descents, old.candidate.blur, old.born, scorers, alone), before
@@ -158,7 +170,7 @@ class RefinedEvolution:
         effort, plans = self._effort, []
         for each in populations:
             if each.members:
-                count = effort.children if len(self._problems) == 1 else effort.children // 2
+                count = effort.children if len(self._splits) == 1 else effort.children // 2
                 plans += children_of(each.members, count, self._limit, each.rng)
             else:
                 affordable = int(effort.work / 300_000 / len(self._folds[0].batches.sd))
@@ -197,4 +209,4 @@ class RefinedEvolution:
         else:
             reason = f"Searched for as long as {self._settings.effort.capitalize()} effort allows."
         few = " Validation rows are few, so the network was chosen by cross-validation."
-        return reason + few * (len(self._problems) > 1)
+        return reason + few * (len(self._splits) > 1)

@@ -10,7 +10,7 @@ from artmap_studio.art.descent import Descent
 from artmap_studio.art.scoring import assign
 from artmap_studio.art.tiles import Tiles
 from artmap_studio.art.workers import WorkerPool
-from artmap_studio.evolution.records import Candidate, front_of
+from artmap_studio.evolution.records import Candidate, Peer, front_of
 from artmap_studio.evolution.refined.effort import Effort
 
 MOST_GIVEN_UP = 0.0005  # of fitness, for a smaller network that is within noise of the best
@@ -26,6 +26,7 @@ class Scorer:
     y: np.ndarray
     in_accuracy: np.ndarray
     in_fitness: np.ndarray
+    held: np.ndarray  # the training rows that its fold holds out
 
     def score(self, descent: Descent, workers: WorkerPool) -> tuple[float, np.ndarray]:
         """The accuracy, and each row's part of the fitness.
@@ -57,7 +58,11 @@ class Member:
         cls, descents: tuple[Descent, ...], blur: float, born: int, scorers: Sequence[Scorer], workers: WorkerPool
     ) -> "Member":
         results = [scorer.score(descent, workers) for scorer, descent in zip(scorers, descents, strict=True)]
-        candidate = Candidate(descents[0].network, results[0][0], descents[0].sharpness, blur)
+        peers = tuple(
+            Peer(descents[fold].network, descents[fold].sharpness, blur, fold, scorers[fold].held)
+            for fold in range(1, len(descents))
+        )
+        candidate = Candidate(descents[0].network, results[0][0], descents[0].sharpness, blur, peers)
         losses = np.concatenate([losses for _, losses in results])
         return cls(descents, candidate, born, losses, float(losses.sum()))
 

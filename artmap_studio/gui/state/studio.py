@@ -135,7 +135,7 @@ class Studio(QObject):
             return
 
         def finish(job: Job) -> Run:
-            from artmap_studio.model.training import choose_from_front
+            from artmap_studio.model.finishing import choose_from_front
 
             return choose_from_front(kept.run, place, dataset, job)
 

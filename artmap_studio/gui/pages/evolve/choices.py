@@ -12,6 +12,7 @@ from artmap_studio.base.job import Job
 from artmap_studio.data.arrangement import Arrangement
 from artmap_studio.data.dataset import Dataset, Sources, encode
 from artmap_studio.data.splitting.split import class_codes
+from artmap_studio.evolution.goal import GOAL_NAMES
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui import theme
 from artmap_studio.gui.pages.evolve import wording
@@ -23,7 +24,7 @@ from artmap_studio.gui.widgets.basics import Card, Fold, Label, keyboard_focus, 
 from artmap_studio.gui.widgets.form import SettingsForm
 from artmap_studio.gui.widgets.plots.map_plot import MOST_POINTS, thinned
 
-_DECLARED = {setting.name: setting for setting in Settings.declarations()}
+_DECLARED = {setting.name: setting for setting in Settings.declarations() if setting.name not in GOAL_NAMES}
 _SAMPLING = ("sampling", "half_width", "confidence")
 _UNEVEN = 2  # times as many rows in the largest class as in the smallest
 

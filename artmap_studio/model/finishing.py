@@ -1,0 +1,206 @@
+"""From a search's candidate to a classifier: calibration, the last fit, the decision and the scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from artmap_studio.art.workers import WorkerPool
+from artmap_studio.base.job import Job
+from artmap_studio.checklist.lists import AnyNetwork, Checklist
+from artmap_studio.data.dataset import Dataset, Part
+from artmap_studio.evolution.goal import Goal
+from artmap_studio.evolution.records import Candidate, Peer
+from artmap_studio.evolution.refined.batches import class_importance
+from artmap_studio.evolution.refined.refinement import last_fit
+from artmap_studio.evolution.settings import Settings
+from artmap_studio.model.calibration import calibrate, fit_offsets, thinned
+from artmap_studio.model.classifier import Classifier, Provenance, assign
+from artmap_studio.model.cutoffs import CutoffRows, decision_for
+from artmap_studio.model.decision import Decision
+from artmap_studio.model.profiles.fitting import profiled
+from artmap_studio.model.run import Run
+from artmap_studio.model.scores import Scores
+
+_USUAL_ROWS = 10_000  # of each part, to set how far from every category a usual row can be, and the offsets
+_MOST_HELD_OUT = 20_000  # rows of each further fold
+
+
+@dataclass(frozen=True, eq=False)
+class Finished:
+    """The parts of a Run that follow from its candidate."""
+
+    classifier: Classifier
+    forerunner: Classifier
+    cutoff_rows: CutoffRows
+    validation: Scores
+    test: Scores | None
+
+    def as_fields(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+def has_last_fit(settings: Settings) -> bool:
+    return settings.method == "refined" and settings.last_fit
+
+
+def finish(
+    candidate: Candidate, dataset: Dataset, settings: Settings, workers: WorkerPool, scored: Dataset | None = None
+) -> Finished:
+    """`scored` is given after Stop: a dataset that is quick to score. There is then no last fit."""
+    forerunner, rows = _calibrated(candidate, scored or dataset, dataset.train, settings, workers)
+    classifier, voters = forerunner, _voters(candidate, settings)
+    refits = scored is None and has_last_fit(settings)
+    scored = scored or dataset
+    if refits or any(voter.fold for voter in voters):
+        parts = (scored.train, scored.validation)
+        classifier = _from_voters(forerunner, voters, parts, settings if refits else None, workers)
+        classifier = _with_provenance(classifier, fitted_on="training and validation")
+    return _decided(classifier, forerunner, rows, scored, settings, workers)
+
+
+def choose_from_front(run: Run, place: int, dataset: Dataset, job: Job | None = None) -> Run:
+    """The same run with another of its front's networks, finished as the recommended one was."""
+    with WorkerPool(run.settings.threads, job) as workers:
+        finished = finish(run.outcome.front[place], dataset, run.settings, workers)
+    return _changed(run, finished, chosen=place)
+
+
+def redecided(run: Run, goal: Goal, dataset: Dataset, job: Job | None = None) -> Run:
+    """The same networks with the decision that this goal asks for. Nothing is trained."""
+    run, settings = with_cutoff_rows(run, dataset, job), run.settings.with_goal(goal)
+    assert run.forerunner and run.cutoff_rows
+    with WorkerPool(settings.threads, job) as workers:
+        finished = _decided(run.classifier, run.forerunner, run.cutoff_rows, dataset, settings, workers)
+    return _changed(run, finished, settings=settings)
+
+
+def with_cutoff_rows(run: Run, dataset: Dataset, job: Job | None = None) -> Run:
+    """A run from a version 1 project gains its forerunner, cut-off rows and class offsets. Its answers stay."""
+    if run.cutoff_rows:
+        return run
+    candidate, parts = run.outcome.front[run.chosen], (dataset.train, dataset.validation)
+    with WorkerPool(run.settings.threads, job) as workers:
+        forerunner, rows = _calibrated(candidate, dataset, dataset.train, run.settings, workers)
+        classifier = replace(run.classifier, calibration=forerunner.calibration)
+        if classifier.provenance.fitted_on != "training":
+            calibration = replace(run.classifier.calibration, offsets=forerunner.calibration.offsets)
+            classifier = _recentred(replace(classifier, calibration=calibration), parts, workers)
+    return replace(run, classifier=classifier, forerunner=forerunner, cutoff_rows=rows)
+
+
+def learn_from_all_rows(run: Run, dataset: Dataset, job: Job | None = None) -> Classifier:
+    """The run's classifier after gradient steps on every row. Its test accuracy is then an estimate from before."""
+    run, parts = with_cutoff_rows(run, dataset, job), (dataset.train, dataset.validation, dataset.test)
+    assert run.forerunner
+    voters = _voters(run.outcome.front[run.chosen], run.settings)
+    with WorkerPool(run.settings.threads, job) as workers:
+        classifier = _from_voters(run.forerunner, voters, parts, run.settings, workers)
+    decision = run.classifier.decision.carried(run.classifier.calibration, classifier.calibration)
+    provenance = replace(run.classifier.provenance, fitted_on="all")
+    return profiled(replace(classifier, decision=decision, provenance=provenance), dataset.train)
+
+
+def _changed(run: Run, finished: Finished, **changes: Any) -> Run:
+    return replace(run, **finished.as_fields(), **changes)
+
+
+def _voters(candidate: Candidate, settings: Settings) -> tuple[Peer, ...]:
+    """Those whose networks make up the classifier. One network's peers only stand in for it on their own folds."""
+    return candidate.with_peers[: settings.votes]
+
+
+def _calibrated(
+    candidate: Candidate, dataset: Dataset, train: Part, settings: Settings, workers: WorkerPool
+) -> tuple[Classifier, CutoffRows]:
+    """The forerunner, made of the networks that did not learn from the validation rows, and the held-out rows."""
+    classes, validation, account = len(dataset.classes), dataset.validation, dataset.account
+    folds: dict[int, list[Peer]] = {}
+    for peer in candidate.with_peers:
+        folds.setdefault(peer.fold, []).append(peer)
+    peaks, labels = [], []
+    for fold, peers in folds.items():
+        rows = peers[0].rows[:: len(peers[0].rows) // _MOST_HELD_OUT + 1]
+        x, y = (train.x[rows], train.y[rows]) if fold else (validation.x, validation.y)
+        peaks.append([assign(peer.network, x, classes, workers)[1] * (peer.sharpness or 1.0) for peer in peers])
+        labels.append(y)
+    counts = np.bincount(train.y, minlength=classes) + np.bincount(validation.y, minlength=classes)
+    refined, y = settings.method == "refined", np.concatenate(labels)
+    # A network that gave rare classes more weight overstates them by as much. ART training knows nothing of shares.
+    expected = -np.log(class_importance(counts, settings.balances)) if refined else np.zeros(classes)
+    pooled, logits = calibrate(peaks, y, expected, saturates=refined and not isinstance(candidate.network, Checklist))
+    networks = tuple(peer.network for peer in folds[0])
+    calibration = pooled.shared_out([peer.sharpness or 1.0 for peer in folds[0]])
+    least = _least_score(networks[0], (dataset.train, validation), workers)
+    counted = {"read": account.read, "train": account.train, "validation": account.validation, "test": account.test}
+    provenance = Provenance(settings.method, settings.seed, "training", counted)
+    forerunner = Classifier(dataset.target, dataset.classes, dataset.encoder, networks, calibration, least, provenance)
+    return forerunner, CutoffRows.of(logits, y, counts / counts.sum())
+
+
+def _from_voters(
+    forerunner: Classifier,
+    voters: Sequence[Peer],
+    parts: Sequence[Part],
+    settings: Settings | None,
+    workers: WorkerPool,
+) -> Classifier:
+    """All the voters, each with a last fit on these parts if there are `settings` for one.
+
+    No rows are left to calibrate on afterwards, so each sharpness changes as the fit's own did.
+    """
+    own = [voter.sharpness or 1.0 for voter in voters if not voter.fold]
+    pooled = forerunner.calibration.pooled(own)
+    if voters[0].sharpness is None:  # ART training gave it none, so the fit starts from the calibrated one
+        voters, pooled = [replace(voters[0], sharpness=pooled.sharpness[0])], replace(pooled, sharpness=(1.0,))
+    if settings:
+        voters = last_fit(voters, [(part.x, part.y) for part in parts], len(forerunner.classes), settings, workers)
+    networks = tuple(voter.network for voter in voters)
+    calibration = pooled.shared_out([voter.sharpness or 1.0 for voter in voters])
+    least = _least_score(networks[0], parts, workers)
+    return _recentred(
+        replace(forerunner, networks=networks, calibration=calibration, least_score=least), parts, workers
+    )
+
+
+def _recentred(classifier: Classifier, parts: Sequence[Part], workers: WorkerPool) -> Classifier:
+    """With offsets that make the mean risks the classes' shares again. Rows that were learned from serve for that."""
+    samples = [(part, *thinned(part.y, _USUAL_ROWS)) for part in parts if len(part.y)]
+    evidence = np.concatenate([classifier.evidence(part.x[rows], workers)[0] for part, rows, _ in samples])
+    y = np.concatenate([part.y[rows] for part, rows, _ in samples])
+    weights = np.concatenate([weights for _, _, weights in samples])
+    offsets = fit_offsets(evidence, y, weights, np.array(classifier.calibration.offsets))
+    return replace(classifier, calibration=replace(classifier.calibration, offsets=offsets))
+
+
+def _decided(
+    classifier: Classifier, forerunner: Classifier, rows: CutoffRows, dataset: Dataset, settings: Settings,
+    workers: WorkerPool,
+) -> Finished:  # fmt: skip
+    decision: Decision = decision_for(settings, rows, forerunner.calibration, classifier.classes, settings.usual_aim)
+    if isinstance(classifier.network, Checklist):  # start values can hold shifts, but no matrix
+        decision = replace(decision, costs=())
+    forerunner = replace(forerunner, decision=decision)
+    classifier = replace(classifier, decision=decision.carried(forerunner.calibration, classifier.calibration))
+    validation = forerunner.score(dataset.validation, workers)
+    test = classifier.score(dataset.test, workers) if dataset.test.total else None
+    classifier = _with_provenance(
+        classifier, validation_accuracy=validation.accuracy, test_accuracy=test and test.accuracy
+    )
+    return Finished(profiled(classifier, dataset.train, workers), forerunner, rows, validation, test)
+
+
+def _least_score(network: AnyNetwork, parts: Sequence[Part], workers: WorkerPool) -> float:
+    """A little under the lowest winning score of the rows seen, as new rows stray a little further.
+
+    Training rows alone would not do: ART training leaves each of them inside a category.
+    """
+    x = np.concatenate([part.x[:: len(part.x) // _USUAL_ROWS + 1] for part in parts])
+    scores = assign(network, x, workers=workers)[1]
+    lowest, typical = float(scores.min()), float(np.median(scores))
+    return lowest - 0.25 * (typical - lowest) - 1e-4 * abs(lowest)
+
+
+def _with_provenance(classifier: Classifier, **changes: Any) -> Classifier:
+    return replace(classifier, provenance=replace(classifier.provenance, **changes))
