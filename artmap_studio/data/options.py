@@ -1,6 +1,6 @@
 """How a file is read and how its rows are split. This module imports nothing heavy."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from artmap_studio.base.errors import UserError
@@ -82,3 +82,13 @@ class AmbiguousFile(UserError):
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:  # so that it can cross from a worker process
         return type(self), (self.question, self.option, self.choices)
+
+
+@dataclass(frozen=True, eq=False)
+class Unread:
+    """A file or pasted cells that could not be used, and the way to try again with other options."""
+
+    name: str
+    options: ReadOptions
+    error: UserError
+    retry: Callable[[ReadOptions], object]

@@ -1,5 +1,6 @@
 """The side rail of steps."""
 
+from collections.abc import Mapping
 from functools import cache
 
 from PySide6.QtCore import QByteArray, QRectF, QSize, Qt, Signal
@@ -9,7 +10,6 @@ from PySide6.QtWidgets import QAbstractButton, QVBoxLayout, QWidget
 
 from artmap_studio.base.folders import shipped
 from artmap_studio.gui import theme
-from artmap_studio.gui.pages.catalogue import PAGES
 from artmap_studio.gui.widgets.basics import keyboard_focus, paint_panel
 
 
@@ -49,9 +49,9 @@ class _Step(QAbstractButton):
 class Rail(QWidget):
     chosen = Signal(str)
 
-    def __init__(self) -> None:
+    def __init__(self, titles: Mapping[str, str]) -> None:
         super().__init__()
-        self.steps = {page.name: _Step(page.name, page.title) for page in PAGES}
+        self.steps = {name: _Step(name, title) for name, title in titles.items()}
         layout = QVBoxLayout(self)
         layout.setContentsMargins(6, 10, 7, 10)
         layout.setSpacing(4)

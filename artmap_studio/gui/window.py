@@ -1,6 +1,7 @@
 """The main window: a rail of steps, their pages and a status bar. It sends each file to whoever opens its kind."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +42,8 @@ class MainWindow(QMainWindow):
         self.menus.file_wanted.connect(self.choose_file)
         self.menus.paste_wanted.connect(self.paste)
         self.menus.export_wanted.connect(self._export)
-        self.rail, self._stack, self.status = Rail(), QStackedWidget(), QStatusBar(sizeGripEnabled=False)
+        self.rail = Rail({page.name: page.title for page in PAGES})
+        self._stack, self.status = QStackedWidget(), QStatusBar(sizeGripEnabled=False)
         self.page_name = ""
         self._built: dict[str, QWidget] = {}
         self._parts: dict[str, list[QWidget]] = {}
@@ -201,7 +203,8 @@ class MainWindow(QMainWindow):
         """A method's kernels are compiled as soon as it is chosen."""
         settings = self.studio.settings
         if not (wanted := {(settings.method, family) for family in settings.families}) <= self._preloaded:
-            self.preloading.start(lambda job: preload(settings, job), lambda _: self._preloaded.update(wanted))
+            work = partial(preload, [page.module for page in PAGES], settings)
+            self.preloading.start(work, lambda _: self._preloaded.update(wanted))
 
     def _allow_close(self) -> None:
         self._may_close = True

@@ -1,20 +1,19 @@
 """Loading the heavy libraries and compiling the kernels, in the background, once the window shows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from importlib import import_module
 
 from artmap_studio.base.job import Job
 from artmap_studio.evolution.settings import Settings
-from artmap_studio.gui.pages.catalogue import PAGES
 
 _FIRST = ("numpy", "artmap_studio.data.reading", "artmap_studio.data.dataset", "polars")
 
 
-def preload(settings: Settings, job: Job) -> None:
+def preload(pages: Iterable[str], settings: Settings, job: Job) -> None:
     """In the order that a user needs them."""
     job.report("Getting ready")
-    for module in (*_FIRST, *(page.module for page in PAGES), "artmap_studio.model.training"):
+    for module in (*_FIRST, *pages, "artmap_studio.model.training"):
         job.check()
         import_module(module)
     job.report("Preparing the engine for this computer", 0)

@@ -13,10 +13,10 @@ from PySide6.QtCore import QObject, Signal
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
-from artmap_studio.data.options import ReadOptions
+from artmap_studio.data.options import ReadOptions, Unread
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.gui.state.arranger import attempt
-from artmap_studio.gui.state.reading import PASTED, Unread, carried_over, file_reader, read_asking, text_reader
+from artmap_studio.gui.state.reading import PASTED, carried_over, file_reader, read_asking, text_reader
 from artmap_studio.gui.state.session import Model, Session
 from artmap_studio.gui.state.shell import Shell
 from artmap_studio.gui.state.studio import Studio

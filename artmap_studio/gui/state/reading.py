@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,16 +20,6 @@ if TYPE_CHECKING:
     Reader = Callable[[ReadOptions, Job], Table]
 
 PASTED = "Pasted cells"
-
-
-@dataclass(frozen=True, eq=False)
-class Unread:
-    """A file or pasted cells that could not be used, and the way to try again with other options."""
-
-    name: str
-    options: ReadOptions
-    error: UserError
-    retry: Callable[[ReadOptions], object]
 
 
 def file_reader(path: Path, expected: Sequence[str] = (), *, every_row: bool = False) -> Reader:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSpinBox, QVBoxLayout, QWidget
 
-from artmap_studio.data.options import ENCODINGS, WORKBOOK_SUFFIXES, ReadOptions
+from artmap_studio.data.options import ENCODINGS, WORKBOOK_SUFFIXES, ReadOptions, Unread
 from artmap_studio.gui import theme
 from artmap_studio.gui.text import button_text, tip, without_flags
 from artmap_studio.gui.widgets.basics import Card, Label
@@ -19,7 +19,6 @@ from artmap_studio.gui.widgets.choice import Choice
 
 if TYPE_CHECKING:
     from artmap_studio.data.table import Table
-    from artmap_studio.gui.state.reading import Unread
 
 _DECLARED = {declared.name: declared for declared in ReadOptions.declarations()}
 _CHOICES = ("sheet", "separator", "decimal", "encoding")

@@ -8,10 +8,10 @@ from PySide6.QtCore import QObject, Signal
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
-from artmap_studio.data.options import ReadOptions
+from artmap_studio.data.options import ReadOptions, Unread
 from artmap_studio.data.table import Table
 from artmap_studio.gui.runtime.tasks import Task
-from artmap_studio.gui.state.reading import Unread, read_asking
+from artmap_studio.gui.state.reading import read_asking
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.predictions import Predictions, predict_table
 
