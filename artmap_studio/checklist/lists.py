@@ -26,7 +26,7 @@ class PointList:
     label: int
     start: int
     conditions: tuple[Condition, ...] = ()
-    rows: int = 0  # of those that the checklist learned from, how many this list wins; only descriptions use it
+    rows: int = 0  # how many training rows it wins; only descriptions use it
     hits: int = 0  # and how many of them are of its class
 
 
@@ -111,13 +111,11 @@ class Checklist:
         """With these points, one number for each class, added to the start values."""
         return replace(self, lists=tuple(replace(each, start=each.start + points[each.label]) for each in self.lists))
 
-    def counted_on(self, parts: Sequence[tuple[np.ndarray, np.ndarray]]) -> Self:
-        """With each list's rows and hits among these encoded rows and their labels."""
-        rows, hits = np.zeros((2, self.size), int)
-        for x, y in parts:
-            winners = self.assign(x)[0]
-            rows += np.bincount(winners, minlength=self.size)
-            hits += np.bincount(winners[self.labels[winners] == y], minlength=self.size)
+    def counted_as(self, card: Self, x: np.ndarray, y: np.ndarray) -> Self:
+        """With each list's rows and hits among these rows, as `card` shares them out: these lists with a cut-off."""
+        winners = card.assign(x)[0]
+        rows = np.bincount(winners, minlength=self.size)
+        hits = np.bincount(winners[self.labels[winners] == y], minlength=self.size)
         counts = zip(self.lists, rows.tolist(), hits.tolist(), strict=True)
         return replace(self, lists=tuple(replace(each, rows=won, hits=right) for each, won, right in counts))
 

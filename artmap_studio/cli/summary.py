@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.data.words import counted, listed, quoted
+from artmap_studio.evolution.settings import SHAPES
 
 if TYPE_CHECKING:
     from artmap_studio.data.dataset import Dataset
@@ -36,7 +36,7 @@ def describe_run(run: Run) -> list[tuple[str, str]]:
     network = run.classifier.network
     size = f"{network.size:,} categor{'y' if network.size == 1 else 'ies'}"
     lines = [
-        ("Network", f"{FAMILY_TITLES[network.family_name]}, {size}"),
+        ("Network", f"{SHAPES[network.family_name]}, {size}"),
         ("Search", f"{counted(len(run.history), 'step')} in {run.seconds.total:.2f} s. {run.reason}"),
     ]
     if len(run.outcome.by_family) > 1:

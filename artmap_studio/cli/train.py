@@ -48,7 +48,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--output", metavar="MODEL.json", type=Path, help="Where to save the model. An earlier file is replaced.")
     add("--report", metavar="FILE.html", type=Path, help="Also save a report: data, settings, plots, scores and rules.")
     add("--project", metavar="FILE.artmap", type=Path, help="Also add the run to this project, new or not.")
-    add("--pick", metavar="N", type=int, help="Take the network of N categories from the sizes that the run lists.")
+    add(
+        "--pick",
+        metavar="N",
+        type=int,
+        help="Take the network of N categories, or the checklist of N conditions, from the sizes that the run lists.",
+    )
     add("--json", action="store_true", help="Print the result as one JSON object.")
     add("--quiet", action="store_true", help="Show no progress bar and no notes.")
     columns = parser.add_argument_group("columns", "Each of these can be given more than once.")
@@ -71,6 +76,7 @@ def run(arguments: argparse.Namespace) -> int:
     with Progress(not arguments.quiet) as progress, ctrl_c_cancels(progress.job):
         sources, plan = _load(arguments, split, progress.job)
 
+        from artmap_studio.checklist.lists import length
         from artmap_studio.model.training import Training
         from artmap_studio.model.warmup import warm_up
 
@@ -84,7 +90,7 @@ def run(arguments: argparse.Namespace) -> int:
             print(aligned(describe_data(dataset)), flush=True)
         warm_up(settings, progress.job)  # compiling is no part of the run's time
         for record in training.generations():
-            best = f"{record.best.accuracy:.1%} on validation rows, size {record.best.network.size:,}"
+            best = f"{record.best.accuracy:.1%} on validation rows, size {length(record.best.network):,}"
             progress.show("Training", record.progress, best)
         progress.show("Finishing", 1.0)
         result = _picked(training.finish(), arguments.pick, dataset, progress.job)
@@ -149,14 +155,15 @@ def _notes(
 
 
 def _picked(result: Run, size: int | None, dataset: Dataset, job: Job) -> Run:
+    from artmap_studio.checklist.lists import length
     from artmap_studio.model.finishing import choose_from_front
 
-    sizes = [candidate.network.size for candidate in result.outcome.front]
+    sizes = [length(candidate.network) for candidate in result.outcome.front]
     if size is None or result.stopped:
         return result
     if size not in sizes:
         raise UserError(
-            f"This run has no network of {size:,} categories (--pick), only of {listed(list(map(str, sizes)), 50)}."
+            f"This run has nothing of size {size:,} (--pick), only of size {listed(list(map(str, sizes)), 50)}."
         )
     return choose_from_front(result, sizes.index(size), dataset, job)
 
@@ -168,6 +175,7 @@ def _as_json(result: Run, dataset: Dataset, notes: list[str]) -> dict[str, Any]:
         "family": network.family_name,
         "method": result.settings.method,
         "categories": network.size,
+        "conditions": result.classifier.checklist and result.classifier.checklist.condition_count,
         "generations": len(result.history),
         "rows": rows,
         "left_out": dict(account.left_out),

@@ -7,8 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from artmap_studio.art.network import Network
 from artmap_studio.base.stored import stored
+from artmap_studio.checklist.lists import AnyNetwork
+from artmap_studio.data.encoding.encoder import Encoder
 
 NO_ROWS = np.zeros(0, np.int64)
 
@@ -27,6 +28,8 @@ class Problem:
     classes: int
     train_units: np.ndarray | None = None  # training rows with the same number stay together in a fold
     ordered: bool = False  # the units are stretches of a series
+    encoder: Encoder | None = None  # a checklist needs the columns behind the features,
+    positive: int = 1  # and the class whose risk it states
 
 
 @stored("Seconds", "training validation refinement algorithm")
@@ -52,23 +55,24 @@ class Seconds:
 class Peer:
     """A network beside a candidate: a fellow voter, or its counterpart on another fold."""
 
-    network: Network
+    network: AnyNetwork
     sharpness: float | None
     blur: float
     fold: int = 0  # the first holds out the validation rows,
     rows: np.ndarray = field(default_factory=lambda: NO_ROWS)  # and each other these training rows
 
 
-@stored("Candidate", "network accuracy sharpness blur peers")
+@stored("Candidate", "network accuracy sharpness blur peers auc")
 @dataclass(frozen=True, eq=False)
 class Candidate:
     """A network with its accuracy on validation rows, which it was not fitted on (balanced, if that was asked for)."""
 
-    network: Network
+    network: AnyNetwork
     accuracy: float
     sharpness: float | None = None  # of the softmax that it was refined with, if it was
     blur: float = 0.1  # the noise that rows get while it is refined, in standard deviations
     peers: tuple[Peer, ...] = ()
+    auc: float | None = None  # on the same rows; checklists have it, and are compared by it
 
     @property
     def with_peers(self) -> tuple[Peer, ...]:

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.errors import UserError
+from artmap_studio.evolution.checklist.search import ChecklistEvolution
 from artmap_studio.evolution.modes.search import Complete, OneEpoch, Validated
 from artmap_studio.evolution.paper.search import PaperEvolution
 from artmap_studio.evolution.records import Generation, Outcome, Problem, front_of
@@ -57,6 +58,8 @@ _BY_FAMILY: dict[str, FamilySearch] = {
 
 
 def start_search(problem: Problem, settings: Settings, workers: WorkerPool) -> Search:
+    if settings.family == "checklist":
+        return ChecklistEvolution(problem, settings, workers)
     if settings.max_categories and settings.max_categories < problem.classes:
         raise UserError(
             f"The largest size is {settings.max_categories}, but the {problem.classes} classes need a category each."

@@ -1,5 +1,6 @@
 """Every setting of a training run. This module imports nothing heavy, so forms and `--help` appear at once."""
 
+import csv
 from dataclasses import dataclass
 
 from artmap_studio.art.families.catalogue import FAMILY_TITLES
@@ -8,6 +9,7 @@ from artmap_studio.base.errors import UserError
 from artmap_studio.base.settings import setting
 from artmap_studio.evolution.goal import Goal
 
+SHAPES = {**FAMILY_TITLES, "checklist": "Checklist"}
 METHODS = {
     "refined": "Refined evolution",
     "paper": "The paper's evolution",
@@ -18,6 +20,8 @@ METHODS = {
 EFFORTS = {"quick": "Quick", "standard": "Standard", "thorough": "Thorough"}
 
 _REFINED = {"method": ("refined",)}
+_NETWORKS = {"family": ("auto", *FAMILY_TITLES)}
+_CHECKLIST = {"family": ("checklist",)}
 _PAPER = {"method": ("paper",)}
 _EVOLVED = {"method": ("refined", "paper")}
 _SAMPLED = {**_EVOLVED, "sampling": (True,)}
@@ -30,8 +34,9 @@ _ART = {"method": ("paper", *_MODES["method"])}
 class Settings(Goal):
     # fmt: off
     family: str = setting(
-        "auto", "Shape", "The ARTMAP family, which sets the shape of a category. auto tries each and keeps the best.",
-        choices={"auto": "Try all", **FAMILY_TITLES})
+        "auto", "Shape", "The ARTMAP family, which sets the shape of a category. auto tries boxes, ellipsoids and "
+        "Gaussians, and keeps the best. A checklist is a card of points that can be added up by hand.",
+        choices={"auto": "Try all", **SHAPES})
     method: str = setting(
         "refined", "Method", "How the network is found. refined adds gradient steps to the evolution; paper is "
         "Genetic ARTMAP as published; the other three train one network (Modes 1, 2 and 3).", choices=METHODS)
@@ -44,10 +49,19 @@ class Settings(Goal):
     voters: int = setting(
         1, "Voters", "Networks that vote. Several, found on different folds and of different families, are more "
         "accurate than one, but are larger and harder to read. 9 is a good number.", low=1, high=99, advanced=True,
-        only={**_REFINED, "family": ("auto", *FAMILY_TITLES)})
+        only=_REFINED | _NETWORKS)
     max_categories: int | None = setting(
         None, "Largest size", "The most categories that a network may have. By default the method decides.",
-        kind=int, low=2, high=1_000_000)
+        kind=int, low=2, high=1_000_000, only=_NETWORKS)
+    max_conditions: int | None = setting(
+        None, "Most conditions", "The most conditions that a checklist may have. By default it is 30, or more for "
+        "many classes, and fewer are used where they are enough.", kind=int, low=1, high=60, only=_CHECKLIST)
+    rising: str | None = setting(
+        None, "Risk only rises with", "Columns of numbers, with commas between them. A higher value in one never "
+        "lowers the checklist's risk of the class to find.", kind=str, only=_CHECKLIST)
+    falling: str | None = setting(
+        None, "Risk only falls with", "Columns of numbers, with commas between them. A higher value in one never "
+        "raises the checklist's risk of the class to find.", kind=str, only=_CHECKLIST)
     sampling: bool = setting(
         True, "Sample the validation rows", "Score each generation on a fresh sample of the validation rows (the "
         "paper's \"New\", eq. 8) rather than on all of them (\"Old\").", only=_EVOLVED)
@@ -121,6 +135,10 @@ class Settings(Goal):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.family == "checklist" and self.method != "refined":
+            raise UserError(
+                f"Only the refined method can make a checklist, and the method (--method) is {self.method}."
+            )
         if self.method == "paper" and self.elites >= self.population:
             raise UserError(f"The population ({self.population}) must be larger than its elites ({self.elites}).")
 
@@ -151,3 +169,14 @@ class Settings(Goal):
     @property
     def art(self) -> ArtParameters:
         return ArtParameters(self.choice_parameter, self.axis_ratio, self.initial_spread)
+
+
+def column_names(text: str | None) -> list[str]:
+    """The names in a setting that lists columns. As in a CSV file, one with a comma stands in double quotes."""
+    lines = csv.reader((text or "").splitlines(), skipinitialspace=True)
+    return [name.strip() for line in lines for name in line if name.strip()]
+
+
+def column_list(names: list[str]) -> str | None:
+    """The inverse of `column_names`."""
+    return ",".join('"' + name.replace('"', '""') + '"' if {",", '"'} & set(name) else name for name in names) or None

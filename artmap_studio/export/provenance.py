@@ -1,14 +1,14 @@
 """What every export says of the classifier that it holds."""
 
-from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.data.words import counted, listed, quoted
+from artmap_studio.evolution.settings import SHAPES
 from artmap_studio.model.classifier import Classifier
 
 
 def summary(classifier: Classifier) -> str:
     """What the classifier is, on one line."""
     networks, provenance = classifier.networks, classifier.provenance
-    shapes = listed(list(dict.fromkeys(FAMILY_TITLES[network.family_name] for network in networks)))
+    shapes = listed(list(dict.fromkeys(SHAPES[network.family_name] for network in networks)))
     voters = f"Voters: {len(networks)}. " if len(networks) > 1 else ""
     text = (
         f"Predicts {quoted(classifier.target)} from {counted(len(classifier.encoder.inputs), 'column')}. "

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.base.colours import class_colour
 from artmap_studio.base.files import write_text
 from artmap_studio.base.job import Job
@@ -19,6 +18,7 @@ from artmap_studio.data.words import listed
 from artmap_studio.evaluate.held_out import HeldOut, held_out, sample
 from artmap_studio.evaluate.roc import roc_curves
 from artmap_studio.evolution.records import Generation
+from artmap_studio.evolution.settings import SHAPES
 from artmap_studio.explain.decision_map import project, projected_map
 from artmap_studio.explain.importance import permutation_importance
 from artmap_studio.explain.rules import caveat, describe_categories
@@ -60,8 +60,8 @@ def report(run: Run, sources: Sources, name: str = "", job: Job | None = None) -
         dataset=dataset,
         part=judged.name,
         scores=scores,
-        shape=FAMILY_TITLES[classifier.network.family_name],
-        family_titles=FAMILY_TITLES,
+        shape=SHAPES[classifier.network.family_name],
+        family_titles=SHAPES,
         classes=[(label, class_colour(place)) for place, label in enumerate(dataset.classes)],
         training_rows=np.bincount(dataset.train.y, minlength=len(dataset.classes)),
         mistakes=_mistakes(scores.confusion) if len(dataset.classes) > _MOST_CLASSES else None,
@@ -162,7 +162,7 @@ def _search_charts(run: Run) -> Iterator[Chart]:
         series = []
         for place, (track, steps) in enumerate(tracks):
             x = [step.check.patterns_seen for step in steps if step.check] if by_rows else range(1, len(steps) + 1)
-            name = FAMILY_TITLES.get(track, track) if style == "line" and len(tracks) > 1 else ""
+            name = SHAPES.get(track, track) if style == "line" and len(tracks) > 1 else ""
             series.append(Series(name, class_colour(place), x, list(map(value, steps)), style))
         return series
 

@@ -5,6 +5,7 @@ import re
 import shlex
 from dataclasses import asdict
 
+from artmap_studio.checklist.lists import length
 from artmap_studio.data.dataset import Sources
 from artmap_studio.data.notation import codes_text
 from artmap_studio.data.table import Table
@@ -35,7 +36,7 @@ def train_arguments(sources: Sources, run: Run, output: str = "model.json") -> l
                     words.append(f"--{part}-{name.replace('_', '-')}={value}")
     words += _plan_flags(run) + run.settings.as_flags()
     if (chosen := run.outcome.front[run.chosen]) is not run.outcome.best:
-        words += ["--pick", str(chosen.network.size)]
+        words += ["--pick", str(length(chosen.network))]
     return [*words, "--output", output]
 
 

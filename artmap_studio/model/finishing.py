@@ -10,6 +10,7 @@ from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.job import Job
 from artmap_studio.checklist.lists import AnyNetwork, Checklist
 from artmap_studio.data.dataset import Dataset, Part
+from artmap_studio.evolution.checklist import refitting
 from artmap_studio.evolution.goal import Goal
 from artmap_studio.evolution.records import Candidate, Peer
 from artmap_studio.evolution.refined.batches import class_importance
@@ -126,10 +127,10 @@ def _calibrated(
         peaks.append([assign(peer.network, x, classes, workers)[1] * (peer.sharpness or 1.0) for peer in peers])
         labels.append(y)
     counts = np.bincount(train.y, minlength=classes) + np.bincount(validation.y, minlength=classes)
-    refined, y = settings.method == "refined", np.concatenate(labels)
+    refined, y = settings.method == "refined" and settings.family != "checklist", np.concatenate(labels)
     # A network that gave rare classes more weight overstates them by as much. ART training knows nothing of shares.
     expected = -np.log(class_importance(counts, settings.balances)) if refined else np.zeros(classes)
-    pooled, logits = calibrate(peaks, y, expected, saturates=refined and not isinstance(candidate.network, Checklist))
+    pooled, logits = calibrate(peaks, y, expected, saturates=refined)
     networks = tuple(peer.network for peer in folds[0])
     calibration = pooled.shared_out([peer.sharpness or 1.0 for peer in folds[0]])
     least = _least_score(networks[0], (dataset.train, validation), workers)
@@ -155,7 +156,8 @@ def _from_voters(
     if voters[0].sharpness is None:  # ART training gave it none, so the fit starts from the calibrated one
         voters, pooled = [replace(voters[0], sharpness=pooled.sharpness[0])], replace(pooled, sharpness=(1.0,))
     if settings:
-        voters = last_fit(voters, [(part.x, part.y) for part in parts], len(forerunner.classes), settings, workers)
+        fit = refitting.last_fit if settings.family == "checklist" else last_fit
+        voters = fit(voters, [(part.x, part.y) for part in parts], len(forerunner.classes), settings, workers)
     networks = tuple(voter.network for voter in voters)
     calibration = pooled.shared_out([voter.sharpness or 1.0 for voter in voters])
     least = _least_score(networks[0], parts, workers)
@@ -196,6 +198,8 @@ def _least_score(network: AnyNetwork, parts: Sequence[Part], workers: WorkerPool
 
     Training rows alone would not do: ART training leaves each of them inside a category.
     """
+    if isinstance(network, Checklist):
+        return -1e30  # a low total is an answer like any other
     x = np.concatenate([part.x[:: len(part.x) // _USUAL_ROWS + 1] for part in parts])
     scores = assign(network, x, workers=workers)[1]
     lowest, typical = float(scores.min()), float(np.median(scores))

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from time import perf_counter
 
+import numpy as np
+
 from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.job import Cancelled, Job
 from artmap_studio.data.arrangement import Arrangement
@@ -13,7 +15,7 @@ from artmap_studio.data.schema.plan import Plan
 from artmap_studio.evolution.records import Generation, Problem, Seconds
 from artmap_studio.evolution.search import Search, start_search
 from artmap_studio.evolution.settings import Settings
-from artmap_studio.model.cutoffs import check_goal
+from artmap_studio.model.cutoffs import check_goal, positive_class
 from artmap_studio.model.early_stop import quick_to_score, slow_to_conclude
 from artmap_studio.model.finishing import finish, has_last_fit
 from artmap_studio.model.run import Run
@@ -21,6 +23,8 @@ from artmap_studio.model.run import Run
 
 def scaling_for(settings: Settings) -> Scaling:
     """The papers scale each feature by its range."""
+    if settings.family == "checklist":
+        return "cuts"
     return "robust" if settings.method == "refined" else "minmax"
 
 
@@ -52,7 +56,7 @@ class Training:
         self.dataset, self._settings, self._job = data, settings, job or Job()
         check_goal(settings, data.classes)
         self._workers = WorkerPool(settings.threads, self._job)
-        self._search: Search = start_search(_problem(self.dataset), settings, self._workers)
+        self._search: Search = start_search(_problem(self.dataset, settings), settings, self._workers)
         self._history: list[Generation] = []
         self._busy = perf_counter() - start
 
@@ -111,6 +115,10 @@ def train(data: Sources | Arrangement | Dataset, plan: Plan, settings: Settings,
     return training.finish()
 
 
-def _problem(dataset: Dataset) -> Problem:
+def _problem(dataset: Dataset, settings: Settings) -> Problem:
     train, validation, classes = dataset.train, dataset.validation, len(dataset.classes)
-    return Problem(train.x, train.y, validation.x, validation.y, classes, train.units, dataset.split.ordered)
+    counts = np.bincount(np.concatenate([train.y, validation.y]))
+    return Problem(
+        train.x, train.y, validation.x, validation.y, classes, train.units, dataset.split.ordered,
+        dataset.encoder, positive_class(settings, dataset.classes, counts),
+    )  # fmt: skip

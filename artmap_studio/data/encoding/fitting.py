@@ -7,6 +7,7 @@ import numpy as np
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
 from artmap_studio.data.column import Column, Labels
+from artmap_studio.data.encoding.cuts import round_cuts
 from artmap_studio.data.encoding.encoder import CategoryEncoding, Encoder, NumberEncoding, without_missing
 from artmap_studio.data.encoding.scaling import Scaling, fit_knots
 from artmap_studio.data.notation import LARGEST
@@ -73,8 +74,11 @@ def _fit_number(
     fill = float(np.median(values[:: len(values) // 50_000 + 1]))
     indicator, percent = _tells_class(missing, y), column.has_percentages(rows)
     whole = not percent and bool((values == np.rint(values)).all())
+    cuts = round_cuts(values) if scaling == "cuts" else None
+    if cuts:  # an empty cell is then a case of its own, unless there are too few to learn from
+        indicator = bool(missing.sum() >= 5)
     scale = (tuple(knots.tolist()), tuple(levels.tolist()), fill, indicator, whole, percent)
-    return NumberEncoding(column.name, *scale, None, notation.units, notation.limits, notation.duration, codes)
+    return NumberEncoding(column.name, *scale, cuts, notation.units, notation.limits, notation.duration, codes)
 
 
 def _tells_class(missing: np.ndarray, y: np.ndarray) -> bool:

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-Scaling = Literal["minmax", "robust"]
+Scaling = Literal["minmax", "robust", "cuts"]  # the last is robust, with thresholds for a checklist
 
 RANK_KNOTS = 33
 RANK_SHARE = 0.8  # the rest is min-max, which keeps the map strictly rising and far values apart
@@ -16,7 +16,7 @@ _ENOUGH = 50_000  # values for the quantiles
 def fit_knots(values: np.ndarray, scaling: Scaling) -> tuple[np.ndarray, np.ndarray]:
     """Rising knots in the column's units, and their levels from 0 to 1. `values` are finite and not all equal."""
     ends = np.array([values.min(), values.max()], np.float64)
-    if scaling == "robust":
+    if scaling != "minmax":
         ordered = np.sort(values[:: len(values) // _ENOUGH + 1].astype(np.float64))
         ordered[[0, -1]] = ends
         if _is_uneven(ordered):

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from artmap_studio.art.workers import WorkerPool
+from artmap_studio.checklist.lists import Checklist
 from artmap_studio.data.dataset import Part
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.profiles.bins import NumberBins, ValueBins, binned
@@ -24,8 +25,10 @@ _LEAST_NEW = 0.02  # of the other rows: those that a further trait must rule out
 
 
 def profiled(classifier: Classifier, train: Part, workers: WorkerPool | None = None) -> Classifier:
-    """With profiles of these rows as its decision shares them out. A checklist needs none: it is its own rule."""
-    if classifier.checklist or not len(train.y):
+    """With profiles of these rows as its decision shares them out. A checklist only has its rows counted."""
+    if classifier.checklist and isinstance(classifier.network, Checklist):
+        return replace(classifier, networks=(classifier.network.counted_as(classifier.checklist, train.x, train.y),))
+    if not len(train.y):
         return replace(classifier, profiles=None)
     chosen = _sample(len(train.y), min(max(_MOST_CELLS // train.x.shape[1], _LEAST_ROWS), _MOST_ROWS))
     x, y, encoder = train.x[chosen], train.y[chosen], classifier.encoder

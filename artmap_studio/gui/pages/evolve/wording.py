@@ -1,11 +1,10 @@
 """What the Evolve page says. Every accuracy names the rows that it came from."""
 
-from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.art.network import Network
 from artmap_studio.data.words import counted
 from artmap_studio.evolution.records import Generation
 from artmap_studio.evolution.sampling import bounded_error, sample_size
-from artmap_studio.evolution.settings import Settings
+from artmap_studio.evolution.settings import SHAPES, Settings
 from artmap_studio.gui.text import categories, percent
 from artmap_studio.model.run import Run
 
@@ -45,7 +44,7 @@ def ending(run: Run) -> str:
         scores = "; ".join(
             f"{each.network.family_name.upper()} {percent(each.accuracy)} with {each.network.size:,}" for each in tried
         )
-        winner = FAMILY_TITLES[run.outcome.best.network.family_name]
+        winner = SHAPES[run.outcome.best.network.family_name]
         text = f"{winner} won. On validation rows{_balanced(run.settings, ', balanced')}: {scores}. {text}"
     return text
 

@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.evaluate.parts import judged_rows, judged_scores
 from artmap_studio.evaluate.verdict import verdict
+from artmap_studio.evolution.settings import SHAPES
 from artmap_studio.gui.text import categories, percent, tip
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.model.run import Run
@@ -66,14 +66,14 @@ class Headline(Card):
         network, tried = run.classifier.network, run.outcome.by_family
         measure = "balanced validation" if run.settings.balances else "validation"
         contest = [
-            f"{FAMILY_TITLES[each.network.family_name]}: {percent(each.accuracy)} {measure} accuracy with "
+            f"{SHAPES[each.network.family_name]}: {percent(each.accuracy)} {measure} accuracy with "
             f"{categories(each.network.size)}"
             for each in tried
         ]
         picked = run.outcome.front[run.chosen] is not run.outcome.best
         help = [f"Each category is one {network.family.SHAPE}, of one class.", *contest]
         help.append(f"{run.reason} It took {run.seconds.total:,.1f} s.")
-        note = "your pick" if picked else FAMILY_TITLES[network.family_name]
+        note = "your pick" if picked else SHAPES[network.family_name]
         self.model_size.show_figure("Categories", f"{run.classifier.size:,}", note, "\n".join(help))
 
 

@@ -9,11 +9,10 @@ from PySide6.QtCore import QItemSelectionModel, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.data.words import counted, quoted
 from artmap_studio.evaluate.comparing import differences, same_rows
 from artmap_studio.evaluate.parts import judged_part, judged_scores
-from artmap_studio.evolution.settings import METHODS
+from artmap_studio.evolution.settings import METHODS, SHAPES
 from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.pages.results.view import above, beside
 from artmap_studio.gui.runtime.idle_queue import in_turn
@@ -130,7 +129,7 @@ class RunsView(QWidget):
             Field("Accuracy", lambda kept: percent(accuracy(kept)), numeric=True, key=accuracy),
             Field("On", rows, "Rows that the network had not learned from."),
             Field("Categories", lambda kept: f"{size(kept):,}", numeric=True, key=size),
-            Field("Shape", lambda kept: FAMILY_TITLES[kept.run.classifier.network.family_name]),
+            Field("Shape", lambda kept: SHAPES[kept.run.classifier.network.family_name]),
             Field("Method", lambda kept: METHODS[kept.run.settings.method] + " (stopped)" * kept.run.stopped),
             Field("Target", lambda kept: kept.run.plan.target),
             Field("Time", lambda kept: f"{kept.run.seconds.total:,.2f} s", "", True, key=lambda k: k.run.seconds.total),

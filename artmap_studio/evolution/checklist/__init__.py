@@ -1,0 +1,1 @@
+"""Evolving checklists: Newton steps fit the points, and evolution decides the conditions and their lists."""
