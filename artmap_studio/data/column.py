@@ -214,7 +214,7 @@ class Column:
 
     def _is_timestamp(self) -> bool:
         """Whether times of the clock run on from row to row, as in a log."""
-        times = self.sample.cells.str.contains(r"^\s*[0-2]\d:")
+        times = self.sample.cells.str.contains(r"^\s*(?:[0-2]\d:|\d:\d\d:)")
         return bool(2 * times.sum() > len(times) > 8 and np.mean(np.diff(self.sample.numbers) >= 0) > 0.9)
 
 

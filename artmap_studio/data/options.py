@@ -23,7 +23,12 @@ ENCODINGS = {
     "cp949": "Korean (cp949)",
 }
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".arff", *WORKBOOK_SUFFIXES)  # for file dialogs
+TYPED_SUFFIXES = (".parquet", ".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt")
+ARCHIVE_SUFFIXES = (".gz", ".zip")
+TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".arff")
+SUFFIXES = (*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES, *TYPED_SUFFIXES, *ARCHIVE_SUFFIXES)  # for file dialogs
+FORMAT_NAMES = "CSV, Excel, OpenDocument, SPSS, Stata, SAS, Parquet or ARFF"
+LAST_HEADER_LINE = 10_000
 
 
 # fmt: off
@@ -42,10 +47,16 @@ class ReadOptions(Declared):
         kind=str)
     header_row: int | None = setting(
         None, "Header row", "The line that holds the column names, counted from 1, or 0 if there is none. Detected by "
-        "default.", kind=int, low=0, high=10_000)
+        "default.", kind=int, low=0, high=LAST_HEADER_LINE)
     sheet: str | None = setting(
         None, "Sheet", "The name of the sheet to read from a workbook. By default, the first that holds a table.",
         kind=str)
+    first_row: int | None = setting(
+        None, "First row", "The line where the data start, counted from 1. Lines between the header and it, such as "
+        "a survey's questions, are passed over. Detected by default.", kind=int, low=1, high=LAST_HEADER_LINE)
+    quotes: str | None = setting(
+        None, "Quotes", "Settles whether a quote that is not closed on its own line is stray, or starts a cell of "
+        "several lines.", kind=str, choices={"stray": "Each line is a row", "paired": "A cell may have many lines"})
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ def read_table(
     expected: Sequence[str] = (),
     every_row: bool = False,
 ) -> Table:
-    """Read a text, workbook or ARFF file. Raises UserError, or AmbiguousFile where an option has to settle it.
+    """Read a file in any format. Raises UserError, or AmbiguousFile where an option has to settle it.
 
     `expected` names the columns that the caller will use, such as a model's, which helps to find the header.
     With `every_row`, as for predicting, nothing under the header is left out. Rows of empty cells and of totals are

@@ -41,6 +41,7 @@ class Table:
     ragged: Mapping[int, str] = field(default_factory=dict)  # row -> what is wrong; such rows are not learned from
     lines: np.ndarray | None = None  # where each row starts in the file
     blank_lines: tuple[int, ...] = ()  # for each, the row that it stands before; only if read with `every_row`
+    hidden: int = 0  # how many of the rows are hidden in the sheet, as by a filter
     fingerprints: tuple[str, ...] = ()  # of the files that it came from, which no output may replace
 
     def __repr__(self) -> str:
@@ -70,7 +71,7 @@ class Table:
         """As `find`, with a UserError if there is none."""
         if (column := self.find(name)) is None:
             known = listed([quoted(name) for name in self.names], 20)
-            raise UserError(f"{self.name} has no column {quoted(name)}. Its columns are {known}.")
+            raise UserError(f"{self.name} has no column {quoted(name)}. Its columns are {known}.{self._other_sheets}")
         return column
 
     def find_all(self, names: Sequence[str]) -> list[Column | None]:
@@ -90,9 +91,14 @@ class Table:
         if missing := [quoted(name) for name, column in zip(names, found, strict=True) if column is None]:
             raise UserError(
                 f"{self.name} lacks {counted(len(missing), 'column')} {why}: {listed(missing, 20)}. "
-                f"It has {listed([quoted(name) for name in self.names], 20)}."
+                f"It has {listed([quoted(name) for name in self.names], 20)}.{self._other_sheets}"
             )
         return [column for column in found if column is not None]
+
+    @property
+    def _other_sheets(self) -> str:
+        others = listed([quoted(sheet) for sheet in self.sheets if sheet != self.options.sheet], 20)
+        return others and f" That is the sheet {quoted(self.options.sheet or '')}; it also has {others} (--sheet)."
 
     @cached_property
     def _by_name(self) -> dict[str, Column]:
@@ -115,6 +121,7 @@ class Table:
             "options": asdict(self.options),
             "given": asdict(self.given),
             "sheets": self.sheets,
+            "hidden": self.hidden,
             "fingerprints": self.fingerprints,
             "skipped": [[item.line, item.reason] for item in self.skipped],
             "ragged": list(self.ragged.items()),
@@ -157,6 +164,7 @@ class Table:
                 tuple(Skipped(int(line), str(reason)) for line, reason in about["skipped"]),
                 ragged,
                 frame["lines"].cast(pl.Int64).to_numpy() if "lines" in frame else None,
+                hidden=int(about.get("hidden", 0)),
                 fingerprints=tuple(map(str, about.get("fingerprints", ()))),
             )
         except (

@@ -15,7 +15,7 @@ from artmap_studio.base.errors import UserError
 from artmap_studio.base.files import atomic_write
 from artmap_studio.base.job import Job
 from artmap_studio.data.column import Column
-from artmap_studio.data.options import WORKBOOK_SUFFIXES
+from artmap_studio.data.options import ARCHIVE_SUFFIXES, TYPED_SUFFIXES, WORKBOOK_SUFFIXES
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import quoted
 
@@ -45,7 +45,7 @@ def write_table(table: Table, path: Path, job: Job | None = None, *, labels: Col
 
 def check_format(path: Path) -> None:
     """Refuse a name that promises a format which `write_table` does not write."""
-    if path.suffix.lower() in {*WORKBOOK_SUFFIXES, ".arff", ".json"} - {".xlsx"}:
+    if path.suffix.lower() in {*WORKBOOK_SUFFIXES, *TYPED_SUFFIXES, *ARCHIVE_SUFFIXES, ".arff", ".json"} - {".xlsx"}:
         raise UserError(f"Cannot write {path}: a table is saved as .csv, .tsv or .xlsx.")
 
 

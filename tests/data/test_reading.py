@@ -78,6 +78,12 @@ FORMS = {
     "percent": text(size=lambda x: f"{x * 100:g}%"),
     "exponents": text(size=lambda x: f"{x:E}"),
     "real minus": text(size=lambda x: str(x).replace("-", "−")),
+    "single quotes": "".join(f"'{line}'\n" for line in text("','").splitlines()),
+    "single quotes around text": text(town=lambda x: f"'{x}'"),
+    "a unit": text(size=lambda x: f"{x} cm"),
+    "a unit and decimal commas": text(
+        ";", size=lambda x: f"{comma(x)} cm", price=lambda x: f"{x:,}g".replace(",", ".")
+    ),
     "sep line": "sep=;\n" + text(";"),
     "BOM": text().encode("utf-8-sig"),
     "UTF-16": text("\t", end="\r\n").encode("utf-16"),
@@ -269,7 +275,9 @@ def test_another_code_page_is_asked_about(read):
         ("a,b\n1,2\n", {"encoding": "klingon"}, "not a known encoding"),
         (b"a,b\n1,\xe9\n", {"encoding": "utf-8"}, "not utf-8 text on line 2"),
         (b"%PDF-1.7\n%\xe2\xe3", {}, "application/pdf"),
-        (b"\x1f\x8b\x08", {}, "unpack"),
+        (b"\x1f\x8b\x08", {}, "damaged"),
+        ("+1 1:8 2:4\n-1 1:6 4:0.5\n+1 3:7\n", {}, "LIBSVM"),
+        ("a,b\n1,2\n", {"first_row": 9}, "cannot start on line 9"),
         ('[{"a": 1}]', {}, "JSON"),
         (b"PK\x03\x04 and no more", {}, "damaged"),
         (bytes(range(256)) * 20, {}, "not a text file|encoding"),

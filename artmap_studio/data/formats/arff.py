@@ -8,7 +8,7 @@ import polars as pl
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
-from artmap_studio.data.formats.delimited import split
+from artmap_studio.data.formats.delimited import check_text_room, split
 from artmap_studio.data.formats.grid import Grid, Record, batches, join
 from artmap_studio.data.words import quoted
 
@@ -17,7 +17,8 @@ _ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)")
 _CELL = re.compile(rf"\s*+({_QUOTED}|[^,\t]*+) *+(?:,|\t+|$)")
 _SPARSE_CELL = re.compile(rf"(\d{{1,9}})\s+({_QUOTED}|[^,\s}}]+)")
 _UNCOMMENTED = re.compile(rf"(?:{_QUOTED}|[^%])*")
-_WEIGHT = re.compile(r",\s*\{[-+.\deE\s]*\}$")
+_WEIGHT = re.compile(r"\{\s*[-+.\deE]+\s*\}$")
+_WORD = re.compile(rf"{_QUOTED}|[^\s,]+")  # to Weka, commas and spaces are alike
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,19 @@ def read_arff(name: str, data: bytes, job: Job) -> tuple[Grid, list[Attribute]]:
     ]
     if not attributes:
         raise UserError(f"{name} is an ARFF file without @attribute lines.")
-    if any(data.find(letter, marker.end()) >= 0 for letter in b"'\"{%\t") or data.find(b",", marker.end()) < 0:
-        grid = join(name, batches(name, _records(name, data[marker.end() :].decode(), len(header), attributes, job)))
-    else:
-        grid = split(name, data, ",", job, marker.end(), len(header))
+    check_text_room(name, data, b",")
+    if any(data.find(letter, marker.end()) >= 0 for letter in b"'\"{%\t") or not _is_even(
+        data, marker.end(), attributes
+    ):
+        records = _records(name, data[marker.end() :].decode(), len(header), attributes, job)
+        return join(name, batches(name, records)), attributes
+    grid = split(name, data, ",", job, marker.end(), len(header))
     return Grid(grid.cells.select(pl.all().str.strip_chars().replace("?", None)), grid.lines, grid.widths), attributes
+
+
+def _is_even(data: bytes, start: int, attributes: list[Attribute]) -> bool:
+    """Whether the first row has commas between all of its cells."""
+    return data[start : start + 1_000_000].lstrip().partition(b"\n")[0].count(b",") == len(attributes) - 1
 
 
 def _attribute(name: str, line: int, text: str) -> Attribute:
@@ -56,7 +65,8 @@ def _attribute(name: str, line: int, text: str) -> Attribute:
     if not found or found[2].lower().startswith("relational"):
         raise UserError(f"Line {line:,} of {name} is not an attribute that can be read: {quoted(text)}.")
     nominal = found[2].startswith("{")
-    return Attribute(_unquoted(found[1]), nominal, _cells(found[2][1:].rpartition("}")[0])[0] if nominal else "0")
+    values = _WORD.findall(found[2][1:].rpartition("}")[0]) if nominal else ["0"]
+    return Attribute(_unquoted(found[1]), nominal, _unquoted(values[0]) if values else "")
 
 
 def _records(name: str, body: str, first_line: int, attributes: list[Attribute], job: Job) -> Iterator[Record]:
@@ -66,23 +76,30 @@ def _records(name: str, body: str, first_line: int, attributes: list[Attribute],
             job.report("Reading", place / len(lines))
         if "%" in text and (kept := _UNCOMMENTED.match(text)):
             text = kept[0]
-        text = _WEIGHT.sub("", text.strip())
+        text, weighted = _WEIGHT.subn("", text.strip())
+        if weighted:
+            text = text.rstrip().removesuffix(",")
         if text.startswith("{"):
             cells = [attribute.zero for attribute in attributes]
             for index, cell in _SPARSE_CELL.findall(text):
                 if int(index) >= len(cells):
                     raise UserError(f"Line {first_line + place:,} of {name} names attribute {index}, which it lacks.")
-                cells[int(index)] = _unquoted(cell)
+                cells[int(index)] = _value(cell)
             yield first_line + place, cells
-        elif text and "," not in text and "\t" not in text and len(attributes) > 1:  # Weka takes spaces too
-            yield first_line + place, [_unquoted(cell) for cell in re.findall(rf"{_QUOTED}|\S+", text)]
         elif text:
-            yield first_line + place, _cells(text)
+            yield first_line + place, list(map(_value, _cells(text, len(attributes))))
 
 
-def _cells(text: str) -> list[str]:
+def _cells(text: str, width: int) -> list[str]:
+    """Other programs leave cells empty, or put no quotes around spaces, so commas come first."""
     cells = _CELL.findall(text)  # and one empty match at the very end
-    return [_unquoted(cell.strip()) for cell in (cells if text.endswith(",") or not text else cells[:-1])]
+    cells = [cell.strip() for cell in (cells if text.endswith(",") else cells[:-1])]
+    return words if len(cells) < width and len(words := _WORD.findall(text)) == width else cells
+
+
+def _value(cell: str) -> str:
+    """Only a bare ? is missing."""
+    return "" if cell == "?" else _unquoted(cell)
 
 
 def _unquoted(cell: str) -> str:

@@ -7,39 +7,48 @@ are counted first, so they are. The csv module, which is slower and forgiving, t
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import polars as pl
 
-from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
 from artmap_studio.data.formats.grid import Grid, Record, batches, join
-from artmap_studio.data.formats.separators import choose_separator
-from artmap_studio.data.limits import check_shape
-from artmap_studio.data.options import SEPARATORS
+from artmap_studio.data.formats.request import Request
+from artmap_studio.data.formats.separators import choose_quote, choose_separator
+from artmap_studio.data.limits import check_room, check_shape
+from artmap_studio.data.options import SEPARATORS, AmbiguousFile
 
 _PIECE = 1 << 23  # bytes between two progress reports
-_QUOTE, _NEWLINE = b'"\n'
+_NEWLINE = ord("\n")
+_NUMBER = re.compile(r"\s*[-+]?[0-9][0-9.,]*\s*")
 # More comments than the search for a header looks through. The last one stays, as it may be the header.
 _PREAMBLE = re.compile(rb"(?:#(?:[ #].*)?\n){20,}(?=#)")
 _SEP_LINE = re.compile(rb'"?sep=([,;|\t ])"?[,;\t]*\n', re.IGNORECASE)
 
 
-def read_delimited(name: str, data: bytes, separator: str | None, job: Job) -> tuple[Grid, str]:
+def read_delimited(name: str, data: bytes, request: Request) -> tuple[Grid, str]:
     """The cells of UTF-8 text, and the name of the separator that was used."""
+    separator, job = request.options.separator, request.job
     start, given = 0, separator
     if hint := _SEP_LINE.match(data):
         start, separator = hint.end(), separator or _named(hint[1].decode())
-    separator = separator or choose_separator(
-        data[: data.find(b"\n", max(100_000, 3 * data.find(b"\n"))) + 1 or None].decode()
-    )
+    head = data[: data.find(b"\n", max(100_000, 3 * data.find(b"\n"))) + 1 or None].decode()
+    separator = separator or choose_separator(head, request.expected)
+    check_text_room(name, data, SEPARATORS[separator].encode())
     if separator == "space":
         data, start = _single_spaced(data[start:], job), 0
     line = 2 if hint else 1
     if preamble := _PREAMBLE.match(data, start):
         start, line = preamble.end(), line + preamble[0].count(b"\n")
-    grid = split(name, data, SEPARATORS[separator], job, start, line)
+    mark = SEPARATORS[separator]
+    if request.options.quotes == "stray":
+        grid = join(name, batches(name, _line_by_line(data, mark, job, start, line)))
+    else:
+        grid = split(name, data, mark, job, start, line, choose_quote(head, mark))
+    if request.options.quotes is None and (b'"' in data or b"'" in data):
+        _check_long_cells(name, grid, mark)
     if grid.cells.width == 1 and data.startswith(b'"'):
         # A spreadsheet that opened the file with the wrong separator saves each whole line as one quoted cell.
         lines = grid.cells.to_series().fill_null("")
@@ -49,8 +58,52 @@ def read_delimited(name: str, data: bytes, separator: str | None, job: Job) -> t
     return grid, separator
 
 
-def split(name: str, data: bytes, separator: str, job: Job, start: int = 0, line: int = 1) -> Grid:
-    return join(name, _pieces(name, data, separator, job, start, line))
+def split(name: str, data: bytes, separator: str, job: Job, start: int = 0, line: int = 1, quote: str = '"') -> Grid:
+    return join(name, _pieces(name, data, separator, quote, job, start, line))
+
+
+def check_text_room(name: str, data: bytes, separator: bytes) -> None:
+    """The cells are counted in a sample, and runs of spaces count once."""
+    sample = data[len(data) // 2 : len(data) // 2 + 100_000]
+    cells = len(re.findall(rb"[ \t]+|\n" if separator == b" " else rb"[%s\n]" % separator, sample))
+    check_room(name, cells * len(data) / max(len(sample), 1), len(data))
+
+
+def _check_long_cells(name: str, grid: Grid, separator: str) -> None:
+    """Two stray quotes make one cell of all the lines between them. Ask, if those lines look like rows."""
+    rows = np.flatnonzero(np.diff(grid.lines, append=np.iinfo(np.int64).max) > 1)
+    width = int(np.median(grid.widths)) if len(rows) else 0
+    for cells in grid.cells[rows] if width > 1 else ():
+        breaks = cells.str.count_matches("\n", literal=True)
+        crowded = (breaks > 0) & (2 * cells.str.count_matches(separator, literal=True) >= breaks * (width - 1))
+        for row in rows[crowded.fill_null(False).to_numpy()][:200].tolist():
+            others = grid.cells[max(row - 10, 0) : row + 10].rows()
+            if count := _rows_within(grid.cells.row(row)[: grid.widths[row]], others, separator, width):
+                first = int(grid.lines[row])
+                raise AmbiguousFile(
+                    f"A quote on line {first:,} of {name} is closed on line {first + count - 1:,}, which makes one "
+                    "cell of lines that look like rows. Are the two quotes stray?",
+                    "quotes",
+                    {"stray": f"they are {count:,} rows", "paired": "it is one cell"},
+                )
+
+
+def _rows_within(row: Sequence[str | None], others: list[tuple[str | None, ...]], separator: str, width: int) -> int:
+    """The row's number of lines, if most have as many cells as the others and numbers in the same places. Else 0."""
+
+    def is_number(cell: str | None) -> bool:
+        return bool(_NUMBER.fullmatch(cell or ""))
+
+    text = separator.join(
+        cell if "\n" in cell else cell.replace(separator, "") for cell in (each or "" for each in row)
+    )
+    lines = [line.split(separator) for line in text.split("\n") if line.strip()]
+    numeric = [place for place in range(width) if 2 * sum(is_number(other[place]) for other in others) >= len(others)]
+    alike = sum(
+        len(line) == width and 2 * sum(is_number(line[place]) for place in numeric) >= len(numeric) for line in lines
+    )
+    telling = numeric or (separator != " " and alike * (width - 1) > 5)
+    return text.count("\n") + 1 if telling and alike > max(1, 0.7 * len(lines)) else 0
 
 
 def _named(mark: str) -> str:
@@ -75,30 +128,30 @@ def _single_spaced(data: bytes, job: Job) -> bytes:
     return data
 
 
-def _pieces(name: str, data: bytes, separator: str, job: Job, start: int, line: int) -> Iterator[Grid]:
+def _pieces(name: str, data: bytes, separator: str, quote: str, job: Job, start: int, line: int) -> Iterator[Grid]:
     while start < len(data):
         job.report("Reading", start / len(data))
         stop = data.find(b"\n", start + _PIECE) + 1 or len(data)
-        piece = _by_the_book(name, memoryview(data)[start:stop], separator, line)
+        piece = _by_the_book(name, memoryview(data)[start:stop], separator, quote, line)
         if piece is None:
-            yield from batches(name, _records(name, data, separator, job, start, line))
+            yield from batches(name, _records(name, data, separator, quote, job, start, line))
             return
         grid, size, lines = piece
         yield grid
         start, line = start + size, line + lines
 
 
-def _by_the_book(name: str, text: memoryview, separator: str, line: int) -> tuple[Grid, int, int] | None:
+def _by_the_book(name: str, text: memoryview, separator: str, quote: str, line: int) -> tuple[Grid, int, int] | None:
     """The whole rows of `text` with the bytes and lines that they take, or None if a quote is out of place."""
     letters = np.frombuffer(text, np.uint8)
     if letters[-1] != _NEWLINE:
         letters = np.append(letters, np.uint8(_NEWLINE))
     newlines, marks = np.flatnonzero(letters == _NEWLINE), _counter(letters == ord(separator))
     last_lines = np.arange(len(newlines))  # of each row
-    if len(quotes := np.flatnonzero(letters == _QUOTE)):
+    if len(quotes := np.flatnonzero(letters == ord(quote))):
         beside = np.concatenate([letters[quotes[::2] - 1], letters[quotes[1::2] + 1]])  # [-1] is a newline too
         last_lines = last_lines[np.searchsorted(quotes, newlines) % 2 == 0]
-        if not len(last_lines) or not np.isin(beside, [ord(separator), _QUOTE, _NEWLINE]).all():
+        if not len(last_lines) or not np.isin(beside, [ord(separator), ord(quote), _NEWLINE]).all():
             return None
     ends = newlines[last_lines]
     marks_before = marks(ends)
@@ -109,7 +162,9 @@ def _by_the_book(name: str, text: memoryview, separator: str, line: int) -> tupl
     check_shape(name, len(ends) - 1, int(widths.max()), so_far=True)
     header = separator.join(map(str, range(widths.max()))) + "\n"
     body = b"".join([header.encode(), letters[: ends[-1] + 1].data])
-    frame = pl.read_csv(body, separator=separator, infer_schema=False, null_values=[""] if len(quotes) else None)
+    frame = pl.read_csv(
+        body, separator=separator, quote_char=quote, infer_schema=False, null_values=[""] if len(quotes) else None
+    )
     if frame.height != len(ends):
         return None
     lines = line + np.concatenate([[0], last_lines[:-1] + 1])
@@ -124,26 +179,41 @@ def _counter(flags: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
     return lambda places: through[places >> 6] - np.bitwise_count(words[places >> 6] >> (places & 63).astype(np.uint64))
 
 
-def _records(name: str, data: bytes, separator: str, job: Job, start: int, line: int) -> Iterator[Record]:
+def _lines(data: bytes, start: int, job: Job) -> Iterator[str]:
+    csv.field_size_limit(2**31 - 1)  # a cell may be as long here as it may for polars
     file = io.BytesIO(data)
     file.seek(start)
+    for count, text in enumerate(file):
+        if count % 2_000 == 0:
+            job.report("Reading", file.tell() / len(data))
+        yield text.decode()
+
+
+def _records(name: str, data: bytes, separator: str, quote: str, job: Job, start: int, line: int) -> Iterator[Record]:
+    reader = partial(csv.reader, delimiter=separator, quotechar=quote, skipinitialspace=True)
     taken: list[str] = []
 
     def source() -> Iterator[str]:
-        for count, text in enumerate(file):
-            if count % 2_000 == 0:
-                job.report("Reading", file.tell() / len(data))
-            taken.append(text.decode())
-            yield taken[-1]
+        for text in _lines(data, start, job):
+            taken.append(text)
+            yield text
         taken.append("")  # so that a quote left open on the last line is seen to run on
 
     try:
-        for cells in csv.reader(source(), delimiter=separator, skipinitialspace=True):
+        for cells in reader(source()):
             if len(taken) > 1:  # a line break in a cell, unless a stray quote has swallowed the rows below
-                padded = re.sub(rf'" +(?={re.escape(separator)}|$)', '"', "".join(taken))
-                list(csv.reader([padded], delimiter=separator, skipinitialspace=True, strict=True))
+                list(reader([re.sub(rf"{quote} +(?={re.escape(separator)}|$)", quote, "".join(taken))], strict=True))
             yield line, cells
             line += len(taken)
             taken.clear()
     except csv.Error:
-        raise UserError(f'Line {line:,} of {name} opens a quote (") that is not closed. Close or remove it.') from None
+        question = f"Line {line:,} of {name} opens a quote ({quote}) that is not closed. Is it a stray one?"
+        raise AmbiguousFile(question, "quotes", {"stray": "each line is a row"}) from None
+
+
+def _line_by_line(data: bytes, separator: str, job: Job, start: int, line: int) -> Iterator[Record]:
+    """A quote that does not wrap a whole cell within its line is text."""
+    mark = re.escape(separator)
+    cell = re.compile(rf'(?: *"((?:[^"]|"")*)" *?|([^{mark}]*)){mark}')
+    for number, text in enumerate(_lines(data, start, job), line):
+        yield number, [bare or inner.replace('""', '"') for inner, bare in cell.findall(text.rstrip("\n") + separator)]

@@ -18,7 +18,6 @@ class Grid:
     cells: pl.DataFrame  # text, with null for an empty cell; columns are named "0", "1"...
     lines: np.ndarray  # where each row starts in the file, from 1
     widths: np.ndarray  # how many cells each row had; shorter rows are padded
-    exact: frozenset[str] = frozenset()  # columns with fractions that were stored as numbers, so are spelt with a point
 
 
 def join(name: str, pieces: Iterable[Grid]) -> Grid:

@@ -1,15 +1,17 @@
-"""Finding the column names among a grid's first rows, below any title and above any row of units."""
+"""Finding the column names among a grid's first rows, below any title and above any units or questions."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, zip_longest
 
 import numpy as np
 import polars as pl
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.data.formats.grid import Grid
+from artmap_studio.data.formats.request import Request
 from artmap_studio.data.numerals import parse
 from artmap_studio.data.options import AmbiguousFile
 from artmap_studio.data.words import MISSING_WORDS, TARGET_WORDS, name_key, quoted, tidy
@@ -28,6 +30,7 @@ class Heading:
 
     header: int | None
     body: int
+    names: tuple[str, ...] = ()
 
 
 class Head:
@@ -38,8 +41,9 @@ class Head:
         if frame.width > _COLUMNS:
             used = [cells.name for cells in frame if cells.null_count() < len(cells)]
             frame = frame.select(used[: _COLUMNS - 10] + used[_COLUMNS - 10 :][-10:])
-        self.lines, self.widths = grid.lines[:_ROWS], grid.widths[:_ROWS]
-        self.cells = [[tidy(cell or "") for cell in row] for row in frame.rows()]
+        self.cells = _first_file([[tidy(cell or "") for cell in row] for row in frame.rows()])
+        frame = frame.head(len(self.cells))
+        self.lines, self.widths = grid.lines[: frame.height], grid.widths[: frame.height]
         flat = [cell for row in self.cells for cell in row]
         self.numbers = parse(pl.Series(flat, dtype=pl.String), "point").to_numpy().reshape(frame.shape)
         self.filled = np.array([cell != "" for cell in flat]).reshape(frame.shape)
@@ -59,13 +63,19 @@ class Head:
     def figures(self, row: int) -> int:
         return int((self.is_number[row] & self.numeric).sum())
 
-    def echoes(self, row: int) -> list[bool]:
-        """For each of the row's cells in a column of categories, whether other, different rows have it too."""
+    def echoes(self, row: int, *, ticks: bool = True) -> list[bool]:
+        """For each of the row's cells in a column of categories, whether other, different rows have it too.
+
+        A column of `ticks` holds the name of its option or nothing, so it echoes a header too.
+        """
         twins = self.cells.count(self.cells[row]) if self.words(row) else 1
         return [
             counts[cell] > twins
             for cell, counts, numeric in zip(self.cells[row], self.counts, self.numeric, strict=True)
-            if cell and not numeric and (counts[cell] > twins or len(counts) <= len(self.cells) / 3 + 1)
+            if cell
+            and not numeric
+            and (counts[cell] > twins or len(counts) <= len(self.cells) / 3 + 1)
+            and (ticks or not _is_ticks(counts))
         ]
 
     def is_sparse(self, row: int) -> bool:
@@ -79,8 +89,34 @@ class Head:
         echoes = self.echoes(row) if self.figures(row) or self.words(row) < 2 else []
         return self.figures(row) > self.words(row) or (sum(echoes) > 0 and 2 * sum(echoes) >= len(echoes))
 
-    def is_under_header(self, row: int, follows_one: bool) -> bool:
-        """Units, descriptions or a drawn line. After one such row, less is needed to tell the next."""
+    def is_foreign(self, row: int) -> bool:
+        """Whether the row has, in every column of numbers or of a few categories, a word that no row below has."""
+        cells, below = self.cells[row], self.cells[row + 1 :]
+        strangers = []
+        for place, cell in enumerate(cells):
+            counts = Counter(other[place] for other in below)
+            if self.is_word[row, place] and not self.numeric[place] and cell in counts and not _is_ticks(counts):
+                return False
+            if (
+                self.is_word[row, place]
+                and cell not in counts
+                and len(below) >= 10
+                and sum(count == 1 for count in counts.values()) <= 2
+            ):
+                strangers.append(cell)
+        # Two rare categories can meet by chance, but hardly three, or two questions, or one word twice.
+        telling = len(strangers) > 2 or len(set(strangers)) == 1 or all(cell.count(" ") > 1 for cell in strangers)
+        return (
+            len(strangers) > 1 and telling and not self.figures(row) and not all(map(_PLACEHOLDER.fullmatch, strangers))
+        )
+
+    def is_under_header(self, row: int, header: int) -> bool:
+        """Units, questions, types or a drawn line. After one such row, less is needed to tell the next."""
+        follows_one = row > header + 1
+        pairs = zip(self.cells[row], self.cells[header], self.counts, strict=True)
+        same = sum(cell == title != "" and counts[cell] == 2 for cell, title, counts in pairs)
+        if (same > 1 and self.words(row) and not self.figures(row)) or self.is_foreign(row):
+            return True
         filled = [cell for cell in self.cells[row] if cell]
         if filled and all(map(_RULE.fullmatch, filled)):
             return True
@@ -92,32 +128,99 @@ class Head:
         return (
             (self.words(row) > 0 or (follows_one and self.is_sparse(row)))
             and not self.figures(row)
-            and not any(self.echoes(row))
+            and not any(self.echoes(row, ticks=False))
         )
 
 
-def find_heading(name: str, grid: Grid, header_row: int | None, expected: Sequence[str]) -> Heading:
+def _first_file(rows: list[list[str]]) -> list[list[str]]:
+    """Where two files were joined, the rows of the first. The second's header would pass for an echo."""
+    others = [row for row in rows if row != rows[0]]
+    if rows[0] in rows[10:] and not any(
+        a == b != "" for row in others[3:10] for a, b in zip(row, rows[0], strict=True)
+    ):
+        return rows[: rows.index(rows[0], 10)]
+    return rows
+
+
+def _is_ticks(counts: Counter[str]) -> bool:
+    return counts[""] > 1 and sum(count > 1 for count in counts.values()) == 2
+
+
+def find_heading(name: str, grid: Grid, request: Request) -> Heading:
+    header_row, first_row, expected = request.options.header_row, request.options.first_row, request.expected
+    start = None if first_row is None else int(np.searchsorted(grid.lines, first_row))
+    if start == len(grid.lines) or (first_row and header_row and first_row <= header_row):
+        raise UserError(
+            f"The data of {name} cannot start on line {first_row:,} (--first-row): no row is under the header there."
+        )
     if header_row:
-        header = int(np.searchsorted(grid.lines, header_row))
+        header: int | None = int(np.searchsorted(grid.lines, header_row))
         if header == len(grid.lines) or grid.lines[header] != header_row:
             raise UserError(f"Line {header_row:,} of {name} is empty, so it cannot be the header (--header-row).")
-        below = Grid(grid.cells[header:], grid.lines[header:], grid.widths[header:])
-        return Heading(header, header + _with_header(Head(below), 0).body)
-    head = Head(grid)
-    found = None if header_row == 0 else _by_names(grid, expected)
-    if found is None and header_row is None:
-        found = _by_contents(name, head, bool(expected) and all(map(_AUTOMATIC.fullmatch, expected)))
-    if found is not None:
-        return _with_header(head, found)
-    titles = (head.is_sparse(row) and not head.is_data(row) for row in range(len(head.cells)))
-    return Heading(None, next((row for row, title in enumerate(titles) if not title), 0))
+    else:
+        header = None if header_row == 0 or start == 0 else _by_names(grid, expected)
+    if header is None:
+        head = Head(grid)
+        if header_row is None and start != 0:
+            header = _by_contents(name, head, bool(expected) and all(map(_AUTOMATIC.fullmatch, expected)))
+        if header is None:
+            titles = (head.is_sparse(row) and not head.is_data(row) for row in range(len(head.cells)))
+            return Heading(
+                None, next((row for row, title in enumerate(titles) if not title), 0) if start is None else start
+            )
+    header = header if start is None else min(header, start - 1)
+    body = start or header + _header_height(Head(Grid(grid.cells[header:], grid.lines[header:], grid.widths[header:])))
+    return _named(grid, header, body, expected, fixed=bool(header_row))
 
 
-def _with_header(head: Head, header: int) -> Heading:
-    body = header + 1
-    while body < min(header + 4, len(head.cells) - 1) and head.is_under_header(body, body > header + 1):
-        body += 1
-    return Heading(header, body)
+def _header_height(head: Head) -> int:
+    coded = len(head.cells) > 2 and all(cell.startswith('{"ImportId"') for cell in head.cells[2])  # by Qualtrics
+    height = 3 if coded else 1
+    while height < min(4, len(head.cells) - 1) and head.is_under_header(height, 0):
+        height += 1
+    return height
+
+
+def _named(grid: Grid, header: int, body: int, expected: Sequence[str], fixed: bool) -> Heading:
+    """The header's own names or, where neither it nor its neighbour names every column, the two joined."""
+    own = Heading(header, body, _texts(grid, header))
+    for upper in (header,) if fixed else (header, header - 1):
+        if not (0 <= upper < len(grid.lines) - 1 and grid.lines[upper] + 1 == grid.lines[upper + 1]):
+            continue
+        names = _joined(_texts(grid, upper), _texts(grid, upper + 1))
+        gain = _count_expected(names, expected) - _count_expected(own.names, expected)
+        if names and (gain > 0 or (gain == 0 and upper + 1 < body)):
+            return Heading(upper, max(body, upper + 2), names)
+    return own
+
+
+def _texts(grid: Grid, row: int) -> tuple[str, ...]:
+    return tuple(tidy(cell or "") for cell in grid.cells.row(row)[: grid.widths[row]])
+
+
+def _joined(upper: Sequence[str], lower: Sequence[str]) -> tuple[str, ...]:
+    """A question over several columns is joined to each one's own name. Empty if one row is enough, or is a title."""
+    pairs = list(zip_longest(upper, lower, fillvalue=""))
+    used = sum(map(any, pairs))
+    above, own = [cell for cell in upper if cell], [cell for cell in lower if cell]
+    repeats = len(set(own)) < len(own)
+    if used in (len(set(above)), len(set(own))) or len(above) < 3 - repeats or not own:
+        return ()
+    questions = list(accumulate((top or ("" if bottom else None) for top, bottom in pairs), _carried))
+    spans = Counter(questions)
+    return tuple(
+        " - ".join(filter(None, [question, bottom])) if spans[question] > 1 or not question else question
+        for question, (_, bottom) in zip(questions, pairs, strict=True)
+    )
+
+
+def _carried(question: str | None, top: str | None) -> str | None:
+    """A question runs on over empty cells to its right, up to a column that is empty in both rows (None)."""
+    return question if top == "" else top
+
+
+def _count_expected(names: Sequence[str], expected: Sequence[str]) -> int:
+    return len(set(map(name_key, expected)).intersection(map(name_key, filter(None, names))))
 
 
 def _by_names(grid: Grid, expected: Sequence[str]) -> int | None:
@@ -126,7 +229,9 @@ def _by_names(grid: Grid, expected: Sequence[str]) -> int | None:
     keys = set(map(name_key, expected))
     best, most = None, 0.5 * len(keys)
     for row in range(min(50, len(grid.lines))):
-        found = len(keys.intersection(name_key(cell) for cell in grid.cells.row(row) if cell))
+        names = _texts(grid, row)
+        joined = _joined(names, _texts(grid, row + 1)) if row + 1 < len(grid.lines) else ()
+        found = max(_count_expected(names, expected), _count_expected(joined, expected))
         if found > most:
             best, most = row, found
         if found == len(keys):

@@ -20,7 +20,7 @@ _TOTAL = re.compile(
     r"(?i)(?:grand |sub)?(?:totals?|totaa?le?|sum|summe|gesamt|somme|suma|average|mean|合計|合计|итого):?"
 )
 _FOOTER_ROWS = 12
-_ABOVE, _TOTALS = "above the table", "totals"
+_ABOVE, _AGAIN, _TOTALS = "above the table", "the header again", "totals"
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +28,7 @@ class Layout:
     columns: dict[str, pl.Series]
     lines: np.ndarray
     header_row: int  # its line, or 0
+    first_row: int  # the line where the data start
     skipped: tuple[Skipped, ...]
     ragged: dict[int, str]
     blank_lines: tuple[int, ...]
@@ -39,15 +40,17 @@ def lay_out(name: str, whole: Grid, request: Request, declared: Sequence[str] | 
     grid = _without(whole, blank)
     if not len(grid.lines):
         raise UserError(f"{name} has no rows." if declared else f"{name} is empty.")
-    heading = Heading(None, 0) if declared else find_heading(name, grid, request.options.header_row, request.expected)
+    heading = Heading(None, 0, tuple(declared)) if declared else find_heading(name, grid, request)
     header = heading.header
     reasons = {row: _ABOVE if header is None or row < header else "part of the header" for row in range(heading.body)}
-    names = list(declared or ())
+    names = list(heading.names)
     if header is not None:
         del reasons[header]
-        names = [tidy(cell or "") for cell in grid.cells.row(header)]
-        reasons |= {row: "the header again" for row in _rows_like(grid.cells, names).tolist() if row > header}
-        names = names[: grid.widths[header]]
+        for part in range(header, min(heading.body, header + 3)):
+            again = _rows_like(grid.cells, [tidy(cell or "") for cell in grid.cells.row(part)])
+            # The lower rows of a header count only under its first, as a row of data may have such cells too.
+            repeats = (row for row in again.tolist() if row >= heading.body)
+            reasons |= {row: _AGAIN for row in repeats if part == header or reasons.get(row - 1) == _AGAIN}
     if not declared:
         reasons |= _footer(grid, heading.body)
     header_line = 0 if header is None else int(grid.lines[header])
@@ -69,11 +72,12 @@ def lay_out(name: str, whole: Grid, request: Request, declared: Sequence[str] | 
     kept = [place for place, title in enumerate(names) if title or not _is_blank(cells[place]).all()]
     if header is None and not declared and kept:
         kept = list(range(kept[0], kept[-1] + 1))  # known by place alone, so an empty column keeps its place
-    titles = _distinct([names[place] or f"column {number}" for number, place in enumerate(kept, 1)])
+    titles = distinct_names([names[place] for place in kept])
     if not kept:
         raise UserError(f"{name} has no table that can be read. Check its separator and header row.")
     columns = {title: cells[place] for title, place in zip(titles, kept, strict=True)}
-    return Layout(columns, body.lines, header_line, tuple(starmap(Skipped, skipped.items())), ragged, blank_lines)
+    first_line, passed = int(grid.lines[min(heading.body, len(grid.lines) - 1)]), starmap(Skipped, skipped.items())
+    return Layout(columns, body.lines, header_line, first_line, tuple(passed), ragged, blank_lines)
 
 
 def _all_below(whole: Grid, top: int, blank: np.ndarray, width: int) -> tuple[Grid, tuple[int, ...]]:
@@ -229,7 +233,8 @@ def _shifted(cells: list[pl.Series], short: np.ndarray) -> bool:
     return False
 
 
-def _distinct(names: list[str]) -> list[str]:
+def distinct_names(names: list[str]) -> list[str]:
+    names = [name or f"column {number}" for number, name in enumerate(names, 1)]
     taken, seen, result = set(names), dict[str, int](), []
     for name in names:
         title = name

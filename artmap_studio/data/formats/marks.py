@@ -1,60 +1,122 @@
 """Settling each column's decimal mark: by its own cells, else by the user's choice, else by the other columns."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
-from artmap_studio.base.job import Job
 from artmap_studio.data.column import Column
-from artmap_studio.data.formats.layout import Layout
-from artmap_studio.data.numerals import Spelling, parse, plain_spelling, spelling
-from artmap_studio.data.options import AmbiguousFile, ReadOptions
-from artmap_studio.data.words import name_key, quoted, tidy
+from artmap_studio.data.formats.request import Request
+from artmap_studio.data.numerals import Spelling, bared, parse, plain_spelling, spelling
+from artmap_studio.data.options import AmbiguousFile
+from artmap_studio.data.table import Table
+from artmap_studio.data.words import quoted, tidy
+
+_OPTIONS = re.compile(r"[1-9][0-9]?(?:, ?[1-9][0-9]?)*")
 
 
-def decide_marks(
-    name: str, layout: Layout, exact: frozenset[str], options: ReadOptions, expected: Sequence[str], job: Job
-) -> tuple[list[Column], str]:
-    """The columns, and the file's mark. `exact` is the grid's."""
-    columns = [Column(title, cells) for title, cells in layout.columns.items()]
-    stored = [cells.name in exact for cells in layout.columns.values()]
-    spellings, worded = {}, {}
-    for place, column in enumerate(columns):
-        job.report("Looking at the numbers", place / len(columns))
-        if found := None if stored[place] else plain_spelling(column.cells.head(200)):
-            spellings[place] = found
-        elif column.kind == "number" and (not stored[place] or _has_comma(column)):
-            found = _spelling(column)
-            spellings[place] = replace(found, doubtful_points=0) if stored[place] else found  # a stored 1.131 is exact
-        elif column.kind == "text" and not np.isnan(column.sample.numbers).all():
-            worded[place] = _spelling(column)  # it has no say for the others, but may yet be used as numbers
-    shown = {mark for found in spellings.values() if (mark := _own_mark(found))}
-    common = options.decimal or (min(shown) if len(shown) == 1 else None)
-    needed, marks = set(map(name_key, expected)), {}
-    for place, found in spellings.items():
-        column, mark = columns[place], _own_mark(found) or common
-        if mark == "point" and not (options.decimal or _own_mark(found)) and options.separator == "semicolon":
-            mark = None if _has_comma(column) else mark  # semicolons speak for a decimal comma as other columns do not
-        if mark is None and found.doubtful_row is not None:
+@dataclass(frozen=True)
+class _Evidence:
+    """What one column shows of its decimal mark."""
+
+    spelling: Spelling
+    numeric: bool = True  # else it has no say for the others, but may yet be used as numbers
+    ticks: bool = False  # its commas may part ticked options
+
+
+def decide_marks(table: Table, exact: Collection[str], request: Request) -> Table:
+    """The columns named in `exact` have fractions that were stored as numbers, and so are spelt with a point."""
+    found = {}
+    for place, column in enumerate(table.columns):
+        request.job.report("Looking at the numbers", place / len(table.columns))
+        found[column.name] = _evidence(column, column.name in exact)
+    sure = _shown([each for each in found.values() if each and not each.ticks])
+    if sure == {"point"} and table.options.decimal != "comma":
+        found = {name: _TICKS if each and each.ticks else each for name, each in found.items()}
+    shown = _shown(list(filter(None, found.values())))
+    columns = tuple(
+        _settled(table, column, found[column.name], shown, column.name in exact, request) for column in table.columns
+    )
+    return replace(table, columns=columns, options=replace(table.options, decimal=_common(table, shown) or "point"))
+
+
+_TICKS = _Evidence(Spelling(0, 0, None, False), numeric=False, ticks=True)
+
+
+def _evidence(column: Column, stored: bool) -> _Evidence | None:
+    if isinstance(column.source, np.ndarray) or column.nominal:
+        return None
+    head = column.cells.head(200)
+    lists = [] if stored else _option_lists(column, head)
+    if _surely_ticks(lists):
+        return _TICKS
+    if found := None if stored else plain_spelling(head):
+        return _Evidence(found, ticks=bool(lists))
+    if column.kind == "number" and (not stored or _has_comma(column)):
+        found = _spelling(column)
+        return _Evidence(replace(found, doubtful_points=0) if stored else found, ticks=bool(lists))
+    if column.kind == "text" and not np.isnan(column.sample.numbers).all():
+        return _Evidence(_spelling(column), numeric=False)
+    return None
+
+
+def _option_lists(column: Column, head: pl.Series) -> list[tuple[int, ...]]:
+    """The different cells with commas, if all could list the options that were ticked, as 1,3 and 2,4,5 do."""
+    cells = [cell.strip() for cell in head.drop_nulls()]
+    with_comma = [cell for cell in cells if "," in cell]
+    if 10 * len(with_comma) <= len(cells) or not all(map(_OPTIONS.fullmatch, with_comma)):
+        return []
+    values = [value for value in column.sample.labels.values if "," in value]
+    if not all(map(_OPTIONS.fullmatch, values)):
+        return []
+    lists = [tuple(map(int, value.split(","))) for value in values]
+    rising = all(a < b for options in lists for a, b in pairwise(options))
+    return lists if len(lists) > 1 and (rising or _surely_ticks([each for each in lists if len(each) > 2])) else []
+
+
+def _surely_ticks(lists: Sequence[tuple[int, ...]]) -> bool:
+    """Decimals have one comma. And of many different ones, some would be like 3,1 or 2,0; halves are all like 2,5."""
+    firsts, seconds = ({options[place] for options in lists} for place in (0, 1))
+    return sum(len(options) > 2 for options in lists) > 1 or (min(len(firsts), len(seconds)) > 2 and len(lists) > 5)
+
+
+def _shown(found: Sequence[_Evidence]) -> set[str]:
+    return {mark for each in found if each.numeric and (mark := _own_mark(each.spelling))}
+
+
+def _common(table: Table, shown: set[str]) -> str | None:
+    return table.options.decimal or (min(shown) if len(shown) == 1 else None)
+
+
+def _settled(
+    table: Table, column: Column, found: _Evidence | None, shown: set[str], stored: bool, request: Request
+) -> Column:
+    if found is None:
+        return column
+    if found is _TICKS:
+        return replace(column, nominal=True)
+    mark, semicolons = _own_mark(found.spelling), table.options.separator == "semicolon"
+    if mark is None and not found.numeric:
+        mark = None if stored else _common(table, shown) or ("comma" if semicolons else None)
+    elif mark is None:
+        mark = _common(table, shown)
+        if mark == "point" and not table.options.decimal and semicolons and _has_comma(column):
+            mark = None  # semicolons speak for a decimal comma as other columns do not
+        if mark is None and (row := found.spelling.doubtful_row) is not None:
             # 1.131 is doubted only where decimal commas are at home, or beside whole numbers that it may continue.
-            doubted = options.separator == "semicolon" or (options.separator == "tab" and found.bare_integers)
+            doubted = semicolons or (table.options.separator == "tab" and found.spelling.bare_integers)
             if doubted or "comma" in shown or _has_comma(column):
-                if not needed or name_key(column.name) in needed:
-                    raise _ask(name, column, found.doubtful_row, int(layout.lines[found.doubtful_row]))
-                columns[place] = replace(column, nominal=True)  # it is only carried through, so it can stay text
-        marks[place] = mark
-    for place, found in worded.items():
-        usual = None if stored[place] else common or ("comma" if options.separator == "semicolon" else None)
-        marks[place] = _own_mark(found) or usual
-    for place, mark in marks.items():
-        if mark == "comma":
-            cells = columns[place].cells
-            if stored[place]:  # a workbook's own 1.131, among numbers that were typed as text
-                cells = cells.str.replace(r"^(-?[0-9]{1,3}\.[0-9]{3})$", "${1}0")
-            columns[place] = replace(columns[place], source=cells, decimal="comma")
-    return columns, common or "point"
+                if request.needs(column.name):
+                    raise _ask(table, column, row)
+                return replace(column, nominal=True)  # it is only carried through, so it can stay text
+    if mark != "comma":
+        return column
+    # A workbook's own 1.131, among numbers that were typed as text, gets a digit that shows what it is.
+    cells = column.cells.str.replace(r"^(-?[0-9]{1,3}\.[0-9]{3})$", "${1}0") if stored else column.cells
+    return replace(column, source=cells, decimal="comma")
 
 
 def _has_comma(column: Column) -> bool:
@@ -73,21 +135,21 @@ def _own_mark(found: Spelling) -> str | None:
 
 
 def _spelling(column: Column) -> Spelling:
-    found = spelling(column.sample.cells)
+    found = spelling(bared(column.sample.cells, column.notation))
     if _own_mark(found):
         return found
     marked = column.cells.str.contains_any([",", "."]).arg_true()
     if not len(marked):
         return found
-    whole = spelling(column.cells.gather(marked))
+    whole = spelling(bared(column.cells.gather(marked), column.notation))
     row = None if whole.doubtful_row is None else marked[whole.doubtful_row]
     return replace(whole, doubtful_row=row, bare_integers=found.bare_integers)
 
 
-def _ask(name: str, column: Column, row: int, line: int) -> AmbiguousFile:
+def _ask(table: Table, column: Column, row: int) -> AmbiguousFile:
     text = tidy(column.text(row))
-    readings: dict[str | int, str] = {
-        mark: f"it is {parse(pl.Series([text]), mark)[0]:g}" for mark in ("point", "comma")
-    }
-    question = f"{quoted(text)} in column {quoted(column.name)}, line {line:,} of {name}, can be read in two ways."
-    return AmbiguousFile(f"{question} Is the decimal mark a point or a comma?", "decimal", readings)
+    number = bared(pl.Series([text]), column.notation)
+    readings: dict[str | int, str] = {mark: f"it is {parse(number, mark)[0]:g}" for mark in ("point", "comma")}
+    place = f"column {quoted(column.name)}, line {table.line(row):,} of {table.name}"
+    question = f"{quoted(text)} in {place}, can be read in two ways. Is the decimal mark a point or a comma?"
+    return AmbiguousFile(question, "decimal", readings)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from artmap_studio.base.job import Job
 from artmap_studio.data.options import ReadOptions
+from artmap_studio.data.words import name_key
 
 
 @dataclass(frozen=True)
@@ -15,3 +16,7 @@ class Request:
     expected: Sequence[str]
     every_row: bool
     job: Job
+
+    def needs(self, column: str) -> bool:
+        """Whether the column may be used, rather than only carried through."""
+        return not self.expected or name_key(column) in map(name_key, self.expected)

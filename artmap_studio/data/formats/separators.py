@@ -5,19 +5,23 @@ General dialect sniffers do not know that 47,3 is a number, so they split files 
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from artmap_studio.data.options import SEPARATORS
+from artmap_studio.data.words import name_key
 
-_QUOTED = re.compile(r'(?<![^,;\t| \n])"(?:[^"]|"")*"(?![^,;\t| \n])')
+_QUOTED = re.compile(r"""(?<![^,;\t| \n])(?:"(?:[^"]|"")*"|'[^'"\n]*')(?![^,;\t| \n])""")
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+|\d{1,3}(?:[.,]\d{3}){1,5}(?:[.,]\d*)?)(?:[eE][-+]?\d+)?%?")
 _COMMA_DECIMAL = re.compile(r"[-+]?\d+(?:,\d+)?|[^\d,;\t| ]{1,7}")  # or a word for a missing one
 _LINES, _CELLS = 60, 40  # looked at
 
 
-def choose_separator(head: str) -> str:
+def choose_separator(head: str, expected: Sequence[str] = ()) -> str:
     """The name of the best separator for a file that starts like this."""
     lines = [line for line in _QUOTED.sub("text", head).split("\n", 500)[:500] if line.strip()]
     lines = [line for line in lines if not line.startswith("#")][:_LINES] or lines
+    if len(expected) == 1 and name_key(head.partition("\n")[0]) == name_key(expected[0]):
+        return "semicolon" if "," in head else "comma"  # one column, whatever spaces or commas its cells hold
     if (
         "," in head
         and len(lines) > 1
@@ -31,6 +35,14 @@ def choose_separator(head: str) -> str:
         return "tab"
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] else "comma"
+
+
+def choose_quote(head: str, separator: str) -> str:
+    """Single quotes, if they wrap nearly every cell that starts with one and no cell starts with a double quote."""
+    start, end = rf"(?m)(?:^|{re.escape(separator)}) *", rf" *(?={re.escape(separator)}|$)"
+    if "'" not in head or re.search(start + '"', head):
+        return '"'
+    return "'" if len(re.findall(rf"{start}'[^'\n]*'{end}", head)) > 0.9 * len(re.findall(start + "'", head)) else '"'
 
 
 def _score(lines: list[str], mark: str) -> float:

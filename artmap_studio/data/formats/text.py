@@ -6,7 +6,7 @@ import re
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
-from artmap_studio.data.options import ENCODINGS, AmbiguousFile
+from artmap_studio.data.options import ENCODINGS, FORMAT_NAMES, AmbiguousFile
 from artmap_studio.data.words import quoted
 
 _PIECE = 1 << 20  # letters at a time, since one call over a whole file would hold up the window's thread
@@ -16,7 +16,8 @@ _DETECTED = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 # labels would come out garbled. Western text has no such run of accented letters and signs, nor UTF-8's accents.
 _NOT_WESTERN = re.compile(r"[^\x00-\x7f\xa0€–—…]{4}|[ÃÂ][\xa0-\xbf]")
 _JSON_OR_MARKUP = re.compile(rb'(?i)\s*(?:<(?:\?xml|!doctype|html|table)|(?:\[\s*)?\{\s*"[^"\n]*"\s*:)')
-_FORMATS = "Tables are read from CSV, TSV, xlsx, xls, ods and ARFF files; unpack an archive first."
+_LIBSVM = re.compile(rb"(?:#.*\n)*(?:[-+.,\d]++(?:[ \t]++(?:qid|\d++):[-+.\deE]++)++[ \t]*+(?:#.*)?(?:\n|$)){3}")
+_FORMATS = f"A table is read from a {FORMAT_NAMES} file, which may be in a zip or gzip."
 
 
 def to_utf8(name: str, data: bytes, encoding: str | None, job: Job) -> tuple[bytes, str]:
@@ -27,6 +28,10 @@ def to_utf8(name: str, data: bytes, encoding: str | None, job: Job) -> tuple[byt
         data = _recoded(name, data, used, b"" if encoding else sample, job)
     if _JSON_OR_MARKUP.match(data[:1000]):
         raise UserError(f"{name} is JSON, XML or a web page. {_FORMATS}")
+    if _LIBSVM.match(data[:1_000_000]) and not re.match(
+        rb"(?:\S+(?:[ \t]+\d+:[0-5]\d)+\s+){3}", data[:10_000]
+    ):  # or times
+        raise UserError(f"{name} is in the sparse format of LIBSVM or SVMlight, which is not read. {_FORMATS}")
     return data.removesuffix(b"\x1a"), used
 
 

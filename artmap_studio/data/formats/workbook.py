@@ -2,12 +2,12 @@
 
 import datetime
 import io
-import re
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
 import numpy as np
 import polars as pl
@@ -24,41 +24,68 @@ from python_calamine import (
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
 from artmap_studio.data.formats.grid import Grid, Record, batches, join
-from artmap_studio.data.limits import MAX_CELLS, MIN_ROWS, check_shape, check_size
+from artmap_studio.data.formats.request import Request
+from artmap_studio.data.formats.xlsx import Details, as_shown, check_archive, read_details
+from artmap_studio.data.limits import MIN_ROWS, check_room, check_shape
+from artmap_studio.data.notation import Notation
 from artmap_studio.data.words import listed, match, name_key, quoted
 
+_DAMAGE = (
+    CalamineError,
+    zipfile.BadZipFile,
+    zlib.error,
+    ParseError,
+    EOFError,
+    OSError,
+    ValueError,
+    RuntimeError,
+    KeyError,
+)
+_LONGEST_NOTES = 1_000  # rows
 
-def read_workbook(
-    name: str, data: bytes, wanted: str | None, expected: Sequence[str], job: Job
-) -> tuple[Grid, str, tuple[str, ...]]:
-    """The sheet's cells, its name, and the names of all sheets."""
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    grid: Grid
+    title: str
+    titles: tuple[str, ...]  # of all the workbook's sheets
+    exact: frozenset[str]  # the grid's columns with fractions that were stored as numbers, so are spelt with a point
+    hidden: Sequence[int]  # lines
+    uncalculated: Mapping[str, Sequence[int]]  # by the grid's column, the lines whose formula has no value
+
+
+def read_workbook(name: str, data: bytes, request: Request) -> Sheet:
+    wanted, job = request.options.sheet, request.job
     job.report("Opening the workbook")
     try:
         if data.startswith(b"PK"):
-            _check_archive(name, data)
+            check_archive(name, data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = tuple(sheet.name for sheet in sheets)
         if wanted is None:
             shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-            sheet = _first_table(name, book, shown or names, expected, job)
+            sheet = _first_table(name, book, shown or names, request.expected, job)
         elif (place := match([wanted], names, name_key)[0]) >= 0:
             sheet = _load(book, names[place])
         else:
             raise UserError(f"{name} has no sheet {quoted(wanted)}. It has {listed(list(map(quoted, names)), 20)}.")
         check_shape(name, sheet.height - 1, sheet.width)
+        check_room(name, sheet.height * sheet.width)
         exact: set[int] = set()
         grid = _unmerged(join(name, batches(name, _records(sheet, exact, job))), sheet)
-        return replace(grid, exact=frozenset(map(str, exact))), sheet.name, names
+        details, left = read_details(data, sheet.name, job), (sheet.start or (0, 0))[1]
+        uncalculated = {str(column - left): lines for column, lines in details.uncalculated.items()}
+        grid = _as_shown(grid, details, left)
+        return Sheet(grid, sheet.name, names, frozenset(map(str, exact)), details.hidden, uncalculated)
     except UserError:
         raise
     except BaseException as error:
-        damage = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
-        if not isinstance(error, damage) and type(error).__name__ != "PanicException":  # Rust's cannot be imported
+        if not isinstance(error, _DAMAGE) and type(error).__name__ != "PanicException":  # Rust's cannot be imported
             raise
         if "password" in str(error).lower() or "EncryptedPackage".encode("utf-16-le") in data:
             raise UserError(f"{name} is protected by a password. Save a copy without one.") from error
-        raise UserError(f"{name} is damaged, or is not a workbook. If it is a zip archive, unpack it first.") from error
+        raise UserError(f"{name} is damaged, or is not a workbook.") from error
 
 
 def _load(book: CalamineWorkbook, title: str) -> CalamineSheet:
@@ -68,36 +95,12 @@ def _load(book: CalamineWorkbook, title: str) -> CalamineSheet:
         return book.get_sheet_by_name(title, load_merged_cells=False)
 
 
-def _check_archive(name: str, data: bytes) -> None:
-    """calamine makes room for a sheet's whole rectangle, and ends the process if it cannot."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        check_size(name, sum(item.file_size for item in archive.infolist()), unpacked=True)
-        for item in archive.infolist():
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", item.filename):
-                with archive.open(item) as file:
-                    head = file.read(4_000)
-                    stated = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', head)
-                    if stated and _column_number(stated[1]) * int(stated[2]) <= MAX_CELLS:
-                        continue
-                    rows = columns = 0  # formatting alone can stretch the stated size, so look for real cells
-                    while head:
-                        if cells := re.findall(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>', head):
-                            rows = max(rows, int(cells[-1][1]))
-                            columns = max(columns, *map(_column_number, {cell[0] for cell in cells}))
-                        head = (more := file.read(1 << 20)) and head[-100:] + more
-                    check_shape(f"A sheet of {name}, up to its last filled cell,", rows - 1, columns)
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-
-
 def _first_table(
     name: str, book: CalamineWorkbook, names: Sequence[str], expected: Sequence[str], job: Job
 ) -> CalamineSheet:
-    """Passes over sheets that are empty, hold a few lines of notes, or lack the expected columns."""
+    """Passes over sheets that are empty, hold notes, or lack the expected columns."""
     keys, best = set(map(name_key, expected)), None
-    for title in names:
+    for place, title in enumerate(names):
         job.check()
         sheet = _load(book, title)
         if keys:
@@ -105,6 +108,8 @@ def _first_table(
             merit, enough = (found, min(sheet.height, 2)), found == len(keys) and sheet.height > 1
         else:
             merit, enough = (sheet.width > 1, sheet.height), sheet.width > 1 and sheet.height > MIN_ROWS
+        if enough and not keys and sheet.height <= _LONGEST_NOTES:
+            enough = not any(_explains(sheet, _load(book, later)) for later in names[place + 1 :])
         if enough:
             return sheet
         if best is None or merit > best[0]:
@@ -112,6 +117,21 @@ def _first_table(
     if best is None:
         raise UserError(f"{name} has no sheet of cells.")
     return best[1]
+
+
+def _explains(notes: CalamineSheet, other: CalamineSheet) -> bool:
+    """Whether a sheet is about a larger one: it lists that one's columns, or is written in sentences."""
+    if other.height <= MIN_ROWS or other.width < 2:
+        return False
+    rows = [[_text(cell) for cell in row] for row in notes.to_python()]
+    columns = [set(map(name_key, cells)) for cells in zip(*rows, strict=True)]
+    for row in other.to_python(nrows=10):
+        names = {name_key(cell) for cell in row if isinstance(cell, str)} - {""}
+        if any(len(names & cells) > max(1, other.width / 2, notes.height / 5) for cells in columns):
+            return True
+    filled = [cell for row in rows for cell in row if cell]
+    sentences = sum(cell.count(" ") > 2 for cell in filled)
+    return 4 * sentences > len(filled) and other.height > 2 * notes.height and other.width >= notes.width
 
 
 def _records(sheet: CalamineSheet, exact: set[int], job: Job) -> Iterator[Record]:
@@ -134,7 +154,23 @@ def _text(cell: object) -> str:
         return "TRUE" if cell else "FALSE"
     if isinstance(cell, datetime.datetime):
         return str(cell).removesuffix(" 00:00:00")
+    if isinstance(cell, datetime.time):
+        cell = datetime.datetime.combine(datetime.date.min, cell) - datetime.datetime.min
+    if isinstance(cell, datetime.timedelta):
+        return Notation(duration=3).shown(round(cell.total_seconds(), 3), False, "{:.12g}".format)
     return cell.value if isinstance(cell, CellError) else str(cell)
+
+
+def _as_shown(grid: Grid, details: Details, left: int) -> Grid:
+    """With codes and times as their formats show them, and without the 0 of a formula that was never calculated."""
+    columns = grid.cells.to_dict()
+    blanked = (((column, ""), lines) for column, lines in details.uncalculated.items())
+    for (column, number_format), lines in (*details.formats.items(), *blanked):
+        rows = np.flatnonzero(np.isin(grid.lines, lines))
+        if (cells := columns.get(str(column - left))) is not None and len(rows):
+            texts = [as_shown(text, number_format) if text and number_format else None for text in cells.gather(rows)]
+            columns[cells.name] = cells.scatter(rows, pl.Series(texts, dtype=pl.String))
+    return Grid(pl.DataFrame(columns), grid.lines, grid.widths)
 
 
 def _unmerged(grid: Grid, sheet: CalamineSheet) -> Grid:
