@@ -7,7 +7,7 @@ from pathlib import Path
 from artmap_studio.base.files import check_output
 from artmap_studio.cli.console import Progress, ctrl_c_cancels, say
 from artmap_studio.cli.flags import add_settings
-from artmap_studio.cli.summary import aligned, by_class, describe_scores
+from artmap_studio.cli.summary import aligned
 from artmap_studio.data.options import ReadOptions
 from artmap_studio.data.words import counted, listed, quoted
 from artmap_studio.evolution.settings import Settings
@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from artmap_studio.cli.scores import by_class, describe_scores
     from artmap_studio.data.reading import read_table
     from artmap_studio.data.writing import check_format, formulas_among
     from artmap_studio.model.modelfile import read_model
@@ -62,4 +63,4 @@ def run(arguments: argparse.Namespace) -> None:
     lines += [("Accuracy", describe_scores(scores))] if scores else []
     print(aligned([*lines, ("Saved", str(arguments.output))]))
     if scores:
-        print("\n" + by_class(scores, classifier.classes, "Rows"))
+        print("\n" + by_class(scores, classifier.classes, "Each class"))

@@ -10,9 +10,6 @@ from artmap_studio.evolution.settings import SHAPES
 if TYPE_CHECKING:
     from artmap_studio.data.dataset import Dataset
     from artmap_studio.model.run import Run
-    from artmap_studio.model.scores import Scores
-
-_MOST_CLASSES = 30  # in the table by class
 
 
 def describe_data(dataset: Dataset) -> list[tuple[str, str]]:
@@ -52,31 +49,7 @@ def describe_run(run: Run) -> list[tuple[str, str]]:
     lines.append(("Validation", f"{run.validation.accuracy:.1%} of {counted(run.validation.rows, 'row')}{before}"))
     undo = " --decide accuracy undoes this." * was_balanced_unasked(run)
     lines.append(("Decision", describe_decision(run) + undo))
-    lines.append(("Test", describe_scores(run.test) if run.test else "no test rows"))
     return lines
-
-
-def describe_scores(scores: Scores) -> str:
-    low, high = scores.interval
-    return (
-        f"{scores.accuracy:.1%} of {counted(scores.rows, 'row')} (95% interval {low:.1%} to {high:.1%}); "
-        f"balanced {scores.balanced_accuracy:.1%}"
-    )
-
-
-def by_class(scores: Scores, classes: tuple[str, ...], heading: str) -> str:
-    """A table of recall and precision; of many classes, the ones that are found least often."""
-    rows, recall, precision = scores.confusion.sum(axis=1), scores.recall, scores.precision
-    shown = sorted(recall.argsort(kind="stable")[:_MOST_CLASSES])
-    names = [quoted(classes[place])[1:-1] for place in shown]
-    width = max(map(len, [*names, "Class"]))
-    lines = [f"{'Class':{width}}  {heading:>10}  {'Recall':>7}  {'Precision':>9}"]
-    for name, place in zip(names, shown, strict=True):
-        shares = ["-" if share != share else f"{share:.1%}" for share in (recall[place], precision[place])]
-        lines.append(f"{name:{width}}  {rows[place]:>10,}  {shares[0]:>7}  {shares[1]:>9}")
-    if len(shown) < len(classes):
-        lines.append(f"These are the {len(shown)} of {len(classes):,} classes with the lowest recall.")
-    return "\n".join(lines)
 
 
 def aligned(lines: list[tuple[str, str]]) -> str:

@@ -13,7 +13,7 @@ from artmap_studio.base.job import Job
 from artmap_studio.cli.console import INTERRUPTED, Progress, ctrl_c_cancels, say
 from artmap_studio.cli.flags import add_settings, without_effect
 from artmap_studio.cli.outputs import Outputs
-from artmap_studio.cli.summary import aligned, by_class, describe_data, describe_run
+from artmap_studio.cli.summary import aligned, describe_data, describe_run
 from artmap_studio.data.options import AmbiguousFile, ReadOptions, SplitSettings
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.words import counted, listed, quoted
@@ -54,6 +54,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=int,
         help="Take the network of N categories, or the checklist of N conditions, from the sizes that the run lists.",
     )
+    add("--folds", metavar="K", type=int, help="Also cross-validate: repeat the whole run in K folds, such as 5.")
+    add("--compare", action="store_true", help="Also try five familiar classifiers on the same rows, or in the folds.")
     add("--json", action="store_true", help="Print the result as one JSON object.")
     add("--quiet", action="store_true", help="Show no progress bar and no notes.")
     columns = parser.add_argument_group("columns", "Each of these can be given more than once.")
@@ -77,11 +79,13 @@ def run(arguments: argparse.Namespace) -> int:
         sources, plan = _load(arguments, split, progress.job)
 
         from artmap_studio.checklist.lists import length
+        from artmap_studio.cli.evaluation import Evaluation
         from artmap_studio.model.training import Training
         from artmap_studio.model.warmup import warm_up
 
         training = Training(sources, plan, settings, progress.job)
         dataset = training.dataset
+        evaluation = Evaluation(arguments.folds, arguments.compare, sources, dataset, progress.job)
         notes = _notes(arguments, sources, dataset, settings, progress.job)
         progress.clear()
         for note in () if arguments.quiet else notes:
@@ -94,15 +98,16 @@ def run(arguments: argparse.Namespace) -> int:
             progress.show("Training", record.progress, best)
         progress.show("Finishing", 1.0)
         result = _picked(training.finish(), arguments.pick, dataset, progress.job)
+        result = evaluation.complete(result)
         outputs.save(result, sources)
     if arguments.json:
-        print(json.dumps(_as_json(result, dataset, notes)))
+        print(json.dumps(_as_json(result, dataset, notes) | evaluation.as_json(result)))
     else:
         saved = ", ".join(map(str, outputs.paths)) or "no; add --output MODEL.json to keep the model"
-        print(aligned([*describe_run(result), ("Saved", saved)]))
-        if result.test:
-            print("\n" + by_class(result.test, dataset.classes, "Test rows"))
-    return INTERRUPTED if result.stopped else 0
+        print(aligned([*describe_run(result), *evaluation.lines(result), ("Saved", saved)]))
+        for paragraph in evaluation.paragraphs(result):
+            print(f"\n{paragraph}")
+    return INTERRUPTED if result.stopped else evaluation.status
 
 
 def _load(arguments: argparse.Namespace, split: SplitSettings, job: Job) -> tuple[Sources, Plan]:

@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from artmap_studio.data.dataset import Sources
+from artmap_studio.evaluate.parts import judged_part
 from artmap_studio.model.run import Run
 
 _UNUSED = "–"
@@ -28,13 +31,29 @@ def differences(runs: Sequence[tuple[Run, Sources]]) -> list[Difference]:
 
 
 def same_rows(runs: Sequence[tuple[Run, Sources]]) -> bool:
-    """Whether all were judged on the same rows. The columns count, as they decide which rows are copies."""
-    keys = [
-        (sources.table, sources.validation, sources.test, run.plan.target, run.plan.split, run.schema.inputs, seed)
-        for run, sources in runs
-        for seed in [run.settings.seed]
-    ]
-    return all(key == keys[0] for key in keys)
+    """Whether all were judged on the same rows."""
+    return all(_judged_alike(runs[0], other) for other in runs[1:])
+
+
+def times_tested(one: tuple[Run, Sources], runs: Sequence[tuple[Run, Sources]]) -> int:
+    """How many of these runs, which include the one, were scored on its test rows."""
+    return sum(_judged_alike(one, other) for other in runs) if one[0].test else 0
+
+
+def reuse_text(tested: int) -> str:
+    if tested < 2:
+        return ""
+    return (
+        f"{tested:,} runs were scored on these test rows. None learned from them, but the best of several scores is "
+        "partly luck, so a run that is picked by it will do a little worse on new rows."
+    )
+
+
+def _judged_alike(one: tuple[Run, Sources], other: tuple[Run, Sources]) -> bool:
+    (run, sources), (other_run, other_sources), part = one, other, judged_part(one[0])
+    alike = (part, run.plan.target) == (judged_part(other_run), other_run.plan.target)
+    alike = alike and sources.of(part) is other_sources.of(part)
+    return alike and np.array_equal(run.split.rows(part), other_run.split.rows(part))
 
 
 def _described(run: Run, sources: Sources) -> dict[str, tuple[str, bool]]:

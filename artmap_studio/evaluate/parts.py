@@ -1,11 +1,15 @@
 """Saying which rows a figure comes from. Nothing heavy is imported."""
 
+from artmap_studio.base.errors import UserError
 from artmap_studio.data.words import counted
 from artmap_studio.model.classifier import Classifier
+from artmap_studio.model.cross_validation import CrossValidation
 from artmap_studio.model.run import Run
 from artmap_studio.model.scores import Scores
 
 PART_TITLES = {"train": "training", "validation": "validation", "test": "test"}
+USUAL_FOLDS, MOST_FOLDS = 5, 100
+_FEW_UNITS, _FEW_OF_A_CLASS = 100, 30
 _FITTED = {"training": ("train",), "training and validation": ("train", "validation")}
 
 
@@ -31,3 +35,44 @@ def judged_rows(run: Run, used: int | None = None) -> str:
     return words + (
         ", before the network learned from them" if judged_part(run) in fitted_parts(run.classifier) else ""
     )
+
+
+def model_noun(classifier: Classifier) -> str:
+    return "checklist" if classifier.checklist else "vote" if len(classifier.networks) > 1 else "network"
+
+
+def few_test_rows(run: Run) -> bool:
+    """Whether its test figures would mostly show the luck of the split, as there are few units or few of a class."""
+    if run.test is None or (run.test.units or run.test.rows) < _FEW_UNITS:
+        return True
+    rows = run.test.confusion.sum(axis=1)
+    return bool(rows.min() < _FEW_OF_A_CLASS and rows.min() < rows.mean() / 2)
+
+
+def check_fold_count(count: int) -> None:
+    if not 2 <= count <= MOST_FOLDS:
+        raise UserError(f"Folds (--folds) must be a whole number from 2 to {MOST_FOLDS}, not {count}.")
+
+
+def obstacle_to_folds(run: Run) -> str:
+    """Why folds could not repeat this run, if they could not."""
+    if run.stopped:
+        return "This run was stopped early, which folds cannot repeat. Let a run finish, and cross-validate that."
+    return ""
+
+
+def leading_folds(run: Run) -> CrossValidation | None:
+    """The cross-validation, if its figures are the ones to give first. A test file is the sterner test, and leads."""
+    found = run.cross_validation
+    leads = found and not found.separate_test and found.classes == run.classifier.classes and few_test_rows(run)
+    return found if leads else None
+
+
+def leading_scores(run: Run) -> Scores:
+    return found.scores if (found := leading_folds(run)) else judged_scores(run)
+
+
+def leading_rows(run: Run) -> str:
+    """Such as "178 rows in 5 folds" or "2,000 test rows"."""
+    found = leading_folds(run)
+    return f"{counted(found.scores.rows, 'row')} in {len(found.folds)} folds" if found else judged_rows(run)

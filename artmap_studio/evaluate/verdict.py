@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from artmap_studio.data.words import class_name, counted
-from artmap_studio.evaluate.parts import judged_part, judged_scores
+from artmap_studio.evaluate.parts import judged_part, leading_folds, leading_scores
 from artmap_studio.model.run import Run
 from artmap_studio.model.scores import Scores
 
@@ -24,13 +24,16 @@ class Verdict:
 
 
 def verdict(run: Run) -> Verdict:
-    scores, classifier = judged_scores(run), run.classifier
+    scores, classifier = leading_scores(run), run.classifier
     names = [class_name(classifier.target, label) for label in classifier.classes]
-    noun = f"{judged_part(run)} row"
+    folds = leading_folds(run)
+    noun = "row" if folds else f"{judged_part(run)} row"
     if len(names) == 2 and scores.confusion.sum(axis=1).all():
         found = _two_classes(scores, names, positive_class(run), noun)
     else:
         found = _several_classes(scores, names, noun)
+    if folds:
+        found = replace(found, answer=f"In {len(folds.folds)}-fold cross-validation, i{found.answer[1:]}")
     if found.useful:
         return found
     return replace(found, answer=f"Not clearly better than guessing. {found.answer}")

@@ -16,6 +16,7 @@ class Areas:
     by_class: np.ndarray  # NaN for a class with none of the rows, or all
     effective_by_class: np.ndarray  # see intervals.effective_rows
     effective: float  # for their mean
+    residuals: np.ndarray  # each row's part in the error of their mean
 
 
 def areas_under_roc(y: np.ndarray, probabilities: np.ndarray, units: np.ndarray | None) -> Areas:
@@ -39,10 +40,12 @@ def areas_under_roc(y: np.ndarray, probabilities: np.ndarray, units: np.ndarray 
         all_weights[rows] += weights
         all_residuals[rows] += residuals
     if classes == 2:
-        return Areas(areas[[1, 1]], effective[[1, 1]], float(effective[1]))
+        return Areas(areas[[1, 1]], effective[[1, 1]], float(effective[1]), all_residuals)
     if not (known := np.count_nonzero(areas == areas)):
-        return Areas(areas, effective, np.nan)
-    return Areas(areas, effective, _effective(np.nanmean(areas), all_weights / known, all_residuals / known, units))
+        return Areas(areas, effective, np.nan, all_residuals)
+    all_residuals /= known
+    overall = _effective(float(np.nanmean(areas)), all_weights / known, all_residuals, units)
+    return Areas(areas, effective, overall, all_residuals)
 
 
 def area_under_roc(own: np.ndarray, others: np.ndarray) -> float:

@@ -211,4 +211,5 @@ class Classifier:
 
     def score(self, part: Part, workers: WorkerPool | None = None) -> Scores:
         answers = self.answer(part.x, workers)
-        return Scores.of(part.y, answers.predicted, answers.probabilities, len(part.unknown_rows))
+        units = np.concatenate([part.units, part.unknown_units])
+        return Scores.of(part.y, answers.predicted, answers.probabilities, len(part.unknown_rows), units)

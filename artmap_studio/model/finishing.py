@@ -104,7 +104,7 @@ def learn_from_all_rows(run: Run, dataset: Dataset, job: Job | None = None) -> C
 
 
 def _changed(run: Run, finished: Finished, **changes: Any) -> Run:
-    return replace(run, **finished.as_fields(), **changes)
+    return replace(run, **finished.as_fields(), **changes, cross_validation=None)
 
 
 def _voters(candidate: Candidate, settings: Settings) -> tuple[Peer, ...]:

@@ -12,6 +12,7 @@ from artmap_studio.data.splitting.split import UNSPLIT, Sources, Split
 from artmap_studio.evolution.records import Generation, Outcome, Seconds
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.classifier import Classifier
+from artmap_studio.model.cross_validation import CrossValidation
 from artmap_studio.model.cutoffs import CutoffRows
 from artmap_studio.model.scores import Scores
 
@@ -24,7 +25,7 @@ def _with_schema(data: dict[str, Any]) -> dict[str, Any]:
 @stored(
     "Run",
     "plan settings history outcome chosen classifier validation test seconds schema split caveats forerunner "
-    "cutoff_rows",
+    "cutoff_rows cross_validation",
     upgrade=_with_schema,
 )
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,7 @@ class Run:
     # A run from a version 1 project lacks these two until `finishing.with_cutoff_rows` adds them.
     forerunner: Classifier | None = None  # the classifier as it was before any network learned from validation rows
     cutoff_rows: CutoffRows | None = None
+    cross_validation: CrossValidation | None = None  # whatever changes the answers must drop this
 
     def arrangement(self, sources: Sources) -> Arrangement:
         """As it was, given the tables that it was trained on."""

@@ -11,6 +11,7 @@ from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.splitting.split import PARTS, Split
 from artmap_studio.evolution.records import Candidate
 from artmap_studio.model.classifier import Classifier
+from artmap_studio.model.cross_validation import CrossValidation
 from artmap_studio.model.run import Run
 from artmap_studio.model.scores import Scores
 from artmap_studio.project.records import Project, SavedRun
@@ -50,6 +51,13 @@ def _split(split: Split) -> None:
         rows = split.rows(part)
         valid = all(each.dtype.kind == "i" and (each >= 0).all() for each in (rows, units))
         require(valid and rows.ndim == 1 and rows.shape == units.shape, "a run's split is not valid")
+
+
+@check.register
+def _cross_validation(found: CrossValidation) -> None:
+    valid = len(found.folds) > 1 and all(fold.rows > 0 and 0 <= fold.accuracy <= 1 for fold in found.folds)
+    valid = valid and all(set(fold.classifier.classes) <= set(found.classes) for fold in found.folds)
+    require(valid and found.scores.confusion.shape == (len(found.classes),) * 2, "a run's folds are not valid")
 
 
 @check.register

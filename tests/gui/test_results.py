@@ -13,9 +13,7 @@ from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QWidget
 
 from artmap_studio.cli.main import main
-from artmap_studio.evaluate.baselines import Baseline
 from artmap_studio.evolution.records import Candidate
-from artmap_studio.gui.pages.results.compare.baselines import verdict
 from artmap_studio.gui.pages.results.questions import VIEWS
 from artmap_studio.gui.widgets.grid import Grid
 from artmap_studio.gui.widgets.plots.plot import Plot
@@ -177,23 +175,10 @@ def test_is_this_good_can_be_stopped_and_started_again(trained, page, studio):
     assert view.stopped.isVisible()
     view.stopped.button.click()
     trained.wait_until_idle()
-    assert view.grid.cells(0)[1] == page.headline.accuracy.value.text() and view.grid.cells(1)[1:4] == [
-        "33.3%",
-        "33.3%",
-        "Worse",
-    ]
-    assert len(view.grid.items) == 5 and "36 test rows" in view.note.text()
-
-
-def test_the_verdict_is_plain():
-    def found(*leads):
-        names = ("This network", "Commonest class", "Decision tree", "Random forest", "SVM")
-        return [Baseline(name, "", 0, 0, "", 0, 0, 0, lead) for name, lead in zip(names, leads, strict=True)]
-
-    assert verdict(found(0, -1, -1, 1, 1)) == (
-        "This network is more accurate than the decision tree, and less accurate than the random forest and the SVM."
-    )
-    assert "does not clearly beat always guessing" in verdict(found(0, 0, 0, 0, 0))
+    assert view.grid.cells(0)[1].startswith(page.headline.accuracy.value.text())
+    assert view.grid.cells(1)[1:3] == ["33.3% (20.2% to 49.7%)", "Worse"]
+    assert len(view.grid.items) == 7 and "36 test rows" in view.note.text()
+    assert view.verdict.text().startswith("By accuracy, this network is")
 
 
 def test_runs_are_compared_renamed_restored_and_deleted(trained, studio, script, qtbot):

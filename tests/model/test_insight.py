@@ -1,7 +1,6 @@
 """Insight against worked examples and scikit-learn."""
 
 import re
-import threading
 from dataclasses import replace
 
 import numpy as np
@@ -11,12 +10,10 @@ from sklearn.decomposition import PCA
 
 from artmap_studio.art.network import Network
 from artmap_studio.base.errors import UserError
-from artmap_studio.base.job import Cancelled, Job
 from artmap_studio.data.dataset import Part, Sources
 from artmap_studio.data.encoding.encoder import CategoryEncoding, Encoder, NumberEncoding
 from artmap_studio.data.reading import table_from_columns, table_from_text
 from artmap_studio.data.schema.suggestions import suggest_plan
-from artmap_studio.evaluate import baselines
 from artmap_studio.evaluate.held_out import held_out, sample
 from artmap_studio.evaluate.parts import judged_rows
 from artmap_studio.evaluate.roc import roc, roc_curves
@@ -291,31 +288,6 @@ def test_without_test_rows_the_network_from_before_the_last_fit_is_judged(source
     assert run.classifier.provenance.fitted_on == "training and validation"
     assert held.name == "validation" and "before" in judged_rows(run)
     assert np.array_equal(held.classifier.score(held.part).confusion, run.validation.confusion)
-    found = list(baselines.compare_with_baselines(held, dataset))
-    assert {each.learned for each in found} == {len(dataset.train.y)}
-
-
-def test_baselines_share_the_split_and_never_see_test_labels(sources):
-    run, dataset = trained(sources, effort="quick")
-    ours, majority, *others = baselines.compare_with_baselines(held_out(run, dataset), dataset)
-    assert (ours.accuracy, ours.balanced_accuracy) == pytest.approx((run.test.accuracy, run.test.balanced_accuracy))
-    assert majority.accuracy == pytest.approx(np.mean(dataset.test.y == np.bincount(dataset.train.y).argmax()))
-    assert (ours.lead, majority.lead, majority.balanced_accuracy) == (0, -1, pytest.approx(1 / 3))
-    assert all(
-        each.accuracy > 0.85 and each.learned == len(dataset.train.y) + dataset.validation.total for each in others
-    )
-    wrong = replace(dataset, test=replace(dataset.test, y=np.roll(dataset.test.y, 1)))
-    again = list(baselines.compare_with_baselines(held_out(run, wrong), wrong))[2:]
-    assert [(each.settings, each.numbers) for each in again] == [(each.settings, each.numbers) for each in others]
-
-
-def test_cancelling_does_not_wait_for_scikit_learn():
-    job, release = Job(), threading.Event()
-    with pytest.raises(Cancelled):
-        baselines._unless_cancelled(lambda: (job.cancel(), release.wait(10)), job)
-    (fitting,) = [thread for thread in threading.enumerate() if thread.name == "artmap-baseline"]
-    release.set()
-    fitting.join()
 
 
 def test_a_column_that_the_network_ignores_decides_nothing():

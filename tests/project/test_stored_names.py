@@ -34,6 +34,8 @@ RECORDS = {
     "Profiles": "rows categories octiles",
     "Profile": "rows right covered traits",
     "Trait": "column phrase share elsewhere",
+    "Fold": "classifier rows accuracy",
+    "CrossValidation": "classes scores folds separate_test",
     "Calibration": "sharpness offsets",
     "Decision": "rule positive shifts costs certainty",
     "Run": "plan settings history outcome chosen classifier validation test seconds schema split caveats",

@@ -18,6 +18,7 @@ from artmap_studio.data.words import quoted
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui.runtime.tasks import Task
 from artmap_studio.gui.state.arranger import Arranger
+from artmap_studio.gui.state.cross_validator import CrossValidator
 from artmap_studio.gui.state.run_controller import Live, RunController
 from artmap_studio.gui.state.session import KeptRun, Model, Session
 from artmap_studio.gui.text import categories
@@ -54,6 +55,11 @@ class Studio(QObject):
         self.loading = Task(self)  # whatever is about to replace the data, so no run starts meanwhile
         self.preparing = Task(self)  # the current run's dataset
         self.picking = Task(self)  # finishing another network of a run's front
+        self.cross_validator = CrossValidator(self)
+        self.cross_validator.finished.connect(self._keep_folds)
+        self.run_controller.changed.connect(self._inform_cross_validator)
+        self.runs_changed.connect(self._inform_cross_validator)
+        self.current_changed.connect(self._inform_cross_validator)
         self.arranger = Arranger(self)
         self.arranger.changed.connect(self.arranged)
         self.arranger.said.connect(self.said)
@@ -191,6 +197,13 @@ class Studio(QObject):
 
     def _keep(self, run: Run, live: Live) -> None:
         self.become(self.session.with_run(run, live.sources), live.dataset)
+
+    def _inform_cross_validator(self) -> None:
+        self.cross_validator.follow(self.runs, self.current if self.run_controller.state == "idle" else None)
+
+    def _keep_folds(self, kept: KeptRun, asked: bool) -> None:
+        """Folds that nobody asked for would be made again, so they are no reason to ask about saving."""
+        self.become(replace(self.session.with_changed_run(kept), dirty=asked or self.session.dirty))
 
     def _load_dataset(self, kept: KeptRun | None, dataset: Dataset | None) -> None:
         self.preparing.cancel()

@@ -19,8 +19,7 @@ from artmap_studio.data.generators.catalogue import GENERATORS, GeneratorSetting
 from artmap_studio.data.generators.examples import EXAMPLES
 from artmap_studio.data.reading import read_table, table_from_text
 from artmap_studio.data.writing import write_table
-from artmap_studio.evaluate.baselines import compare_with_baselines
-from artmap_studio.evaluate.held_out import held_out
+from artmap_studio.evaluate.baselines.comparison import compare_on_test_rows
 from artmap_studio.evolution.settings import METHODS, Settings
 from artmap_studio.experiments.comparison import comparison
 from artmap_studio.experiments.datasets import from_words
@@ -179,8 +178,9 @@ class _Checks:
         kept, dataset = self._studio.current, self._studio.dataset
         _require(kept and dataset, "a run")
         if kept and dataset:
-            found = list(compare_with_baselines(held_out(kept.run, dataset), dataset))
-            _require(sum(each.accuracy >= _FLOOR for each in found) == 4, "all but the majority class to learn")
+            *_, comparison = compare_on_test_rows(kept.run, dataset)
+            learned = sum(each.scores.accuracy >= _FLOOR for each in comparison.entrants)
+            _require(learned == len(comparison.entrants) - 1 == 6, "all but the majority class to learn")
 
     def save_and_reopen_a_project(self) -> None:
         def contents() -> list[object]:

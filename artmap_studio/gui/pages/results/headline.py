@@ -3,13 +3,16 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from artmap_studio.evaluate.parts import judged_rows, judged_scores
+from artmap_studio.evaluate.comparing import reuse_text
+from artmap_studio.evaluate.parts import leading_folds, leading_rows, leading_scores
+from artmap_studio.evaluate.statements import units_text
 from artmap_studio.evaluate.verdict import verdict
 from artmap_studio.evolution.settings import SHAPES
 from artmap_studio.gui.text import categories, percent, tip
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.model.run import Run
 
+_MANY_RUNS = 4  # on the same test rows, from which that is said in the open
 _MOST_CAVEATS = 3  # more are in the tooltip
 
 
@@ -46,18 +49,20 @@ class Headline(Card):
         for label in (self.answer, self.guessing):
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
 
-    def show_run(self, run: Run) -> None:
-        said, scores = verdict(run), judged_scores(run)
+    def show_run(self, run: Run, tested: int = 1) -> None:
+        """`tested` is how many runs have been scored on its test rows."""
+        said, scores = verdict(run), leading_scores(run)
         self.answer.setText(said.answer)
         self.answer.set_tone("text" if said.useful else "warning")
         self.guessing.setText(said.against_guessing)
+        counting = f", which counts {units}" if (units := units_text(scores, run.split)) else ""
         self.accuracy.show_figure(
             "Accuracy", percent(scores.accuracy), "{} to {}".format(*map(percent, scores.interval)),
-            f"The share that is right of {judged_rows(run)}, and its 95% interval. If all classes count equally "
-            f"(balanced accuracy), it is {percent(scores.balanced_accuracy)}.",
+            f"The share that is right of {leading_rows(run)}, and its 95% interval{counting}. If all classes count "
+            f"equally (balanced accuracy), it is {percent(scores.balanced_accuracy)}. {reuse_text(tested)}",
         )  # fmt: skip
         self._show_size(run)
-        caveats = caveats_of(run)
+        caveats = caveats_of(run) + [reuse_text(tested)] * (tested >= _MANY_RUNS)
         self.caveats.setText("\n".join(caveats[:_MOST_CAVEATS]))
         self.caveats.setToolTip(tip("\n".join(caveats)))
         self.caveats.setVisible(bool(caveats))
@@ -80,7 +85,7 @@ class Headline(Card):
 def caveats_of(run: Run) -> list[str]:
     """Sentences that must be read with the figures, the weightiest first."""
     caveats = []
-    if not run.test:
+    if not run.test and not leading_folds(run):
         caveats.append("There is no test set, so these figures may flatter: the validation rows guided the search.")
     if run.stopped:
         caveats.append(run.reason)

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from artmap_studio.data.words import listed, quoted
+from artmap_studio.evaluate.comparing import times_tested
 from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.pages.results.export_dialog import ExportDialog
 from artmap_studio.gui.pages.results.headline import Headline
@@ -141,7 +142,7 @@ class ResultsPage(QWidget):
         kept, dataset = self._studio.current, self._studio.dataset
         subject = self._subject = Subject(kept.run, kept.sources, dataset) if kept and dataset else None
         for name, view in list(self._views.items()):
-            if kept and (not isinstance(view, View) or (subject and view.follow(subject))):
+            if kept and (not isinstance(view, View) or (subject and view.keep_for(subject))):
                 continue
             if self._stack.currentWidget() is view:
                 self._stack.setCurrentWidget(self._waiting)
@@ -167,7 +168,8 @@ class ResultsPage(QWidget):
                 self.run_picker.addItem(one_line(each.name, 30), each.number)
             self.run_picker.setCurrentIndex(self.run_picker.findData(kept.number))
         self.about.setText(f"Predicts {kept.run.plan.target} in {kept.sources.table.name}")
-        self.headline.show_run(kept.run)
+        pair = kept.run, kept.sources
+        self.headline.show_run(kept.run, times_tested(pair, [(each.run, each.sources) for each in self._studio.runs]))
         self._offer_views()
         self._waiting.text.setText("" if dataset else "Preparing this run's rows…")
         if self._stack.currentWidget() is not self._views.get(self._name):

@@ -11,6 +11,7 @@ from artmap_studio.gui.pages.results.decides.map import MapView
 from artmap_studio.gui.pages.results.decides.profiles import ProfilesView
 from artmap_studio.gui.pages.results.decides.why import WhyView
 from artmap_studio.gui.pages.results.trust.classes import ClassesView
+from artmap_studio.gui.pages.results.trust.cross_validation import CrossValidationView
 from artmap_studio.gui.pages.results.trust.mistakes import MistakesView
 from artmap_studio.gui.pages.results.view import View
 from artmap_studio.model.run import Run
@@ -27,7 +28,8 @@ class Entry:
     question: str
     title: str
     help: str
-    kind: type[View] | type[RunsView] | type[ModelsView]  # a View has one run; the others follow the whole session
+    # A View has one run; the others follow the whole session.
+    kind: type[View | RunsView | ModelsView | CrossValidationView]
     applies: Callable[[Run], bool] = lambda run: True
 
 
@@ -35,6 +37,7 @@ class Entry:
 VIEWS = {
     "mistakes": Entry("trust", "Mistakes", "The confusion matrix, and the rows behind it", MistakesView),
     "classes": Entry("trust", "Classes", "Sensitivity, precision, ROC curves and calibration", ClassesView),
+    "folds": Entry("trust", "Cross-validation", "Steadier figures, from repeating the run", CrossValidationView),
     "profiles": Entry(
         "decides",
         "Profiles",

@@ -38,6 +38,13 @@ class View(QWidget):
         self.body.setContentsMargins(0, theme.GAP, 0, 0)
         self.body.setSpacing(theme.GAP // 2)
 
+    def keep_for(self, subject: Subject) -> bool:
+        """Whether it can stay. A run that has only gained its cross-validation gives every answer as it did."""
+        if subject.run.classifier is not self.subject.run.classifier or subject.dataset is not self.subject.dataset:
+            return self.follow(subject)
+        self.subject = subject
+        return True
+
     def follow(self, subject: Subject) -> bool:
         """The run has been replaced. A view that has brought itself up to date says so, and is kept."""
         return False

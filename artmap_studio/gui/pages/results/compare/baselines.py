@@ -1,59 +1,65 @@
-"""Is this good? The network beside familiar classifiers."""
+"""Is this good? The model beside familiar classifiers, by one measure."""
 
 import math
-from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 import pyqtgraph as pg
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QStackedWidget
 
 from artmap_studio.base.job import Job
-from artmap_studio.data.words import listed
-from artmap_studio.evaluate.baselines import NETWORK, Baseline, compare_with_baselines
-from artmap_studio.evaluate.held_out import held_out
-from artmap_studio.evaluate.parts import judged_part, judged_rows
+from artmap_studio.evaluate.baselines.comparison import Comparison, Entrant, compare_in_folds, compare_on_test_rows
+from artmap_studio.evaluate.baselines.wording import LEADS, conclusion, conditions
+from artmap_studio.evaluate.parts import leading_folds
+from artmap_studio.evaluate.statements import capitalised, estimate_text, figure_text
+from artmap_studio.evaluate.verdict import positive_class
 from artmap_studio.gui import theme
-from artmap_studio.gui.pages.results.view import Subject, View, above
-from artmap_studio.gui.text import percent, percent_tick
+from artmap_studio.gui.pages.results.view import Subject, View, beside
+from artmap_studio.gui.text import percent_tick, tip, without_flags
 from artmap_studio.gui.widgets.basics import BusyBar, Card, EmptyState, Label
 from artmap_studio.gui.widgets.grid import Field, Grid
 from artmap_studio.gui.widgets.plots.plot import Plot
-from artmap_studio.model.run import Run
+from artmap_studio.model.scores import MEASURES
 
-_known: WeakKeyDictionary[Run, list[Baseline]] = WeakKeyDictionary()  # so that going back to a run costs nothing
-_LEADS = {1: "Better", 0: "No clear difference", -1: "Worse"}
+# By a run's classifier or its cross-validation, so that going back to a run costs nothing.
+_known: WeakKeyDictionary[object, Comparison] = WeakKeyDictionary()
 
 
 class TradePlot(Plot):
-    def __init__(self, part: str) -> None:
-        super().__init__("Higher is more accurate; further left is smaller", "Numbers stored", f"On {part} rows")
-        self._found: Sequence[Baseline] = ()
-        self.up.written = percent_tick
+    def __init__(self) -> None:
+        super().__init__("Higher is better; further left is smaller", "Numbers stored", "")
+        self._comparison: Comparison | None = None
         self.across.whole, self.across.written = True, lambda power: f"{10**power:,.0f}"
 
-    def show_found(self, found: Sequence[Baseline]) -> None:
-        """Without the commonest class, which would squeeze the others together."""
-        self._found = [*found[:1], *found[2:]]
+    def show_comparison(self, comparison: Comparison | None) -> None:
+        self._comparison = comparison
         self.restyle()
 
     def restyle(self) -> None:
-        colours, points = theme.colours(), [(math.log10(each.numbers), each.accuracy) for each in self._found]
+        """Without the commonest class, which would squeeze the others together."""
         self.item.clear()
-        for each, (across, up) in zip(self._found, points, strict=True):
-            ours = each.name == NETWORK
-            colour = colours.accent if ours else colours.muted
-            name = pg.TextItem(each.name, colour, anchor=(1.12, 0.5) if ours else (-0.12, 0.5))
-            name.setFont(theme.font(bold=ours))
-            name.setPos(across, up)
-            self.item.addItem(name)
-            self.item.addItem(pg.ScatterPlotItem([across], [up], size=14 if ours else 10, brush=colour, pen=None))
-        if points:
-            sizes, accuracies = zip(*points, strict=True)
-            across_range, up_range = (
-                (min(sizes) - 0.8, max(sizes) + 0.8),
-                (min(accuracies) - 0.01, max(accuracies) + 0.01),
-            )
-            self.item.setRange(xRange=across_range, yRange=up_range, padding=0.08)
+        if (comparison := self._comparison) is None:
+            return
+        measure, colours, (ours, *others) = comparison.measure, theme.colours(), comparison.entrants
+        self.set_labels("Numbers stored", capitalised(MEASURES[measure]))
+        self.up.written = "{:.6g}".format if measure == "auc" else percent_tick
+        shown = [each for each in (ours, *others[1:]) if each.scores.estimate(measure).known]
+        if not shown:
+            return
+        sizes, estimates = [math.log10(each.numbers) for each in shown], [e.scores.estimate(measure) for e in shown]
+        low, high = min(each.low for each in estimates), max(each.high for each in estimates)
+        for each, across, (value, bottom, top) in zip(shown, sizes, estimates, strict=True):
+            colour = colours.accent if each is ours else colours.muted
+            name = pg.TextItem(
+                each.name, colour, anchor=(1.05, 0.5), angle=90
+            )  # upright names do not run into each other
+            name.setFont(theme.font(0.9, bold=each is ours))
+            name.setPos(across, bottom)
+            bar = pg.PlotCurveItem([across] * 2, [bottom, top], pen=pg.mkPen(theme.faded(colour, 0.5), width=2))
+            dot = pg.ScatterPlotItem([across], [value], size=13 if each is ours else 9, brush=colour, pen=None)
+            for item in (name, bar, dot):
+                self.item.addItem(item)
+        up_range = (low - 0.7 * (high - low), high)  # with room for the names
+        self.item.setRange(xRange=(min(sizes) - 0.3, max(sizes) + 0.3), yRange=up_range, padding=0.04)
 
 
 class BaselinesView(View):
@@ -61,91 +67,98 @@ class BaselinesView(View):
 
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
-        self._found: list[Baseline] = []  # the worker adds to this, and each report of progress redraws it
-        self.verdict, self.note = Label("", scale=1.25, bold=True, wrap=True), Label("", "muted", scale=0.9, wrap=True)
-        self.grid, self._card = Grid("Comparison", selectable=False), Card()
+        self._steps: list[Comparison] = []  # the worker adds to this, and each report of progress redraws the last
+        self._drawn: Comparison | None = None
+        self.verdict, self.note = Label("", scale=1.1, bold=True, wrap=True), Label("", "muted", scale=0.9, wrap=True)
+        self.grid, self.plot, card = Grid("Comparison", selectable=False), TradePlot(), Card()
+        self.in_folds = QCheckBox("In the folds")
+        self.in_folds.setToolTip(tip("Compare in each fold of this run's cross-validation, and not on its test rows."))
         self.stopped = EmptyState("The comparison was stopped", "", "Compare again", self._start)
-        self.busy, self._stack = BusyBar(self.task), QStackedWidget()
-        self._card.body.addWidget(self.verdict)
-        self._card.body.addWidget(self.grid, 1)
-        self.plot = TradePlot(judged_part(subject.run))
-        self._card.body.addWidget(self.note)
-        self._stack.addWidget(above((self._card, 1), (self.plot, 1)))
+        self.busy, self._stack, top = BusyBar(self.task), QStackedWidget(), QHBoxLayout()
+        top.addWidget(self.verdict, 1)
+        top.addWidget(self.in_folds)
+        card.body.addLayout(top)
+        card.body.addWidget(self.grid, 1)
+        card.body.addWidget(self.note)
+        self._stack.addWidget(beside((card, 7), (self.plot, 3)))
         self._stack.addWidget(self.stopped)
         self.fill(self._stack)
         self.busy.cancel.clicked.connect(self._on_cancel)
         self.task.progress.connect(self._list)
-        if subject.run in _known:
-            self._finish(_known[subject.run])
-        else:
-            self._start()
+        self.in_folds.clicked.connect(self._start)
+        self.in_folds.setChecked(leading_folds(subject.run) is not None)
+        self._start()
+
+    def keep_for(self, subject: Subject) -> bool:
+        """When folds arrive, it is made anew, so as to compare in them if they lead."""
+        return subject.run.cross_validation is self.subject.run.cross_validation and super().keep_for(subject)
 
     def _start(self) -> None:
-        self._found = found = list[Baseline]()
+        subject, run = self.subject, self.subject.run
+        self.in_folds.setEnabled(run.cross_validation is not None)
+        self._steps = steps = list[Comparison]()
         self._stack.setCurrentIndex(0)
-        self.verdict.setText("Trying other classifiers on the same rows…")
-        subject = self.subject
-        self.task.start(lambda job: _compare(subject, found, job), self._finish, lambda e: self.verdict.setText(str(e)))
+        in_folds = self.in_folds.isChecked()
+        key = run.cross_validation if in_folds else run.classifier
+
+        def work(job: Job) -> Comparison:
+            if in_folds:
+                return compare_in_folds(subject.run, subject.sources, job)
+            for comparison in compare_on_test_rows(subject.run, subject.dataset, job):
+                steps.append(comparison)
+            return steps[-1]
+
+        def finish(comparison: Comparison) -> None:
+            _known[key], self._steps = comparison, [comparison]
+            self._list()
+            self.verdict.setText(conclusion(comparison))
+            self.note.setText(conditions(comparison))
+
+        if key in _known:
+            self.task.cancel()
+            finish(_known[key])
+        else:
+            self.verdict.setText("Trying other classifiers on the same rows…")
+            self.note.setText("")
+            self.task.start(work, finish, lambda error: self.verdict.setText(without_flags(error)))
 
     def _on_cancel(self) -> None:
         self._stack.setCurrentWidget(self.stopped)
 
-    def _finish(self, found: list[Baseline]) -> None:
-        run = self.subject.run
-        self._found = _known[run] = found
-        self._list()
-        self.verdict.setText(verdict(found))
-        note = f"All are judged on {judged_rows(run, found[0].judged)}. The others come from scikit-learn. They get "
-        note += "the same columns and learn from the same rows as the network"
-        sampled = [f"{each.name}, {each.learned:,}" for each in found if each.learned < found[0].learned]
-        note += f", or from a sample to keep the wait short ({'; '.join(sampled)})" if sampled else ""
-        self.note.setText(note + (", and would do better with all of them." if sampled else "."))
-
     def _list(self) -> None:
-        found = list(self._found)
-        ours = found[0].numbers if found else 1
-        fields = [
+        comparison = self._steps[-1] if self._steps else None
+        if comparison is not self._drawn:
+            self._drawn = comparison
+            self.grid.show_items(*((comparison.entrants, self._fields(comparison)) if comparison else ((), ())))
+            self.plot.show_comparison(comparison)
+
+    def _fields(self, comparison: Comparison) -> list[Field]:
+        measure, ours = comparison.measure, comparison.entrants[0]
+        return [
             Field("Classifier", lambda each: each.name),
-            Field("Accuracy", lambda each: percent(each.accuracy), "", True, bar=lambda each: each.accuracy),
             Field(
-                "Balanced", lambda each: percent(each.balanced_accuracy), "Balanced accuracy: the mean of each "
-                "class's recall.", True,
+                capitalised(MEASURES[measure]), lambda each: estimate_text(each.scores.estimate(measure), measure),
+                "With its 95% interval. The verdict and the plot go by this measure.", True,
             ),
             Field(
-                "Against the network", lambda each: "" if each.name == NETWORK else _LEADS[each.lead],
-                "Whether the gap is larger than chance would give on these rows (McNemar's test at 5%).",
+                f"Against the {comparison.noun}", lambda each: "" if each is ours else LEADS[each.lead],
+                "Whether the gap is larger than chance would give on these rows, by a paired test at 5%.",
             ),
-            Field("Size", lambda each: each.parts),
-            Field(
-                "Numbers stored", lambda each: f"{each.numbers:,}{_times(each.numbers / ours)}",
-                "A size that compares across kinds.", True,
-            ),
-            Field("Settings", lambda each: each.settings, stretch=True),
+            *self._at_the_cutoff(comparison),
+            Field("Size", lambda each: f"{each.size}. {each.settings}", "Hover to read it all.", stretch=True),
         ]  # fmt: skip
-        self.grid.show_items(found, fields)
-        self.plot.show_found(found)
 
+    def _at_the_cutoff(self, comparison: Comparison) -> list[Field]:
+        """What each model finds, and at what price, where a cut-off was chosen."""
+        run = self.subject.run
+        if comparison.measure != "auc" or len(comparison.entrants[0].scores.confusion) != len(run.classifier.classes):
+            return []
+        positive = positive_class(run)
 
-def verdict(found: Sequence[Baseline]) -> str:
-    """`found` is the network, the commonest class and then the others."""
-    _, guess, *others = found
-    if guess.lead >= 0:
-        return "This network does not clearly beat always guessing the commonest class."
-    names = {lead: listed([_named(each.name) for each in others if each.lead == lead]) for lead in _LEADS}
-    claims = {-1: "more accurate than", 0: "about as accurate as", 1: "less accurate than"}
-    return f"This network is {', and '.join(f'{claims[lead]} {names[lead]}' for lead in claims if names[lead])}."
+        def field(title: str, measure: str) -> Field:
+            def text(each: Entrant) -> str:
+                return figure_text(each.scores.by_class(measure)[positive].value)
 
+            return Field(title, text, f"For {run.classifier.classes[positive]}, at each model's own cut-off.", True)
 
-def _named(name: str) -> str:
-    return f"the {name if name.isupper() else name.lower()}"
-
-
-def _times(ratio: float) -> str:
-    return f" ({ratio:,.0f} ×)" if ratio >= 2 else ""
-
-
-def _compare(subject: Subject, found: list[Baseline], job: Job) -> list[Baseline]:
-    held, settings = held_out(subject.run, subject.dataset, job), subject.run.settings
-    for each in compare_with_baselines(held, subject.dataset, settings.balances, settings.seed, job):
-        found.append(each)
-    return found
+        return [field("Sensitivity", "sensitivity"), field("Precision", "ppv")]

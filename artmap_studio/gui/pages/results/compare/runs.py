@@ -9,22 +9,29 @@ from PySide6.QtCore import QItemSelectionModel, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from artmap_studio.data.words import counted, quoted
-from artmap_studio.evaluate.comparing import differences, same_rows
+from artmap_studio.checklist.lists import length, length_text
+from artmap_studio.data.words import counted, listed, quoted
+from artmap_studio.evaluate.comparing import differences, reuse_text, same_rows
 from artmap_studio.evaluate.parts import judged_part, judged_scores
+from artmap_studio.evaluate.statements import figure_text
 from artmap_studio.evolution.settings import METHODS, SHAPES
 from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.pages.results.view import above, beside
 from artmap_studio.gui.runtime.idle_queue import in_turn
 from artmap_studio.gui.state.session import KeptRun
 from artmap_studio.gui.state.studio import Studio
-from artmap_studio.gui.text import percent, percent_tick
+from artmap_studio.gui.text import categories, percent_tick
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.gui.widgets.grid import Field, Grid
 from artmap_studio.gui.widgets.plots.front_plot import FrontPlot
 from artmap_studio.gui.widgets.plots.plot import Plot
 
 _MOST_COMPARED = 6
+
+
+def _search_measure(kept: KeptRun) -> str:
+    """What the accuracies in a run's history and front are."""
+    return "Balanced accuracy, validation" if kept.run.settings.balances else "Accuracy, validation"
 
 
 class CurvesPlot(Plot):
@@ -35,8 +42,9 @@ class CurvesPlot(Plot):
         self._ends = pg.ScatterPlotItem(size=6, pen=None)
         self.item.addItem(self._ends)
 
-    def show_runs(self, runs: Sequence[KeptRun]) -> None:
+    def show_runs(self, runs: Sequence[KeptRun], measure: str) -> None:
         """In the colours of FrontPlot's overlays. A run that tried families in turn has a gap between them."""
+        self.set_labels("Generation or check", measure)
         self.clear_curves()
         self._ends.clear()
         legend = [(kept.name, theme.class_colour(place + 1)) for place, kept in enumerate(runs)]
@@ -58,6 +66,8 @@ class RunsView(QWidget):
         super().__init__()
         self._studio, self._listed = studio, tuple[Any, ...]()
         self._compared: list[KeptRun] = []
+        self._plotted: list[KeptRun] = []  # those of them whose searches went by one measure
+        self._measure = ""
         self._wanted = 0  # to be compared, which can be more than there is room for
         self.grid, self.differences = Grid("Runs"), Grid("What differs", selectable=False)
         self.fronts, self.curves = FrontPlot(), CurvesPlot()
@@ -111,25 +121,46 @@ class RunsView(QWidget):
         self._compare()
 
     def _fields(self, current: KeptRun | None) -> list[Field]:
-        def accuracy(kept: KeptRun) -> float:
-            return judged_scores(kept.run).accuracy
+        def figure(title: str, measure: str, help: str) -> Field:
+            def value(kept: KeptRun) -> float:
+                return judged_scores(kept.run).estimate(measure).value
+
+            return Field(title, lambda kept: figure_text(value(kept), measure), help, True, key=value)
+
+        def in_folds(kept: KeptRun) -> str:
+            found = kept.run.cross_validation
+            return figure_text(found.scores.accuracy) if found else ""
 
         def size(kept: KeptRun) -> int:
-            return kept.run.classifier.network.size
+            return sum(map(length, kept.run.classifier.networks))
+
+        def size_text(kept: KeptRun) -> str:
+            classifier = kept.run.classifier
+            return length_text(classifier.network) if classifier.checklist else categories(classifier.size)
+
+        def shape(kept: KeptRun) -> str:
+            networks = kept.run.classifier.networks
+            if len(networks) > 1:
+                return f"{len(networks)} voters"
+            return SHAPES[networks[0].family_name]
 
         def rows(kept: KeptRun) -> str:
             return counted(judged_scores(kept.run).rows, f"{judged_part(kept.run)} row")
 
+        folded = any(map(in_folds, self._studio.runs))
         return [
             Field(
                 "Name", lambda kept: kept.name, "Its colour is that of its curves below.", stretch=True,
                 colour=self.colour, key=lambda kept: kept.number,
                 edited=lambda kept, name: self._studio.rename_run(kept.number, name),
             ),
-            Field("Accuracy", lambda kept: percent(accuracy(kept)), numeric=True, key=accuracy),
-            Field("On", rows, "Rows that the network had not learned from."),
-            Field("Categories", lambda kept: f"{size(kept):,}", numeric=True, key=size),
-            Field("Shape", lambda kept: SHAPES[kept.run.classifier.network.family_name]),
+            figure("Accuracy", "accuracy", "The share of rows that were right."),
+            figure("Balanced", "balanced_accuracy", "Balanced accuracy: the mean of the classes' sensitivities."),
+            figure("AUC", "auc", "The area under the ROC curve, which no cut-off changes."),
+            Field("On", rows, "The rows behind those three figures. The model had not learned from them."),
+            *[Field("In folds", in_folds, "The cross-validated accuracy.", True)] * folded,
+            Field("Size", size_text, numeric=True, key=size),
+            Field("Shape", shape),
             Field("Method", lambda kept: METHODS[kept.run.settings.method] + " (stopped)" * kept.run.stopped),
             Field("Target", lambda kept: kept.run.plan.target),
             Field("Time", lambda kept: f"{kept.run.seconds.total:,.2f} s", "", True, key=lambda k: k.run.seconds.total),
@@ -137,8 +168,8 @@ class RunsView(QWidget):
         ]  # fmt: skip
 
     def colour(self, kept: KeptRun) -> QColor:
-        """A run that is not among those compared has none."""
-        return theme.class_colour(self._compared.index(kept) + 1) if kept in self._compared else QColor(0, 0, 0, 0)
+        """A run that is not in the plots has none."""
+        return theme.class_colour(self._plotted.index(kept) + 1) if kept in self._plotted else QColor(0, 0, 0, 0)
 
     def _compare(self) -> None:
         selected = self.grid.selected
@@ -147,15 +178,20 @@ class RunsView(QWidget):
         self.delete_button.setEnabled(bool(selected))
         wanted = sorted(selected if len(selected) > 1 else self.grid.items, key=lambda kept: kept.number)
         self._compared, self._wanted = wanted[-_MOST_COMPARED:], len(wanted)
+        first = [kept for kept in self._compared if kept is self._studio.current] or self._compared[-1:]
+        self._measure = _search_measure(first[0]) if first else ""
+        self._plotted = [kept for kept in self._compared if _search_measure(kept) == self._measure]
         self.grid.viewport().update()
         for step in (self._draw_fronts, self._draw_curves, self._list_differences):
             in_turn(step)
 
     def _draw_fronts(self) -> None:
-        self.fronts.set_overlays([(kept.name, kept.run.outcome.front) for kept in self._compared])
+        kinds = {"conditions" if kept.run.classifier.checklist else "categories" for kept in self._plotted}
+        self.fronts.set_labels(" or ".join(sorted(kinds)).capitalize(), self._measure)
+        self.fronts.set_overlays([(kept.name, kept.run.outcome.front) for kept in self._plotted])
 
     def _draw_curves(self) -> None:
-        self.curves.show_runs(self._compared)
+        self.curves.show_runs(self._plotted, self._measure)
 
     def _list_differences(self) -> None:
         runs = self._compared
@@ -165,10 +201,13 @@ class RunsView(QWidget):
         found = differences(pairs)
         self.differences.show_items(found, fields if found else ())
         alike = same_rows(pairs)
+        unplotted = listed([quoted(kept.name) for kept in runs if kept not in self._plotted])
         notes = {
             "Start another run to compare it with this one.": len(runs) < 2,
             "Nothing: the data and settings are the same.": len(runs) > 1 and not found,
             "These runs were judged on different rows, so their accuracies do not compare exactly.": not alike,
+            f"Not plotted, as the search went by another measure: {unplotted}.": bool(unplotted),
+            reuse_text(len(runs)): alike and len(runs) > 1 and runs[0].run.test is not None,
             f"The latest {_MOST_COMPARED} are compared.": len(runs) < self._wanted,
         }
         self.note.setText(" ".join(note for note, applies in notes.items() if applies))

@@ -1,0 +1,1 @@
+"""A model beside familiar classifiers from scikit-learn, which is imported only when they are asked for."""
