@@ -228,7 +228,7 @@ def _are_notes(strays: pl.Series, numbers: np.ndarray) -> bool:
     numbers = numbers[~np.isnan(numbers)]
     if strays.n_unique() <= 10:
         return 3 * len(numbers) >= len(strays)
-    if len(numbers) < len(strays) or 4 * strays.str.contains(WITH_UNIT).sum() > len(numbers):
+    if len(numbers) < len(strays) or 5 * strays.str.contains(WITH_UNIT).sum() > len(numbers):
         return False
     return bool(2 * strays.str.contains(r"\p{Ll}{2}|^\D*$").sum() > len(strays) or np.mean(numbers % 1 != 0) > 0.5)
 

@@ -11,13 +11,14 @@ from artmap_studio.data.caveats import Caveat
 from artmap_studio.data.encoding.encoder import Encoder
 from artmap_studio.data.encoding.fitting import fit_encoder, tally
 from artmap_studio.data.encoding.scaling import Scaling
-from artmap_studio.data.limits import MAX_ENCODED
+from artmap_studio.data.limits import MAX_ENCODED, check_room
 from artmap_studio.data.schema.columns import Schema
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.splitting.split import PARTS, Account, Sources, Split, labelled_rows
 from artmap_studio.data.table import Table
-from artmap_studio.data.words import label_key, listed, match, natural_order, quoted
+from artmap_studio.data.words import listed, match_classes, natural_order, quoted
 
+_FEATURE_BYTES = 12  # a float32, and the copies that training makes of it
 __all__ = ["Account", "Dataset", "Part", "Sources", "Split", "class_indices", "encode", "labelled_rows", "prepare"]
 
 
@@ -75,9 +76,9 @@ def prepare(
 
 
 def class_indices(table: Table, target: str, classes: tuple[str, ...]) -> np.ndarray:
-    """Each row's place in `classes` as int32, or -1. "YES" is "yes" and "1.0" is "1", unless both are classes."""
+    """Each row's place in `classes` as int32, or -1. See `words.match_classes`."""
     labels = table.column(target).labels
-    return np.array(match(labels.values, classes, label_key), np.int32)[labels.codes]
+    return np.array(match_classes(labels.values, classes), np.int32)[labels.codes]
 
 
 def encode(arranged: Arrangement, scaling: Scaling = "minmax", job: Job | None = None) -> Dataset:
@@ -92,9 +93,24 @@ def encode(arranged: Arrangement, scaling: Scaling = "minmax", job: Job | None =
             f"{split.account.read:,} rows of {len(encoder.features):,} features make {size:,} numbers; the limit is "
             f"{MAX_ENCODED:,}. Use fewer rows, or set aside columns with many categories."
         )
+    check_room(f"Training on {sources.table.name}", size=size * _FEATURE_BYTES)
     for other in filter(None, (sources.validation, sources.test)):
         encoder.check_numbers(other)
-    return encode_with(arranged, classes, encoder, job)
+    dataset = encode_with(arranged, classes, encoder, job)
+    _check_labels(sources.of("validation"), "validation", dataset.validation, dataset)
+    if sources.test:
+        _check_labels(sources.test, "test", dataset.test, dataset)
+    return dataset
+
+
+def _check_labels(table: Table, name: str, part: Part, dataset: Dataset) -> None:
+    if not len(part.rows):
+        found = tally(table.column(dataset.target).labels, part.unknown_rows, merge_case=False)
+        ours, theirs = (listed(list(map(quoted, labels))) for labels in (dataset.classes, found))
+        raise UserError(
+            f"No {name} row of {table.name} has one of the training rows' classes ({ours}). "
+            f"They have {theirs or 'no label'}."
+        )
 
 
 def encode_with(arranged: Arrangement, classes: tuple[str, ...], encoder: Encoder, job: Job | None = None) -> Dataset:
@@ -111,10 +127,5 @@ def encode_with(arranged: Arrangement, classes: tuple[str, ...], encoder: Encode
 
     train = part("train")
     validation = train if split.validation is split.train else part("validation")
-    if not len(validation.rows):
-        raise UserError(
-            f"No validation row of {sources.of('validation').name} has one of the training rows' classes "
-            f"({listed([quoted(label) for label in classes])})."
-        )
     parts = train, validation, part("test")
     return Dataset(schema.target, classes, encoder, *parts, arranged.plan, schema, split, arranged.caveats)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from artmap_studio.base.errors import UserError
-from artmap_studio.data.words import as_in_column, quoted
+from artmap_studio.data.words import quoted
 
 LIMIT_SIGNS = ("<=", ">=", "<", ">", "≤", "≥")
 DURATION = r"^(-?)([0-9]{1,6}):([0-5][0-9])(?::([0-5][0-9]))?(?:[.,]([0-9]+))?$"
@@ -21,9 +21,9 @@ class Notation:
     duration: int = 0  # 2 for 7:50 and 3 for 1:07:50, which count in base 60 from the right; else 0
 
     def shown(self, number: float, percent: bool, digits: Callable[[float], str]) -> str:
-        """As the column's cells have it."""
+        """As the column's cells have it. A column of percentages holds them as fractions."""
         if not self.duration:
-            return " ".join([as_in_column(number, percent, digits), *self.units[:1]])
+            return " ".join([f"{digits(100 * number)}%" if percent else digits(number), *self.units[:1]])
         text = digits(abs(number))
         decimals = 0 if "e" in text else len(text.partition(".")[2])
         minutes, seconds = divmod(round(abs(number), decimals), 60)

@@ -54,6 +54,14 @@ def match(texts: Iterable[str], known: Sequence[str], key: Callable[[str], str])
     return [exact[text] if text in exact else loose.get(key(text), -1) for text in texts]
 
 
+def match_classes(labels: Sequence[str], classes: Sequence[str]) -> list[int]:
+    """Each label's place in `classes`, or -1. "YES" and "yes." are "yes", and "1.0" is "1", unless both are classes."""
+    undotted = match(labels, classes, lambda text: label_key(text.removesuffix(".") or text))
+    return [
+        place if place >= 0 else other for place, other in zip(match(labels, classes, label_key), undotted, strict=True)
+    ]
+
+
 def natural_order(text: str) -> tuple[object, ...]:
     """A sort key that puts -1 before 2 before 10, and c2 before c10."""
     if re.fullmatch(r"[-+]?[0-9]+([.,][0-9]+)?", text):
@@ -76,11 +84,6 @@ def listed(items: Sequence[str], most: int = 5) -> str:
     """ "a, b and c", or "a, b and 7 more"."""
     shown = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else list(items)
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
-
-
-def as_in_column(number: float, percent: bool, digits: Callable[[float], str] = "{:g}".format) -> str:
-    """A column whose cells are percentages holds them as fractions."""
-    return f"{digits(100 * number)}%" if percent else digits(number)
 
 
 def counted(count: int, noun: str) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QInputDialog, QLabel, QMessageBox, QWidget
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.files import check_output
@@ -86,6 +86,23 @@ def ask(
     box.exec()
     box.deleteLater()
     return next((value for button, value in buttons.items() if button is box.clickedButton()), None)
+
+
+def ask_text(parent: QWidget | None, question: str, text: str = "") -> str | None:
+    """One line, which starts as `text`. None if it is cancelled."""
+    if _scripts:
+        return _scripts[-1].answer(question)
+    box = QInputDialog(parent.window() if parent else None)
+    box.setWindowTitle(APP_NAME)
+    box.setLabelText(question)
+    box.setTextValue(text)
+    for label in box.findChildren(QLabel):
+        label.setTextFormat(Qt.TextFormat.PlainText)
+        label.setWordWrap(True)
+    box.resize(420, box.sizeHint().height())
+    answer = box.textValue() if box.exec() else None
+    box.deleteLater()
+    return answer
 
 
 def show_bug(error: BaseException) -> None:

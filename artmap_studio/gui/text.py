@@ -3,8 +3,6 @@
 import html
 import re
 
-from artmap_studio.data.words import as_in_column
-
 
 def tip(text: str) -> str:
     """For a tooltip, which then also wraps."""
@@ -45,5 +43,5 @@ def categories(count: int) -> str:
     return f"{count:,} {'category' if count == 1 else 'categories'}"
 
 
-def short_number(number: float, percent: bool = False) -> str:
-    return as_in_column(number, percent, lambda shown: f"{shown:.0f}" if 1e3 <= abs(shown) < 1e10 else f"{shown:.4g}")
+def short_number(number: float) -> str:
+    return f"{number:.0f}" if 1e3 <= abs(number) < 1e10 else f"{number:.4g}"

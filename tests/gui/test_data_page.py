@@ -312,7 +312,7 @@ def test_the_window_names_no_command_line_flags(page, driver, studio, script, fl
 def test_test_rows_decide_no_columns_type(driver, studio, tmp_path):
     def opened(name, worded):
         rows = (
-            f"{f'word {row}' if row in worded else row * 37 % 101 / 7},{row * 13 % 17},{'ab'[row % 2]}"
+            f"{f'{row} g' if row in worded else row * 37 % 101 / 7},{row * 13 % 17},{'ab'[row % 2]}"
             for row in range(100)
         )
         (tmp_path / name).write_text("\n".join(["size,age,class", *rows]), "utf-8")

@@ -8,6 +8,7 @@ from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from artmap_studio.data.generators.examples import EXAMPLES, Example
+from artmap_studio.data.options import FORMAT_NAMES
 from artmap_studio.gui import preferences, theme
 from artmap_studio.gui.runtime.idle_queue import in_turn
 from artmap_studio.gui.state.opening import Opening
@@ -74,8 +75,8 @@ class StartPage(QWidget):
         super().__init__()
         self.zone = DropZone(
             "Drop a spreadsheet here",
-            "One row for each case, and a column that holds its class. CSV, Excel, OpenDocument and ARFF files work,\n"
-            "and so does pasting cells. A saved project or model opens here too.",
+            f"One row for each case, and a column that holds its class.\nA {FORMAT_NAMES} file works.\n"
+            "So do pasted cells, and a saved project or model.",
             "Open a file…",
         )
         self.zone.dropped.connect(self.file_wanted)

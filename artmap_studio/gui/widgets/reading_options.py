@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSpinBox, QVBoxLayout, QWidget
 
-from artmap_studio.data.options import ENCODINGS, WORKBOOK_SUFFIXES, ReadOptions, Unread
+from artmap_studio.data.options import ENCODINGS, TYPED_SUFFIXES, WORKBOOK_SUFFIXES, ReadOptions, Unread
 from artmap_studio.gui import theme
 from artmap_studio.gui.text import button_text, tip, without_flags
 from artmap_studio.gui.widgets.basics import Card, Label
@@ -24,21 +24,28 @@ _DECLARED = {declared.name: declared for declared in ReadOptions.declarations()}
 _CHOICES = ("sheet", "separator", "decimal", "encoding")
 
 
-class _HeaderRow(QSpinBox):
-    """-1 stands for "detect", and 0 for no header."""
+class _Line(QSpinBox):
+    """A line of the file. Its minimum stands for "detect", and 0 for no header."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__()
         self.setKeyboardTracking(False)
         self.detected: int | None = None
-        self.setRange(-1, int(_DECLARED["header_row"].high or 0))
-        self.setAccessibleName("Header row")
+        self.setRange(int(_DECLARED[name].low or 0) - 1, int(_DECLARED[name].high or 0))
+        self.setAccessibleName(_DECLARED[name].label)
+        self.setMinimumWidth(
+            self.fontMetrics().horizontalAdvance("Auto: 10" if self.minimum() == 0 else "Auto: none") + 34
+        )
+
+    @property
+    def given(self) -> int | None:
+        return None if self.value() == self.minimum() else self.value()
 
     def show_row(self, given: int | None, detected: int | None) -> None:
         self.detected = detected
         self.blockSignals(True)
         self.setSpecialValueText("Auto" if detected is None else f"Auto: {self.textFromValue(detected).lower()}")
-        self.setValue(-1 if given is None else given)
+        self.setValue(self.minimum() if given is None else given)
         self.blockSignals(False)
 
     def textFromValue(self, value: int) -> str:
@@ -46,8 +53,8 @@ class _HeaderRow(QSpinBox):
 
     def stepBy(self, steps: int) -> None:
         """From "detect", the arrows go on from the row that was detected."""
-        if self.value() < 0 and self.detected is not None:
-            self.setValue(max(0, self.detected + steps))
+        if self.given is None and self.detected is not None:
+            self.setValue(max(self.minimum() + 1, self.detected + steps))
         else:
             super().stepBy(steps)
 
@@ -66,13 +73,13 @@ class ReadingBar(QWidget):
         self._given = ReadOptions()
         self._sheets: tuple[str, Sequence[str]] = ("", ())  # the last workbook that was read, and its sheets
         self.choices = {name: Choice(_DECLARED[name].label, 10) for name in _CHOICES}
-        self.header_row = _HeaderRow()
-        self.header_row.setMinimumWidth(self.fontMetrics().horizontalAdvance("Auto: none") + 34)
+        self.header_row, self.first_row = _Line("header_row"), _Line("first_row")
+        self._lines = {"header_row": self.header_row, "first_row": self.first_row}
         self._fields: dict[str, QWidget] = {}
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(theme.GAP)
-        for name, control in {**self.choices, "header_row": self.header_row}.items():
+        for name, control in {**self.choices, **self._lines}.items():
             field = self._fields[name] = QWidget(toolTip=tip(_DECLARED[name].help))
             pair = QHBoxLayout(field)
             pair.setContentsMargins(0, 0, 0, 0)
@@ -83,20 +90,23 @@ class ReadingBar(QWidget):
         layout.addStretch()
         for name, choice in self.choices.items():
             choice.chosen.connect(partial(self._choose, name))
-        self.header_row.valueChanged.connect(self._choose_row)
+        for name, line in self._lines.items():
+            line.valueChanged.connect(partial(self._choose_line, name))
 
     def show_table(self, table: Table) -> None:
         used = table.options
         self._sheets = (table.name, table.sheets)
         applying = {name for name, value in vars(used).items() if value is not None}
-        if used.header_row is None:  # ARFF fixes its own decimal mark
+        if used.header_row is None:  # such a format fixes its own decimal mark
             applying.discard("decimal")
         self._show(table.given, used, table.sheets, applying)
 
     def show_unread(self, unread: Unread) -> None:
         sheets = self._sheets[1] if self._sheets[0] == unread.name else ()
         workbook = bool(sheets) or PurePath(unread.name).suffix.lower() in WORKBOOK_SUFFIXES
-        applying = {"decimal", "header_row", *(() if workbook else ("separator", "encoding"))}
+        applying = {"decimal", *self._lines, *(() if workbook else ("separator", "encoding"))}
+        if PurePath(unread.name).suffix.lower() in TYPED_SUFFIXES:
+            applying = {"encoding"}
         self._show(unread.options, ReadOptions(), sheets, applying | {"sheet"} if sheets else applying)
 
     def _show(self, given: ReadOptions, used: ReadOptions, sheets: Sequence[str], applying: set[str]) -> None:
@@ -112,12 +122,13 @@ class ReadingBar(QWidget):
             choice.offer(
                 {None: automatic, **({value: value} if value and value not in labels else {}), **labels}, value
             )
-        self.header_row.show_row(given.header_row, used.header_row if given.header_row is None else None)
+        for name, line in self._lines.items():
+            line.show_row(getattr(given, name), getattr(used, name) if getattr(given, name) is None else None)
         for name, field in self._fields.items():
             field.setVisible(name in applying)
 
-    def _choose_row(self, row: int) -> None:
-        self._choose("header_row", None if row < 0 else row)
+    def _choose_line(self, name: str, _value: int) -> None:
+        self._choose(name, self._lines[name].given)
 
     def _choose(self, name: str, value: Any) -> None:
         if value != getattr(self._given, name):

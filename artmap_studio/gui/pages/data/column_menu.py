@@ -6,8 +6,13 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
+from artmap_studio.base.errors import UserError
+from artmap_studio.data.notation import codes_text, parse_codes
 from artmap_studio.data.schema.plan import Plan
+from artmap_studio.data.words import quoted
+from artmap_studio.gui import dialogs
 from artmap_studio.gui.pages.data.facts import Facts
+from artmap_studio.gui.pages.data.profiles import shown_kind
 
 
 @dataclass(frozen=True)
@@ -59,4 +64,25 @@ def show_column_menu(
             action.setCheckable(change.holds)
             action.setChecked(change.holds)
             action.triggered.connect(lambda _=False, make=change.make: choose(make()))
+    numeric = [name for name in names if shown_kind(facts.schema, name) == "number"]
+    if numeric:
+        menu.addSeparator()
+        menu.addAction("Missing-value codes…").triggered.connect(lambda: _ask_codes(parent, facts, numeric, choose))
     menu.popup(where)
+
+
+def _ask_codes(parent: QWidget, facts: Facts, names: Sequence[str], choose: Callable[[Plan], None]) -> None:
+    where = quoted(names[0]) if len(names) == 1 else f"these {len(names):,} columns"
+    question = (
+        f"Which numbers mean that a value is missing in {where}? For example: -99, 9999. Leave it empty for none."
+    )
+    text: str | None = codes_text(sorted({code for name in names for code in facts.schema.column(name).missing_codes}))
+    fault = ""
+    while (text := dialogs.ask_text(parent, fault + question, text or "")) is not None:
+        try:
+            codes = parse_codes(text)
+        except UserError as error:
+            fault = f"{error}\n\n"
+        else:
+            choose(facts.plan.with_columns(names, missing_codes=codes))
+            return

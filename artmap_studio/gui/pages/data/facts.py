@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QColor, QPainter, QPalette
 
+from artmap_studio.data.notation import codes_text
 from artmap_studio.data.schema.columns import Schema
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.gui import theme
@@ -44,6 +45,8 @@ class Facts:
             notes.append("1 is not a number" if strays == 1 else f"{strays:,} are not numbers")
         if profile and profile.missing:
             notes.append(f"{profile.missing:,} {'missing' if profile.kind == 'number' else 'empty'}")
+        if profile and profile.missing_codes:
+            notes.append(f"{codes_text(profile.missing_codes, ' or ')} means missing")
         return ", ".join(notes)
 
     def description(self, name: str) -> str:

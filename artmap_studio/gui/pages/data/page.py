@@ -4,6 +4,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QStackedLayout, QStackedWidget, QVBoxLayout, QWidget
 
 from artmap_studio.data.notices import Notice
+from artmap_studio.data.options import FORMAT_NAMES
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.words import counted
 from artmap_studio.gui import dialogs, theme
@@ -31,9 +32,7 @@ class DataPage(QWidget):
         super().__init__()
         self._opening, self._shell = opening, shell
         self._studio, self._overview = studio, Overview(self)
-        self.empty = DropZone(
-            "Drop a table here", "A CSV, Excel, ODS or ARFF file, or paste cells from a spreadsheet.", "Open a file…"
-        )
+        self.empty = DropZone("Drop a table here", f"A {FORMAT_NAMES} file, or paste cells.", "Open a file…")
         self.unread, self.content = UnreadPanel(), QWidget()
         self.title, self.shape = heading(""), Label("", "muted", elide=True)
         self.start_button, self.settings_button = PrimaryButton("Start"), QPushButton("Settings…")

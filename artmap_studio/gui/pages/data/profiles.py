@@ -7,6 +7,7 @@ import numpy as np
 from artmap_studio.base.job import Job
 from artmap_studio.data.column import Column
 from artmap_studio.data.dataset import class_indices, labelled_rows
+from artmap_studio.data.encoding.encoder import without_missing
 from artmap_studio.data.encoding.fitting import tally
 from artmap_studio.data.limits import MAX_CLASSES
 from artmap_studio.data.schema.columns import Schema
@@ -33,6 +34,7 @@ class Profile:
     missing: int
     stray_rows: np.ndarray
     merged: bool = False  # whether case twins count as one value
+    missing_codes: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,9 @@ def profile_columns(table: Table, schema: Schema, known: dict[str, Profile], job
         job.check()
         kind, column = shown_kind(schema, choice.name), table.column(choice.name)
         merged = choice.merge_case and kind == "category"
-        if (profile := known.get(choice.name)) is None or (profile.kind, profile.merged) != (kind, merged):
-            profile = _numbers(column) if kind == "number" else _categories(column, merged)
+        codes, profile = choice.missing_codes if kind == "number" else (), known.get(choice.name)
+        if profile is None or (profile.kind, profile.merged, profile.missing_codes) != (kind, merged, codes):
+            profile = _numbers(column, codes) if kind == "number" else _categories(column, merged)
         profiles[choice.name] = profile
     return profiles
 
@@ -65,12 +68,13 @@ def class_balance(table: Table, schema: Schema) -> Balance:
     return Balance(classes, tuple(counts.tolist()))
 
 
-def _numbers(column: Column) -> Profile:
-    finite, strays = np.isfinite(column.numbers), column.stray_rows
-    missing = int(np.isnan(column.numbers).sum()) - len(strays)
+def _numbers(column: Column, codes: tuple[float, ...]) -> Profile:
+    numbers, strays = without_missing(column.numbers, codes), column.stray_rows
+    finite = ~np.isnan(numbers)
+    missing = int((~finite).sum()) - len(strays)
     if not finite.any():
-        return Profile("number", (), "no numbers", missing, strays)
-    values = column.numbers if finite.all() else column.numbers[finite]
+        return Profile("number", (), "no numbers", missing, strays, missing_codes=codes)
+    values = numbers if finite.all() else numbers[finite]
     low, high = float(values.min()), float(values.max())
     sample = values[:: len(values) // 20_000 + 1].astype(np.float64)
     whole = high - low < 1.5 * _BARS and bool((sample == np.round(sample)).all())
@@ -78,9 +82,9 @@ def _numbers(column: Column) -> Profile:
     places = (sample / 2 - low / 2) / (high / 2 - low / 2 or 1) * bars  # halved, so that no difference overflows
     counts = np.bincount(np.minimum(places.astype(np.intp), bars - 1), minlength=bars)
     percent = column.has_percentages()
-    first, last = short_number(low, percent), short_number(high, percent)
+    first, last = (column.notation.shown(end, percent, short_number) for end in (low, high))
     summary = f"{first} to {last}" if high > low else f"always {first}"
-    return Profile("number", tuple(counts.tolist()), summary, missing, strays)
+    return Profile("number", tuple(counts.tolist()), summary, missing, strays, missing_codes=codes)
 
 
 def _categories(column: Column, merged: bool) -> Profile:

@@ -1,5 +1,6 @@
 """A form for one row. It is a view with one editor at a time, so a thousand columns cost no more than five."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,7 +21,7 @@ from artmap_studio.data.column import Column, number_text
 from artmap_studio.data.encoding.encoder import CategoryEncoding, Encoder, NumberEncoding
 from artmap_studio.data.options import DECIMALS
 from artmap_studio.data.table import Table
-from artmap_studio.data.words import as_in_column, listed, quoted
+from artmap_studio.data.words import listed, quoted
 from artmap_studio.gui import theme
 from artmap_studio.gui.text import short_number, tip
 from artmap_studio.gui.widgets.basics import Card, SearchField, small_button
@@ -58,10 +59,15 @@ class _Model(QAbstractTableModel):
         if index.column() != HINT:
             text = item.column if index.column() == NAME else self.cells.get(item.column, "")
         elif isinstance(item, NumberEncoding):
-            text = " to ".join(short_number(item.knots[end], item.percent) for end in (0, -1)).replace(".", self.mark)
+            text = " to ".join(_with_mark(item.shown(item.knots[end], short_number), self.mark) for end in (0, -1))
         else:
             text = listed([quoted(value) for value in item.values if value], 6)
         return tip(text) if role == _ROLE.ToolTipRole else as_written(text)
+
+
+def _with_mark(number: str, mark: str) -> str:
+    """A full stop in its unit stays."""
+    return re.sub(r"(?<=\d)\.(?=\d)", mark, number)
 
 
 class _Fields(QStyledItemDelegate):
@@ -184,7 +190,7 @@ class RowForm(Card):
         for item, column in self._encoder.paired(table):
             cells[item.column] = column.text(row)
             if isinstance(item, NumberEncoding) and column.decimal != self._encoder.decimal:
-                number = Column(column.name, column.source[row : row + 1], column.decimal).numbers[0]
+                number = item.read(Column(column.name, column.source[row : row + 1], column.decimal))[0]
                 cells[item.column] = number_text(number).replace(".", self._model.mark) or column.text(row)
         self.fill(cells)
 
@@ -203,8 +209,8 @@ class RowForm(Card):
         cells = self.cells
         for item in self._encoder.inputs if self._encoder else ():
             if isinstance(item, NumberEncoding):
-                usual = as_in_column(item.fill, item.percent, "{:.10g}".format)
-                cells[item.column] = cells[item.column] or usual.replace(".", self._model.mark)
+                usual = _with_mark(item.shown(item.fill, "{:.10g}".format), self._model.mark)
+                cells[item.column] = cells[item.column] or usual
             else:
                 cells[item.column] = cells[item.column] or item.values[0]
         self.fill(cells)
