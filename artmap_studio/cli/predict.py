@@ -9,7 +9,7 @@ from artmap_studio.cli.console import Progress, ctrl_c_cancels, say
 from artmap_studio.cli.flags import add_settings
 from artmap_studio.cli.summary import aligned
 from artmap_studio.data.options import ReadOptions
-from artmap_studio.data.words import counted, listed, quoted
+from artmap_studio.data.words import class_name, counted, listed, quoted
 from artmap_studio.evolution.settings import Settings
 
 SUMMARY = "Apply a model to a table, and save its rows with their predicted classes."
@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> None:
     check_format(arguments.output)
     with Progress(not arguments.quiet) as progress, ctrl_c_cancels(progress.job):
         table = read_table(arguments.data, options, progress.job, expected=classifier.encoder.columns, every_row=True)
-        result = predict_table(classifier, table, progress.job, threads)
+        result = predict_table(classifier, table, progress.job, threads, reasons=True)
         result.save(arguments.output, progress.job)
     notes, scores = result.remarks(), result.scores
     if arguments.output.suffix.lower() != ".xlsx" and (risky := formulas_among(classifier.classes)):
@@ -53,13 +53,17 @@ def run(arguments: argparse.Namespace) -> None:
     counts = {label: int((result.predicted == place).sum()) for place, label in enumerate(classifier.classes)}
     if arguments.json:
         summary = {"rows": table.row_count, "predicted": counts, "unlike_training": int(result.unusual.sum())}
+        summary["no_answer"] = int(result.referred.sum())
         scored = {"scored": scores.rows if scores else 0, "accuracy": scores and scores.accuracy}
         print(json.dumps(summary | scored | {"notes": notes}))
         return
     tally = [
-        f"{count:,} {quoted(label)}" for label, count in sorted(counts.items(), key=lambda item: -item[1]) if count
+        f"{count:,} with {class_name(classifier.target, label)}"
+        for label, count in sorted(counts.items(), key=lambda item: -item[1])
+        if count
     ]
     lines = [("Predicted", f"{counted(sum(counts.values()), 'row')}: {listed(tally, 8)}")]
+    lines += [("No answer", counted(referred, "row"))] if (referred := int(result.referred.sum())) else []
     lines += [("Accuracy", describe_scores(scores))] if scores else []
     print(aligned([*lines, ("Saved", str(arguments.output))]))
     if scores:

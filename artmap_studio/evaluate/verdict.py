@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from artmap_studio.checklist.lists import length_text
 from artmap_studio.data.words import class_name, counted
 from artmap_studio.evaluate.parts import judged_part, leading_folds, leading_scores
+from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.run import Run
 from artmap_studio.model.scores import Scores
 
@@ -45,6 +47,13 @@ def positive_class(run: Run) -> int:
         return chosen
     rows = run.validation.confusion.sum(axis=1)
     return len(rows) - 1 - int(rows[::-1].argmin())
+
+
+def size_text(classifier: Classifier) -> str:
+    """Such as "17 conditions", "12 categories" or "106 categories in 9 voters"."""
+    if (voters := len(classifier.networks)) > 1:
+        return f"{classifier.size:,} categories in {voters} voters"
+    return length_text(classifier.network)
 
 
 def share_text(share: float) -> str:

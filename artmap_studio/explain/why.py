@@ -67,7 +67,7 @@ def _votes(classifier: Classifier, x: np.ndarray) -> list[int]:
     """The class that the model would give if every voter agreed with this one, for each in turn."""
     calibration, voters, votes = classifier.calibration, len(classifier.networks), []
     for network, sharpness in zip(classifier.networks, calibration.sharpness, strict=True):
-        alone = replace(calibration, sharpness=(voters * sharpness,))
+        alone = replace(calibration, sharpness=(voters * sharpness,), saturation=calibration.saturation / voters)
         votes.append(int(replace(classifier, networks=(network,), calibration=alone).predict(x)[0]))
     return votes
 

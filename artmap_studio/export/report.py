@@ -14,9 +14,10 @@ from artmap_studio.base.job import Job
 from artmap_studio.base.settings import Declared
 from artmap_studio.data.dataset import Dataset, Sources
 from artmap_studio.data.encoding.encoder import NumberEncoding
-from artmap_studio.data.words import listed
+from artmap_studio.data.words import class_name, listed
 from artmap_studio.evaluate.held_out import HeldOut, held_out, sample
 from artmap_studio.evaluate.roc import roc_curves
+from artmap_studio.evaluate.verdict import verdict
 from artmap_studio.evolution.records import Generation
 from artmap_studio.evolution.settings import SHAPES
 from artmap_studio.explain.decision_map import project, projected_map
@@ -60,6 +61,7 @@ def report(run: Run, sources: Sources, name: str = "", job: Job | None = None) -
         dataset=dataset,
         part=judged.name,
         scores=scores,
+        verdict=verdict(run),
         shape=SHAPES[classifier.network.family_name],
         family_titles=SHAPES,
         classes=[(label, class_colour(place)) for place, label in enumerate(dataset.classes)],
@@ -95,7 +97,7 @@ def _columns(dataset: Dataset) -> list[tuple[str, str, str]]:
             details = f"{low} to {high}, scaled {scale}; a missing one counts as {fill}"
             rows.append((column.name, "Number", details + ", and is flagged" * item.indicator))
         elif item:
-            rows.append((column.name, "Category", listed([value or "(empty)" for value in item.values], 8)))
+            rows.append((column.name, "Text", listed([value or "(empty)" for value in item.values], 8)))
         elif role in ("target", "group"):
             rows.append((column.name, role.capitalize(), ""))
         else:
@@ -113,16 +115,17 @@ def _settings(settings: Declared) -> Iterator[tuple[str, str, str]]:
 
 
 def _roc_chart(judged: HeldOut, job: Job) -> Chart:
-    classes, curves = judged.classifier.classes, roc_curves(judged.classifier, judged.part, job)
+    names = [class_name(judged.classifier.target, label) for label in judged.classifier.classes]
+    curves = roc_curves(judged.classifier, judged.part, job)
     worst = sorted(curves, key=lambda curve: curve.area)[:_MOST_NAMED]
     series = [_DIAGONAL] + [
-        Series(f"{classes[roc.label]}: {roc.area:.3f}", class_colour(roc.label), roc.false_alarms, roc.found)
+        Series(f"{names[roc.label]}: AUC {roc.area:.3f}", class_colour(roc.label), roc.false_alarms, roc.found)
         for roc in curves
         if roc in worst
     ]
     which = "Each class" if len(worst) == len(curves) else f"Each of the {len(worst)} hardest classes"
     note = f"{which} against the others on {judged.name} rows, with the area under its curve."
-    return chart("ROC curves", note, "False alarms %", "Found %", series)
+    return chart("ROC curves", note, "False alarms (1 − specificity) %", "Sensitivity %", series)
 
 
 def _calibration_chart(scores: Scores) -> Chart:
@@ -139,7 +142,13 @@ def _map_chart(judged: HeldOut, job: Job) -> Chart:
     found, (first, second) = projected_map(classifier, projection, x, job), projection.place(x).T
     named = len(classifier.classes) <= _MOST_NAMED
     series = [
-        Series(classifier.classes[label] * named, class_colour(label), first[y == label], second[y == label], "dots")
+        Series(
+            class_name(classifier.target, classifier.classes[label]) * named,
+            class_colour(label),
+            first[y == label],
+            second[y == label],
+            "dots",
+        )
         for label in np.unique(y).tolist()
     ]
     note = (

@@ -3,6 +3,9 @@
 A widget that paints itself calls `colours()` as it paints. One that keeps a colour renews it on a PaletteChange event.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -18,6 +21,7 @@ MARGIN = 16  # around a page
 GAP = 10  # between its cards
 PAGE_MARGINS = (MARGIN, GAP, MARGIN, 0)  # the status bar is the margin below
 RADIUS = 8
+_on_paper = ContextVar("on_paper", default=False)
 APPEARANCES = {"system": "As the system", "light": "Light", "dark": "Dark"}
 
 
@@ -38,12 +42,22 @@ class Colours:
 
 def colours() -> Colours:
     """They are shared: copy one before changing it."""
-    return _derived(QApplication.palette().cacheKey())
+    return _derived(None if _on_paper.get() else QApplication.palette().cacheKey())
 
 
-@lru_cache(1)
-def _derived(_palette_key: int) -> Colours:
-    palette = QApplication.palette()
+@contextmanager
+def on_paper() -> Iterator[None]:
+    """Meanwhile `colours` are the light ones, whatever the window has."""
+    before = _on_paper.set(True)
+    try:
+        yield
+    finally:
+        _on_paper.reset(before)
+
+
+@lru_cache(2)
+def _derived(palette_key: int | None) -> Colours:
+    palette = _palette(dark=False) if palette_key is None else QApplication.palette()
     window, surface, text = (
         QColor(brush.color().rgb()) for brush in (palette.window(), palette.base(), palette.text())
     )

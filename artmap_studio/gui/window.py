@@ -25,6 +25,7 @@ from artmap_studio.gui.state.studio import Studio
 from artmap_studio.gui.text import one_line
 from artmap_studio.gui.widgets.basics import BusyBar, EmptyState
 from artmap_studio.gui.widgets.drop_zone import dropped_file
+from artmap_studio.gui.widgets.focus_ring import FocusMarker
 from artmap_studio.project import SUFFIX
 
 _PAGES = {page.name: page for page in PAGES}
@@ -72,6 +73,7 @@ class MainWindow(QMainWindow):
         self.status.setFixedHeight(self.fontMetrics().height() + 12)  # so that pages do not jump as bars come
         self.status.setContentsMargins(theme.GAP, 0, theme.MARGIN, 0)
         self.setAcceptDrops(True)
+        FocusMarker(self)
         self.setWindowIcon(theme.app_icon())
         if not self.restoreGeometry(preferences.recall("geometry", QByteArray())):
             self._fit_screen()

@@ -6,7 +6,7 @@ from artmap_studio.art.network import Network
 from artmap_studio.art.workers import WorkerPool
 from artmap_studio.checklist.lists import Checklist
 from artmap_studio.data.encoding.encoder import Encoder, NumberEncoding
-from artmap_studio.model.classifier import Answers, Classifier, best_of_class
+from artmap_studio.model.classifier import Answers, Classifier, assign, best_of_class
 from artmap_studio.model.profiles.records import OCTILES
 
 _BLOCK = 1 << 16  # numbers of x at a time, so that they stay in the cache
@@ -46,6 +46,11 @@ class Reasons:
             winners = answers.winners if first else best_of_class(network, x, answers.predicted, workers)
             losers = best_of_class(network, x, rivals, workers)
             weights = np.float32(sharpness) * ((winners >= 0) & (losers >= 0))
+            if saturation := classifier.calibration.saturation:
+                # A voter's evidence levels off, and its columns share in that: this is the slope between two classes.
+                peaks, rows = assign(network, x, len(classifier.classes), workers)[1], np.arange(len(x))
+                for labels in (answers.predicted, rivals):
+                    weights /= 1 + np.float32(saturation * sharpness) * (peaks.max(axis=1) - peaks[rows, labels])
             if isinstance(network, Checklist):
                 _add_points(found, network, x, winners, losers, weights)
             else:

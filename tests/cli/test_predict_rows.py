@@ -45,8 +45,8 @@ def test_every_row_under_the_header_is_written_in_place(predict):
     rows = run(text)
     assert [",".join(row[:3]) for row in rows] == [*lines, "Source: a register,,"]
     assert [rows[place][3] for place in (1, 3, 5, 6, 7, 8)] == ["small", "big", "", "small", "big", ""]
-    assert rows[2][3] and rows[2][-2] == "yes"
-    assert rows[5][-1] == "not predicted: the row is the header again"
+    assert rows[2][3] and rows[2][rows[0].index("unlike training")] == "yes"
+    assert rows[5][rows[0].index("note")] == "not predicted: the row is the header again"
     assert [row[0] for row in run(text, output="out.xlsx")] == [row[0] if row else "" for row in rows]
 
 
@@ -62,11 +62,11 @@ def test_predicting_the_output_again_gives_the_same(predict, name, suffix):
     lines = [f"{name},test,class", *(f"0.{n % 3 + 6 * (n % 2)},{sign[n // 2 % 2]},c{n % 4}" for n in range(60))]
     run = predict(lines)
     first = run("\n".join(lines), output=f"1.{suffix}")
-    assert [row[-5] for row in first[1:]] == [f"c{n % 4}" for n in range(60)]
+    assert [row[-10] for row in first[1:]] == [f"c{n % 4}" for n in range(60)]
     for turn in (1, 2):
         again = run(None, f"{turn}.{suffix}", f"{turn + 1}.{suffix}")
-        assert [row[-5:] for row in again] == [row[-5:] for row in first]
-        assert len(set(again[0])) == len(again[0]) == 8 + 5 * turn
+        assert [row[-10:-5] for row in again] == [row[-10:-5] for row in first]
+        assert len(set(again[0])) == len(again[0]) == 13 + 10 * turn
 
 
 def test_a_workbook_too_large_to_save_is_refused(tmp_path, monkeypatch):

@@ -82,7 +82,7 @@ def test_the_selected_row_is_explained_and_its_flag_has_a_reason(page, give, dri
     assert shown(page, "Flag") == ["unlike training"]
     assert page.detail.why.warning.text().startswith("Unlike anything in training")
     assert "土 was not seen in training" in page.detail.why.warning.text()
-    assert page.detail.why.explanation.winner.label == page.detail.bars.bars[0].label == LARGE
+    assert page.detail.why.explanation.winner.label == LARGE and page.detail.bars.bars[0].label == f"kind = {LARGE}"
     assert page.detail.why.explanation.deciding[0].column == SIZE
 
 
@@ -211,7 +211,10 @@ def test_a_labelled_file_is_scored_by_class(page, give):
     page.file.switch.buttons[1].click()
     grid = page.file.by_class
     assert grid.isVisible()
-    assert {cells[0]: cells[1:] for cells in map(grid.cells, range(2))} == {
+    assert {
+        cells[0].removeprefix("kind = "): [cell.partition(" (")[0] for cell in cells[1:]]
+        for cells in map(grid.cells, range(2))
+    } == {
         SMALL: ["2", "50.0%", "100.0%", f'1 "{LARGE}"'],
         LARGE: ["1", "100.0%", "50.0%", ""],
     }

@@ -124,4 +124,4 @@ def test_a_plot_is_saved_though_its_run_goes_while_the_dialog_is_open(trained, t
     monkeypatch.setattr(dialogs, "save_file", answer)
     plot.menu.actions()[0].trigger()
     wait_until_idle()
-    assert QImage(str(tmp_path / "front.png")).width() == 2 * width
+    assert QImage(str(tmp_path / "front.png")).width() == 2 * (max(width, 520) + 32)

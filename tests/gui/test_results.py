@@ -101,7 +101,7 @@ def test_a_cell_lists_its_rows_and_a_row_is_explained(trained, studio, qtbot):
     click_at(qtbot, overview.confusion, 1, 1)
     assert column(overview.rows, "kind") == column(overview.rows, "Predicted") == ["iris"] * counts[1, 1]
     qtbot.keyClick(overview.confusion, Qt.Key.Key_Right)
-    assert overview.rows.title.text().endswith('of "iris", predicted as "rose"')
+    assert overview.rows.title.text().endswith("with kind = iris, predicted as kind = rose")
     assert len(column(overview.rows, "kind")) == counts[1, 2]
     qtbot.keyClick(overview.confusion, Qt.Key.Key_Down)
     click_row(qtbot, overview.rows.table, 2)
@@ -161,7 +161,12 @@ def test_the_map_says_how_the_other_columns_are_held(trained):
 
 def test_classes_and_columns(trained, studio, qtbot):
     view, scores = show(trained, "classes"), studio.current.run.test
-    assert view.grid.cells(1)[:4] == ["iris", "12", f"{scores.recall[1]:.1%}", f"{scores.precision[1]:.1%}"]
+    assert view.grid.cells(1)[:3] == [
+        "kind = iris",
+        "12",
+        "{:.1%} ({:.1%} to {:.1%})".format(*scores.by_class("sensitivity")[1]),
+    ]
+    assert b"kind = iris: AUC " in view.roc.image(".svg")
     assert len(view.roc.curves) == 3 and "on test rows" in view.calibration.accessibleName()
     click_row(qtbot, view.grid, 2)
     assert len(view.roc.curves) == 1
@@ -277,7 +282,7 @@ def test_hostile_names_stay_text_in_every_view_and_plot(driver, studio, script, 
     script.answers.append(tmp_path / "matrix.png")
     plot.menu.actions()[0].trigger()
     driver.wait_until_idle()
-    assert QImage(str(tmp_path / "matrix.png")).size() == plot.view.size() * 2
+    assert QImage(str(tmp_path / "matrix.png")).height() == 2 * (plot.view.height() + 32)
 
 
 def test_one_column_and_a_test_file_of_unknown_classes(driver, studio, tmp_path):

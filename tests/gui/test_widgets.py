@@ -76,14 +76,14 @@ def test_a_saved_plot_has_peoples_text_as_text(shown, script, tmp_path):
     plot = shown(MapPlot(HOSTILE))
     plot.set_plane(HOSTILE + "x", HOSTILE + "y")
     plot.set_classes([HOSTILE + "c"])
-    for action, name in zip(plot.menu.actions(), ("plot.png", "plot.svg"), strict=True):
+    for action, name in zip(plot.menu.actions()[:2], ("plot.png", "plot.svg"), strict=True):
         script.answers.append(tmp_path / name)
         action.trigger()
         wait_until_idle()
     texts = {each.text for each in ElementTree.parse(tmp_path / "plot.svg").iter("{http://www.w3.org/2000/svg}text")}
     assert {HOSTILE + end for end in ("", "c")} <= texts
     assert plot.across.label.toPlainText().strip() == HOSTILE + "x"
-    assert QImage(str(tmp_path / "plot.png")).width() == 2 * plot.view.width()
+    assert QImage(str(tmp_path / "plot.png")).width() == 2 * (520 + 2 * 16)
 
 
 @pytest.mark.parametrize(("knots", "levels"), [((12.0, 87.0), (0, 1)), ((0.0, 3.0, 40.0, 9000.0), (0, 0.4, 0.8, 1))])
@@ -185,7 +185,7 @@ def test_a_perfect_score_summed_in_float32_reads_100():
 
 
 def test_shortened_names_that_begin_alike_stay_apart(shown):
-    plot = shown(ConfusionPlot("", [f"Product line {place}" for place in range(40)], np.eye(40, dtype=int)))
+    plot = shown(ConfusionPlot("", "kind", [f"Product line {place}" for place in range(40)], np.eye(40, dtype=int)))
     ((_, places),) = plot.across.tickValues(0, 40, 400)
     assert len(set(plot.across.tickStrings(places, 1, 1))) == len(places) > 2
 

@@ -23,7 +23,7 @@ class Page:
 
 
 PAGES = (
-    Page("start", "Start", "artmap_studio.gui.pages.start", "StartPage", ("opening", "shell")),
+    Page("start", "Home", "artmap_studio.gui.pages.start", "StartPage", ("opening", "shell")),
     Page("data", "Data", "artmap_studio.gui.pages.data.page", "DataPage", ("studio", "opening", "shell")),
     Page("evolve", "Evolve", "artmap_studio.gui.pages.evolve.page", "EvolvePage", ("studio", "shell")),
     Page("results", "Results", "artmap_studio.gui.pages.results.page", "ResultsPage", ("studio", "shell")),

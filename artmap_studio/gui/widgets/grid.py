@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOp
 from artmap_studio.gui import theme
 from artmap_studio.gui.text import one_line, tip
 from artmap_studio.gui.widgets.basics import keyboard_focus
+from artmap_studio.gui.widgets.copying import Cells, Copier
 from artmap_studio.gui.widgets.table_view import ROOT, Index, flatten
 
 _DISPLAY, _TIP, _EDIT = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.EditRole
@@ -158,6 +159,7 @@ class Grid(QTableView):
         super().__init__()
         self._model = _Model(self)
         flatten(self, self._model, name, _Header(self._model))
+        self.copier = Copier(self, self._to_copy)
         self._cells = _Cells(self._model, self)
         self.setItemDelegate(self._cells)
         self.setTabKeyNavigation(False)
@@ -208,6 +210,10 @@ class Grid(QTableView):
     def paintEvent(self, event: QPaintEvent) -> None:
         self._cells.colours = theme.colours()
         super().paintEvent(event)
+
+    def _to_copy(self) -> Cells:
+        fields, items = self._model.fields, self.items
+        return Cells([field.title for field in fields], len(items), lambda row: [f.text(items[row]) for f in fields])
 
     def _put(self, items: Sequence[Any], fields: Sequence[Field], order: tuple[int, bool]) -> None:
         self._model.beginResetModel()

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import csv
-import io
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -21,9 +19,6 @@ from PySide6.QtCore import (
 from PySide6.QtGui import (
     QColor,
     QFontMetrics,
-    QGuiApplication,
-    QKeyEvent,
-    QKeySequence,
     QPainter,
     QPaintEvent,
     QPalette,
@@ -42,6 +37,7 @@ from PySide6.QtWidgets import (
 from artmap_studio.gui import theme
 from artmap_studio.gui.text import tip
 from artmap_studio.gui.widgets.basics import Label
+from artmap_studio.gui.widgets.copying import Cells, Copier
 
 if TYPE_CHECKING:
     import numpy as np
@@ -58,7 +54,7 @@ _SELECTED, _FOCUSED = QStyle.StateFlag.State_Selected, QStyle.StateFlag.State_Ha
 _MARK = QColor(230, 159, 0, 90)  # see-through, so that it suits light and dark
 _SHADE, _RULE = QColor(128, 128, 128, 20), QColor(128, 128, 128, 50)
 _MARGIN = 6
-_MOST_COPIED = 20_000  # cells
+_MOST_SELECTED = 20_000  # cells; Qt is slow to select more
 
 
 @dataclass(frozen=True)
@@ -71,6 +67,7 @@ class Extra:
     numeric: bool = False
     help: str = ""
     widest: str = ""  # a text to make room for, should the first rows not have it
+    keys: Callable[[], np.ndarray] | None = None  # a number for every row of the table, to sort by
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +111,7 @@ class TableModel(QAbstractTableModel):
         self.extras: Sequence[Extra] = ()
         self.look = Look()
         self.names: tuple[str, ...] = ()
+        self.order = (-1, False)  # the column that the rows are said to be sorted by, and whether that falls
         self._count = 0
 
     def show(self, table: Table | None, rows: np.ndarray | None, extras: Sequence[Extra], look: Look) -> None:
@@ -174,7 +172,7 @@ class TableModel(QAbstractTableModel):
         if section >= len(self.names):
             return None
         if role == _DISPLAY:
-            return as_written(self.names[section])
+            return {(section, False): "↑ ", (section, True): "↓ "}.get(self.order, "") + as_written(self.names[section])
         return tip((section < len(self.extras) and self.extras[section].help) or self.names[section])
 
 
@@ -276,6 +274,7 @@ class TableView(QTableView):
         self._corner.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         self._corner.setAutoFillBackground(True)
         flatten(self, self.cells, "Rows", header)
+        self.copier = Copier(self, self._to_copy, self._selected)
         self.setItemDelegate(_CellPainter(self.cells, self))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -338,14 +337,8 @@ class TableView(QTableView):
         self._corner.setGeometry(0, 0, self.verticalHeader().width(), self.horizontalHeader().height())
 
     def selectAll(self) -> None:
-        if self.cells.rowCount() * self.cells.columnCount() <= _MOST_COPIED:
+        if self.cells.rowCount() * self.cells.columnCount() <= _MOST_SELECTED:
             super().selectAll()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.matches(QKeySequence.StandardKey.Copy):
-            QGuiApplication.clipboard().setText(self._selected_text())
-        else:
-            super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -354,15 +347,19 @@ class TableView(QTableView):
                 painter.setPen(self.palette().color(QPalette.ColorRole.PlaceholderText))
                 painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self.empty)
 
-    def _selected_text(self) -> str:
-        """The header and the first selected rows, as a spreadsheet takes them."""
-        cells, text = self.cells, io.StringIO()
-        columns = range(cells.columnCount())
-        most = max(1, _MOST_COPIED // max(1, len(columns)))
-        rows = map(cells.row_at, selected_places(self, most))
-        lines = [cells.names, *([cells.text(row, column) for column in columns] for row in rows)]
-        csv.writer(text, "excel-tab").writerows(lines)
-        return text.getvalue()
+    def _to_copy(self) -> Cells:
+        """It keeps to the rows that are shown now, as copying many goes on in the background."""
+        table, rows, extras = self.cells.table, self.cells.rows, self.cells.extras
+
+        def texts(place: int) -> list[str]:
+            assert table is not None
+            row = place if rows is None else int(rows[place])
+            return [*(extra.text(row) for extra in extras), *(column.text(row) for column in table.columns)]
+
+        return Cells(self.cells.names, self.cells.rowCount(), texts)
+
+    def _selected(self) -> list[int]:
+        return selected_places(self)
 
     def _tell_row(self) -> None:
         self.row_selected.emit(self.current_row)

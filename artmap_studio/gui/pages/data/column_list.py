@@ -22,6 +22,7 @@ from artmap_studio.gui.pages.data.column_menu import column_changes, show_column
 from artmap_studio.gui.pages.data.facts import ROLES, Facts
 from artmap_studio.gui.text import one_line, tip
 from artmap_studio.gui.widgets.basics import SearchField, small_button
+from artmap_studio.gui.widgets.copying import Copier
 from artmap_studio.gui.widgets.table_view import ROOT, Index, flatten, selected_places
 
 _TITLES = ("Column", "Role", "Type", "Spread", "Values", "Note")
@@ -97,6 +98,7 @@ class ColumnList(QWidget):
         self.search = SearchField("Find a column")
         self.view = view = QTableView()
         flatten(view, self._model, "Columns")
+        self.copier = Copier(view)
         view.setItemDelegate(_Painter(self._model))
         view.setTabKeyNavigation(False)
         view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)

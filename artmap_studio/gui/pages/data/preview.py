@@ -69,6 +69,7 @@ class Preview(TableView):
         header = _Header()
         super().__init__(header=header)
         self._header = header
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.DefaultContextMenu)
         header.sectionClicked.connect(self._header_menu)
 
     def show_facts(self, facts: Facts) -> None:

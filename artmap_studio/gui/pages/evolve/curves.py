@@ -158,6 +158,7 @@ class SizePlot(_TrackPlot):
         # An evolution may start with thousands of categories and end with ten.
         first, last = story.history[0], story.history[-1]
         self._logarithmic = not story.by_patterns and first.mean_size > 20 * last.best.network.size
+        self.up.scale_note = "log scale" if self._logarithmic else ""
         self.up.written = lambda value: f"{10**value if self._logarithmic else value:,.0f}"
         self.up.picture = None
         self.set_labels("Training rows seen" if story.by_patterns else "Generation", "Categories")

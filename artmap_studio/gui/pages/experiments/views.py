@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QFrame, QTableView
 from artmap_studio.experiments.report import Chart, Numbers, Report, Values
 from artmap_studio.gui import theme
 from artmap_studio.gui.text import one_line, tip
+from artmap_studio.gui.widgets.copying import Copier
 from artmap_studio.gui.widgets.plots.plot import Plot
 
 _Index = QModelIndex | QPersistentModelIndex
@@ -96,6 +97,7 @@ class ReportTable(QTableView):
         super().__init__()
         self._model = _Model(self)
         self.setModel(self._model)
+        self.copier = Copier(self)
         self.setAccessibleName("Results of the experiment")
         self.setFont(theme.font(0.92))
         self.setFrameShape(QFrame.Shape.NoFrame)

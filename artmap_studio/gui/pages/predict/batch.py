@@ -92,7 +92,7 @@ class Batch(QObject):
                 tried = replace(request, options=options, table=None, read_for=columns)
                 tried = replace(tried, table=request.open(columns)(options, job))
             assert tried.table
-            return _applied(predict_table(classifier, tried.table, job))
+            return _applied(predict_table(classifier, tried.table, job, reasons=True))
 
         def done(result: Applied | UserError) -> None:
             if self._request is not request:
@@ -113,14 +113,15 @@ class Batch(QObject):
 
 def _applied(predictions: Predictions) -> Applied:
     classifier, predicted = predictions.classifier, predictions.predicted
-    probability, known = predictions.probability, np.flatnonzero(predicted >= 0)
+    probability, known = predictions.probability, np.flatnonzero(predictions.guesses >= 0)
     views = {"Least sure first": known[np.argsort(probability[known], kind="stable")]}
     for title, chosen in (
         ("Unlike training", predictions.unusual),
         ("Wrong", predictions.wrong),
-        ("Not predicted", predicted < 0),
+        ("No answer", predictions.referred),
+        ("Not predicted", predictions.guesses < 0),
     ):
         if chosen.any():
             views[f"{title} ({chosen.sum():,})"] = np.flatnonzero(chosen)
-    counts = np.bincount(predicted[known], minlength=len(classifier.classes))
+    counts = np.bincount(predicted[predicted >= 0], minlength=len(classifier.classes))
     return Applied(predictions, probability, tuple(counts.tolist()), views, predictions.remarks())

@@ -8,9 +8,10 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget
 
 from artmap_studio.data.encoding.encoder import NumberEncoding
-from artmap_studio.data.words import counted, listed, quoted
+from artmap_studio.data.words import class_name, counted, listed, quoted
 from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.pages.predict.batch import Applied, Batch
+from artmap_studio.gui.pages.predict.sorter import Sorter
 from artmap_studio.gui.pages.results.class_fields import class_fields
 from artmap_studio.gui.text import chance, one_line, percent
 from artmap_studio.gui.widgets.basics import BusyBar, Card, Label, small_button
@@ -20,6 +21,7 @@ from artmap_studio.gui.widgets.grid import Field, Grid
 from artmap_studio.gui.widgets.reading_options import ReadingBar, UnreadPanel
 from artmap_studio.gui.widgets.switch import Switch
 from artmap_studio.gui.widgets.table_view import Extra, Look, Mark, TableView
+from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.scores import Scores
 
 _ALL = "All rows"
@@ -45,6 +47,7 @@ class FileView(QStackedWidget):
         self.which, self.reading, self.rows = Choice("Rows to show", 14), ReadingBar(), TableView()
         self.another, self.more = small_button("Open another…"), small_button("")
         self.by_class, self._views = Grid("Scores by class", selectable=False), QStackedWidget()
+        self.sorter = Sorter(self.rows)
         self._views.addWidget(self.rows)
         self._views.addWidget(self.by_class)
         self.switch = Switch(("Rows", "Scores by class"), self._views)
@@ -95,8 +98,8 @@ class FileView(QStackedWidget):
         scores = applied.predictions.scores if applied else None
         self.switch.setVisible(bool(scores))
         if applied and scores:
-            classes = applied.predictions.classifier.classes
-            self.by_class.show_items(range(len(classes)), _by_class(scores, classes))
+            classifier = applied.predictions.classifier
+            self.by_class.show_items(range(len(classifier.classes)), _by_class(scores, classifier))
         else:
             self.by_class.show_items(())
 
@@ -128,6 +131,7 @@ class FileView(QStackedWidget):
 
     def _show_rows(self, title: str) -> None:
         self.switch.buttons[0].click()
+        self.sorter.forget()
         if (applied := self._shown) is None:
             self.rows.show_table(None)
             return
@@ -140,31 +144,40 @@ class FileView(QStackedWidget):
 def _tally(applied: Applied) -> str:
     classes, counts = applied.predictions.classifier.classes, applied.counts
     order = sorted(np.flatnonzero(counts), key=lambda place: -counts[place])
-    found = listed([f"{counts[place]:,} {quoted(classes[place])}" for place in order], 8)
+    target = applied.predictions.classifier.target
+    found = listed([f"{counts[place]:,} with {class_name(target, classes[place])}" for place in order], 8)
     return f"{counted(sum(counts), 'row')} predicted: {found}"
 
 
-def _by_class(scores: Scores, classes: tuple[str, ...]) -> list[Field]:
+def _by_class(scores: Scores, classifier: Classifier) -> list[Field]:
+    classes = classifier.classes
+
     def mistakes(label: int) -> str:
         counts = scores.confusion[label, : len(classes)]
         others = [place for place in np.argsort(-counts, kind="stable") if counts[place] and place != label]
         return listed([f"{counts[place]:,} {quoted(classes[place])}" for place in others], 4) if others else ""
 
     help = "The classes that this class's rows were wrongly given."
-    return [*class_fields(scores, classes), Field("Taken for", mistakes, help, stretch=True)]
+    return [*class_fields(scores, classifier, ("sensitivity", "ppv")), Field("Taken for", mistakes, help, stretch=True)]
 
 
 def _extras(applied: Applied) -> list[Extra]:
-    result = applied.predictions
+    result, classifier = applied.predictions, applied.predictions.classifier
 
     def colour(row: int) -> QColor | None:
         return theme.class_colour(int(result.predicted[row])) if result.predicted[row] >= 0 else None
 
-    def probability(row: int) -> str:
-        return chance(applied.probability[row]) if result.predicted[row] >= 0 else ""
+    def answer(row: int) -> str:
+        return "no answer" if result.predicted[row] != result.guesses[row] else result.label(row)
+
+    def share(title: str, shares: np.ndarray, help: str) -> Extra:
+        def text(row: int) -> str:
+            return chance(shares[row]) if result.guesses[row] >= 0 else ""
+
+        return Extra(title, text, numeric=True, help=help, keys=lambda: np.where(result.guesses >= 0, shares, np.nan))
 
     def category(row: int) -> str:
-        return str(result.winners[row] + 1) if result.predicted[row] >= 0 else ""
+        return str(result.winners[row] + 1) if result.guesses[row] >= 0 else ""
 
     def flags(row: int) -> str:
         found = {
@@ -174,19 +187,31 @@ def _extras(applied: Applied) -> list[Extra]:
         }
         return ", ".join(word for word, holds in found.items() if holds)
 
+    def flag_keys() -> np.ndarray:
+        return 4 * (result.guesses < 0) + 2 * result.wrong + result.unusual
+
     def warning(row: int) -> QColor | None:
         return None if not flags(row) else theme.colours().error if result.wrong[row] else theme.colours().warning
 
-    extras = [
-        Extra("Predicted", result.label, colour, widest=max(result.classifier.classes, key=len)),
-        Extra("Probability", probability, numeric=True, help="How likely the predicted class is to be right."),
-        Extra("Category", category, numeric=True, help="The winning category, numbered as in the rules."),
-    ]
-    if len(applied.views) > 1:
+    widest, positive = max(classifier.classes, key=len), classifier.decision.positive
+    extras = [Extra("Predicted", answer, colour, widest=widest, keys=lambda: result.predicted)]
+    if len(classifier.classes) == 2 and positive is not None:  # one scale for all rows, which then sort by risk
+        name = class_name(classifier.target, classifier.classes[positive])
+        extras.append(share(f"P({name})", result.probabilities[:, positive], f"The probability that {name}."))
+    else:
+        extras.append(share("Probability", applied.probability, "How likely the predicted class is to be right."))
+    if (reasons := result.reasons) is not None:
+        help = "The column that does most for the predicted class."
+        extras.append(Extra("Main reason", result.reason, help=help, keys=lambda: reasons))
+    if len(classifier.networks) == 1:
+        title = "List" if classifier.checklist else "Category"
+        extras.append(Extra(title, category, numeric=True, help="It won the row.", keys=lambda: result.winners))
+    if result.wrong.any() or result.unusual.any() or result.table.ragged:
         widest = "wrong, " * bool(result.wrong.any()) + "unlike training" * bool(
             result.unusual.any() or result.table.ragged
         )
-        extras.append(Extra("Flag", flags, warning, help="Select a row to see why it is flagged.", widest=widest))
+        help = "Select a row to see why it is flagged."
+        extras.append(Extra("Flag", flags, warning, help=help, widest=widest, keys=flag_keys))
     return extras
 
 

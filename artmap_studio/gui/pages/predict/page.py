@@ -16,6 +16,7 @@ from artmap_studio.data.reading import table_from_columns
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import counted, listed, quoted
 from artmap_studio.data.writing import formulas_among
+from artmap_studio.evaluate.verdict import size_text
 from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.pages.predict.batch import Batch
 from artmap_studio.gui.pages.predict.file_view import FileView
@@ -27,7 +28,7 @@ from artmap_studio.gui.state.opening import Opening
 from artmap_studio.gui.state.reading import PASTED, file_reader, text_reader
 from artmap_studio.gui.state.shell import Shell
 from artmap_studio.gui.state.studio import Studio
-from artmap_studio.gui.text import categories, percent
+from artmap_studio.gui.text import percent
 from artmap_studio.gui.widgets.basics import BusyBar, EmptyState, Label, PrimaryButton, heading
 from artmap_studio.gui.widgets.choice import Choice
 from artmap_studio.gui.widgets.switch import Switch
@@ -43,7 +44,8 @@ class PredictPage(QWidget):
         super().__init__()
         self._opening, self._shell = opening, shell
         self._studio, self._batch, self._typing, self._saving = studio, Batch(self), Task(self), Task(self)
-        self._classifier: Classifier | None = None
+        self._given: Classifier | None = None
+        self._classifier: Classifier | None = None  # the same, as it applies to new tables
         self._typed: Predictions | None = None
         self.empty = EmptyState(
             "No model yet",
@@ -132,14 +134,15 @@ class PredictPage(QWidget):
     def _on_model(self) -> None:
         """What the last model said goes at once, even while the page is hidden."""
         model, session = self._studio.model, self._studio.session
-        classifier = model.classifier if model else None
+        given = model.classifier if model else None
         self._states.setCurrentWidget(self.content if model else self.empty)
         names: dict[object, str] = {_OPENED: session.opened.name} if session.opened else {}
         names |= {kept.number: kept.name for kept in session.runs}
         self.models.offer(names, _OPENED if session.opened else session.chosen)
-        if classifier is self._classifier:
+        if given is self._given:
             return
-        self._classifier, self._typed = classifier, None
+        classifier = given.standalone() if given else None
+        self._given, self._classifier, self._typed = given, classifier, None
         self._typing.cancel()
         self.file.learned_from = session.current.sources.table.path if session.current and not session.opened else None
         self._batch.use(classifier)
@@ -184,7 +187,7 @@ class PredictPage(QWidget):
         def work(job: Job) -> Predictions:
             assert classifier
             table = _typed_row(cells, classifier.encoder.decimal, before.table if before else None)
-            return predict_table(classifier, table, job, threads=1)
+            return predict_table(classifier, table, job, threads=1, reasons=True)
 
         def done(predictions: Predictions | None) -> None:
             self._typed = predictions
@@ -249,7 +252,7 @@ def _typed_row(cells: dict[str, str], decimal: str, before: Table | None) -> Tab
 def _describe(classifier: Classifier) -> str:
     source = classifier.provenance
     text = f"Predicts {quoted(classifier.target)} ({len(classifier.classes):,} classes) from "
-    text += f"{counted(len(classifier.encoder.columns), 'column')}, with {categories(len(classifier.network.labels))}."
+    text += f"{counted(len(classifier.encoder.columns), 'column')}, with {size_text(classifier)}."
     if source.test_accuracy is not None:
         before = ", before it learned from all rows" if source.fitted_on == "all" else ""
         text += f" It was right on {percent(source.test_accuracy)} of its test rows{before}."

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from artmap_studio.data.words import listed
+from artmap_studio.data.words import class_name, listed
 from artmap_studio.gui import theme
 from artmap_studio.gui.pages.results.decides.why_panel import WhyPanel
 from artmap_studio.gui.text import chance, one_line
@@ -42,14 +42,13 @@ class RowDetail(QWidget):
         self._card.hide()
 
     def show_row(self, predictions: Predictions, row: int) -> None:
-        if predictions.predicted[row] < 0:
+        if predictions.guesses[row] < 0:
             self.clear(f"This row {predictions.table.ragged[row]}, so it gets no class.")
             return
         classes, shares = predictions.classifier.classes, predictions.probabilities[row]
         likeliest = np.argsort(-shares, kind="stable")[:_LIKELIEST].tolist()
-        self.bars.show_bars(
-            [Bar(place, classes[place], float(shares[place]), chance(shares[place])) for place in likeliest]
-        )
+        names = {place: class_name(predictions.classifier.target, classes[place]) for place in likeliest}
+        self.bars.show_bars([Bar(at, name, float(shares[at]), chance(shares[at])) for at, name in names.items()])
         notes = listed([one_line(note) for note in predictions.notes(row)], 3)
         caution = "Unlike anything in training, so less to be trusted" if predictions.unusual[row] else "In this row"
         self._card.show()

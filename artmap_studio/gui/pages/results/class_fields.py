@@ -5,25 +5,53 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from artmap_studio.data.words import class_name
 from artmap_studio.gui import theme
 from artmap_studio.gui.text import percent
 from artmap_studio.gui.widgets.grid import Field
+from artmap_studio.model.classifier import Classifier
+from artmap_studio.model.intervals import Estimate
 from artmap_studio.model.scores import Scores
 
+MEASURES = {
+    "sensitivity": ("Sensitivity", "The share of the class's rows that are found. Also called recall."),
+    "specificity": ("Specificity", "The share of the other rows that are cleared, with no false alarm."),
+    "ppv": ("Precision (PPV)", "The share of the alarms for the class that are right: the positive predictive value."),
+    "npv": ("NPV", "The share of the cleared rows that are rightly cleared: the negative predictive value."),
+    "auc": ("AUC", "The area under the ROC curve: how often a row of the class ranks above another. 0.5 is guessing."),
+}
 
-def class_fields(scores: Scores, classes: Sequence[str]) -> list[Field]:
-    rows = scores.confusion.sum(axis=1)
 
-    def share(title: str, values: np.ndarray, help: str) -> Field:
-        known = np.nan_to_num(values).tolist()
-        return Field(
-            title, lambda label: "–" if math.isnan(values[label]) else percent(values[label]), help, numeric=True,
-            key=known.__getitem__, bar=known.__getitem__,
-        )  # fmt: skip
+def figure_text(measure: str, value: float) -> str:
+    """Only a perfect AUC reads 1."""
+    if math.isnan(value):
+        return "–"
+    return f"{min(value, 0.999) if value < 1 - 1e-12 else value:.3f}" if measure == "auc" else percent(value)
+
+
+def interval_text(measure: str, estimate: Estimate) -> str:
+    return " to ".join(figure_text(measure, end) for end in estimate[1:]) if estimate.known else "–"
+
+
+def class_fields(scores: Scores, classifier: Classifier, measures: Sequence[str]) -> list[Field]:
+    """Each of these MEASURES has its 95% interval in brackets."""
+    rows, classes = scores.confusion.sum(axis=1), classifier.classes
+
+    def field(measure: str) -> Field:
+        estimates, (title, help) = scores.by_class(measure), MEASURES[measure]
+        values = np.nan_to_num([each.value for each in estimates]).tolist()
+
+        def text(label: int) -> str:
+            each = estimates[label]
+            return f"{figure_text(measure, each.value)} ({interval_text(measure, each)})" if each.known else "–"
+
+        return Field(title, text, f"{help} The 95% interval is in brackets.", numeric=True, key=values.__getitem__)
 
     return [
-        Field("Class", classes.__getitem__, stretch=True, colour=theme.class_colour, key=int),
+        Field(
+            "Class", lambda label: class_name(classifier.target, classes[label]), stretch=True,
+            colour=theme.class_colour, key=int,
+        ),
         Field("Rows", lambda label: f"{rows[label]:,}", numeric=True, key=rows.__getitem__),
-        share("Found", scores.recall, "Recall: the share of this class's rows that were predicted as it."),
-        share("Trusted", scores.precision, "Precision: the share of predictions of this class that were right."),
-    ]
+        *map(field, measures),
+    ]  # fmt: skip

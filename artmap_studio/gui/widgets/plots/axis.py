@@ -16,6 +16,7 @@ class Axis(pg.AxisItem):
     def __init__(self, side: str) -> None:
         super().__init__(side, maxTickLength=0)
         self.whole = False
+        self.scale_note = ""  # for the label, if the scale is not linear
         self.written: Callable[[float], str] = lambda value: f"{value:,.10g}"
         self.enableAutoSIPrefix(False)
         self.setStyle(tickFont=theme.font(0.9), tickTextOffset=5, tickAlpha=255, maxTickLevel=0)

@@ -22,12 +22,16 @@ class Caption(pg.GraphicsWidget):
         self.legend: Legend = ()
         self.line = QFontMetricsF(theme.font()).height() + 3
 
+    @property
+    def title_width(self) -> int:
+        return round(QFontMetricsF(theme.font(bold=True)).horizontalAdvance(self.title))
+
     def entries(self, width: float) -> list[tuple[QPointF, str, QColor | None]]:
         """The legend laid out after the title, and on two more lines at the most."""
         metrics = QFontMetricsF(theme.font(0.9))
         placed: list[tuple[QPointF, str, QColor | None]] = []
-        left, row = QFontMetricsF(theme.font(bold=True)).horizontalAdvance(self.title) + 20, 0
-        names = [one_line(name, 28) for name, _ in self.legend[:60]]
+        left, row = self.title_width + 20.0, 0
+        names = [one_line(name, 44) for name, _ in self.legend[:60]]
         widths = [13 + metrics.horizontalAdvance(name) + 9 for name in names]
         if left + sum(widths) > width - 12:
             left, row = 4, 1

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout
 from artmap_studio.art.network import Network
 from artmap_studio.data.dataset import Dataset
 from artmap_studio.data.encoding.encoder import Feature
+from artmap_studio.data.words import class_name
 from artmap_studio.gui.text import one_line
 from artmap_studio.gui.widgets.basics import Label
 from artmap_studio.gui.widgets.plots.map_plot import MOST_OUTLINES, MOST_POINTS, MapPlot, thinned
@@ -23,7 +24,7 @@ class CategoryMap(MapPlot):
     def __init__(self, title: str = "Categories over the training rows") -> None:
         super().__init__(title)
         self._title = title
-        self.set_hint("A row gets the class of the nearest category, over all columns, even outside its outline.")
+        self.set_hint("Outlines are the categories' own shapes. A row need not lie inside the one that wins it.")
         self._dataset: Dataset | None = None
         self.network: Network | None = None
         self._features: tuple[Feature, ...] = ()
@@ -49,7 +50,7 @@ class CategoryMap(MapPlot):
         if dataset is self._dataset:
             return
         names, self._dataset, self.network = [each.name for each in self._features], dataset, None
-        self.set_classes(dataset.classes if dataset else ())
+        self.set_classes([class_name(dataset.target, label) for label in dataset.classes] if dataset else ())
         for picker in self.pickers:
             picker.setEnabled(dataset is not None)
         if dataset:

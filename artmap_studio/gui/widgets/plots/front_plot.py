@@ -34,7 +34,8 @@ class FrontPlot(Plot):
         for points in (self._dots, self.points):
             points.setZValue(1)
             self.item.addItem(points)
-        self.up.written = percent_tick
+        self.up.written, self.across.scale_note = percent_tick, "log scale"
+        self._write_labels()
         if pickable:
             self.points.sigClicked.connect(self._on_click)
             self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)

@@ -168,6 +168,7 @@ class MapPlot(Plot):
         """Each axis is a feature, with ticks in its units, or only a name."""
         for axis, feature in ((self.across, across), (self.up, up)):
             axis.feature, axis.picture = None if isinstance(feature, str) else feature, None
+            axis.scale_note = "uneven scale" if axis.feature and len(axis.feature.knots) > 2 else ""
             axis.update()
         self.set_labels(*(each if isinstance(each, str) else each.name for each in (across, up)))
         self.item.setRange(area, padding=0.07)

@@ -2,14 +2,15 @@
 
 import html
 from collections.abc import Mapping
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QBuffer, QEvent, QPoint, QRectF, QSize, Qt, QTimer
-from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QResizeEvent, QShowEvent
+from PySide6.QtCore import QBuffer, QEvent, QMargins, QPoint, QRect, QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QFontMetricsF, QGuiApplication, QImage, QPainter, QPen, QResizeEvent, QShowEvent
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsGridLayout, QMenu, QSizePolicy, QToolButton, QWidget
 
@@ -23,6 +24,7 @@ from artmap_studio.gui.widgets.plots.axis import Axis
 from artmap_studio.gui.widgets.plots.caption import Caption, Legend
 
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
+_LEAST_FIGURE, _FIGURE_MARGIN = QSize(520, 380), 16
 NO_RUN = "Fills in during a run"
 
 
@@ -30,11 +32,11 @@ class _Canvas(pg.GraphicsView):
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         """When the window is resized, its plots follow one at a time."""
         if self.isVisible():
-            in_turn(self._fit)
+            in_turn(self.fit)
         else:
-            self._fit()
+            self.fit()
 
-    def _fit(self) -> None:
+    def fit(self) -> None:
         super().resizeEvent(None)
 
 
@@ -50,7 +52,7 @@ class Plot(Card):
         self.across: Any = axis("bottom")
         self.up: Any = axis("left")
         self.item, self.view = pg.ViewBox(enableMouse=False, enableMenu=False), _Canvas(background=None)
-        self._caption, self._labels, self._message = Caption(), (across, up), pg.TextItem(anchor=(0.5, 0.5))
+        self._caption, self._labels, self._message = Caption(), (across, up, "", ""), pg.TextItem(anchor=(0.5, 0.5))
         self._message.setParentItem(self.item)
         self.curves: list[pg.PlotCurveItem] = []
         self._spare_curves: list[pg.PlotCurveItem] = []
@@ -68,10 +70,13 @@ class Plot(Card):
         self.menu = QMenu(self)
         self.menu.addAction("Save as PNG…", self._save_png)
         self.menu.addAction("Save as SVG…", self._save_svg)
+        self.menu.addAction("Copy picture", self._copy_picture)
+        self.keep_dark = self.menu.addAction("Keep the dark colours")
+        self.keep_dark.setCheckable(True)
         self.menu_button = QToolButton(self, autoRaise=True)
         self.menu_button.setText("…")
-        self.menu_button.setToolTip("Save this plot")
-        self.menu_button.setAccessibleName("Save this plot")
+        self.menu_button.setToolTip("Save or copy this plot")
+        self.menu_button.setAccessibleName("Save or copy this plot")
         self.menu_button.setFixedSize(24, 20)
         self.menu_button.clicked.connect(self._drop_menu)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -90,9 +95,12 @@ class Plot(Card):
 
     def set_legend(self, legend: Legend) -> None:
         """(name, colour) pairs, shown beside or under the title."""
+        self._caption.legend = legend
+        self._fit_caption(self.width() - 24)
+
+    def _fit_caption(self, width: int) -> None:
         caption = self._caption
-        caption.legend = legend
-        top = max((corner.y() for corner, *_ in caption.entries(self.width() - 24)), default=0)
+        top = max((corner.y() for corner, *_ in caption.entries(width)), default=0)
         if self._grid.rowMaximumHeight(0) != (height := top + caption.line + 6):
             self._grid.setRowFixedHeight(0, height)
         caption.update()
@@ -102,15 +110,16 @@ class Plot(Card):
         self._caption.setToolTip(tip(text))
 
     def set_labels(self, across: str, up: str) -> None:
-        if (across, up) != self._labels:
-            self._labels = (across, up)
+        if (labels := (across, up, self.across.scale_note, self.up.scale_note)) != self._labels:
+            self._labels = labels
             self._write_labels()
 
     def _write_labels(self) -> None:
-        across, up = self._labels
+        across, up = self._labels[:2]
         for axis, text, most in ((self.across, across, 60), (self.up, up, 36)):
             axis.label.setFont(theme.font(0.9))
-            axis.setLabel(html.escape(one_line(text, most)), color=theme.colours().muted.name())
+            text = one_line(text, most) + f" ({axis.scale_note})" * bool(text and axis.scale_note)
+            axis.setLabel(html.escape(text), color=theme.colours().muted.name())
 
     def set_message(self, text: str) -> None:
         """Say in the middle why there is nothing to see. While it does, the axes have no numbers."""
@@ -157,15 +166,33 @@ class Plot(Card):
         """Give the items their colours from `theme.colours()`."""
 
     def image(self, suffix: str) -> bytes:
-        """The plot as a ".svg" file, or else as a PNG at twice the size."""
-        buffer, size = QBuffer(), self.view.size()
+        """A figure for a document, light and with margins: a ".svg" file, or else a PNG at twice the size."""
+        shown = self.view.size()
+        try:
+            with nullcontext() if self.keep_dark.isChecked() else theme.on_paper():
+                self._redraw(shown.expandedTo(_LEAST_FIGURE).expandedTo(QSize(self._caption.title_width + 40, 0)))
+                return self._figure(suffix)
+        finally:
+            self._redraw(shown)
+
+    def _redraw(self, size: QSize) -> None:
+        self._style_frame()
+        self.restyle()
+        self.view.resize(size)
+        self.view.fit()
+        self._fit_caption(size.width() - 10)
+        self.view.grab()  # an axis finds its width only as it is painted
+        self._grid.activate()
+
+    def _figure(self, suffix: str) -> bytes:
+        buffer, size = QBuffer(), self.view.size().grownBy(QMargins(*[_FIGURE_MARGIN] * 4))
         buffer.open(QBuffer.OpenModeFlag.WriteOnly)
         if suffix.lower() == ".svg":
             drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default version cannot clip
             drawing.setOutputDevice(buffer)
             drawing.setSize(size)
             drawing.setResolution(self.logicalDpiX())
-            drawing.setViewBox(self.view.rect())
+            drawing.setViewBox(QRect(QPoint(), size))
             drawing.setTitle(self._caption.title)
             self._render(drawing)
         else:
@@ -238,11 +265,11 @@ class Plot(Card):
         exported = [item for item in self.view.scene().items() if hasattr(item, "setExportMode")]
         with QPainter(device) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillRect(area, theme.colours().surface)
+            painter.fillRect(area.adjusted(0, 0, 2 * _FIGURE_MARGIN, 2 * _FIGURE_MARGIN), theme.colours().surface)
             for item in exported:  # so that points are shapes, not pictures
                 item.setExportMode(True, {"antialias": True})
             self.view.scene().prepareForPaint()
-            self.view.scene().render(painter, area, area)
+            self.view.scene().render(painter, area.translated(_FIGURE_MARGIN, _FIGURE_MARGIN), area)
             for item in exported:
                 item.setExportMode(False)
 
@@ -250,7 +277,11 @@ class Plot(Card):
         self._open_menu(self.menu_button.geometry().bottomLeft())
 
     def _open_menu(self, where: QPoint) -> None:
+        self.keep_dark.setVisible(theme.colours().dark)
         self.menu.popup(self.mapToGlobal(where))
+
+    def _copy_picture(self) -> None:
+        QGuiApplication.clipboard().setImage(QImage.fromData(self.image(".png")))
 
     def _save_png(self) -> None:
         self._ask_to_save("PNG picture", ".png")

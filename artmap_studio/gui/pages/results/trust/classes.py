@@ -1,4 +1,4 @@
-"""Each class's precision, recall and ROC curve, and how far the probabilities can be trusted."""
+"""Each class's sensitivity, precision and ROC curve, and how far the probabilities can be trusted."""
 
 from collections.abc import Sequence
 
@@ -7,22 +7,24 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from artmap_studio.base.job import Job
+from artmap_studio.data.words import class_name
 from artmap_studio.evaluate.held_out import held_out
 from artmap_studio.evaluate.parts import judged_part, judged_rows, judged_scores
 from artmap_studio.evaluate.roc import Roc, roc_curves
+from artmap_studio.evaluate.verdict import positive_class
 from artmap_studio.gui import theme
-from artmap_studio.gui.pages.results.class_fields import class_fields
+from artmap_studio.gui.pages.results.class_fields import class_fields, figure_text
 from artmap_studio.gui.pages.results.view import Subject, View, above, beside
-from artmap_studio.gui.text import tip
+from artmap_studio.gui.text import one_line, tip
 from artmap_studio.gui.widgets.basics import Card, Label
-from artmap_studio.gui.widgets.grid import Field, Grid
+from artmap_studio.gui.widgets.grid import Grid
 from artmap_studio.gui.widgets.plots.plot import Plot
 from artmap_studio.model.scores import Scores
 
 _MOST_CURVES = 12
 
 
-class _SquarePlot(Plot):
+class SquarePlot(Plot):
     """Shares on both axes, with the diagonal drawn in."""
 
     def __init__(self, title: str, across: str, up: str, help: str) -> None:
@@ -37,10 +39,10 @@ class _SquarePlot(Plot):
         self._diagonal.setPen(pg.mkPen(theme.colours().muted, style=Qt.PenStyle.DashLine))
 
 
-class RocPlot(_SquarePlot):
+class RocPlot(SquarePlot):
     def __init__(self, classes: Sequence[str]) -> None:
         super().__init__(
-            "ROC curves", "False alarms, as a share of the other classes' rows", "Rows found",
+            "ROC curves", "False alarms (1 − specificity)", "Sensitivity",
             "Each class against the rest, as the probability needed for it is lowered: the true positive rate against "
             "the false positive rate. The nearer the top left, the better; the dashed line is guessing.",
         )  # fmt: skip
@@ -54,11 +56,14 @@ class RocPlot(_SquarePlot):
                 curve.false_alarms, curve.found, theme.class_colour(curve.label), 2 if len(curves) < 6 else 1
             )
         self.set_title(title)
-        self.set_legend([(self._classes[curve.label], theme.class_colour(curve.label)) for curve in curves])
+        names = (
+            f"{one_line(self._classes[curve.label], 32)}: AUC {figure_text('auc', curve.area)}" for curve in curves
+        )
+        self.set_legend([(name, theme.class_colour(curve.label)) for name, curve in zip(names, curves, strict=True)])
         self.set_message("" if curves else "No curve: it takes rows of this class and of another.")
 
 
-class CalibrationPlot(_SquarePlot):
+class CalibrationPlot(SquarePlot):
     def __init__(self, scores: Scores, part: str) -> None:
         super().__init__(
             f"Probabilities are off by {100 * scores.calibration_error:.1f} points on {part} rows",
@@ -81,7 +86,10 @@ class ClassesView(View):
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
         run, self._curves = subject.run, dict[int, Roc]()
-        self.grid, self.roc = Grid("Each class"), RocPlot(run.classifier.classes)
+        self.grid, self.roc = (
+            Grid("Each class"),
+            RocPlot([class_name(run.classifier.target, label) for label in run.classifier.classes]),
+        )
         self.calibration = CalibrationPlot(judged_scores(run), judged_part(run))
         if not run.test:
             note = "The probabilities were tuned on these rows. A test set would measure them fairly."
@@ -89,45 +97,30 @@ class ClassesView(View):
         card = Card()
         card.body.addWidget(Label(f"Each class, on {judged_rows(run)}", bold=True, elide=True))
         card.body.addWidget(self.grid, 1)
-        note = "Found: how many of the class's rows were predicted as it (recall). Trusted: how often a prediction of "
-        note += "the class was right (precision). Select a class to see its curve alone."
+        note = "Sensitivity is the share of a class that is found, and precision the share of its predictions that are "
+        note += "right. The 95% intervals are in brackets."
         card.body.addWidget(Label(note, "muted", scale=0.9, wrap=True))
-        self.fill(beside((card, 1), (above((self.roc, 6), (self.calibration, 5)), 1)))
+        few = len(run.classifier.classes) <= 3
+        self.fill(above((card, 3 if few else 5), (beside((self.roc, 1), (self.calibration, 1)), 6)))
         self.grid.setSelectionMode(Grid.SelectionMode.ExtendedSelection)
         self.grid.chosen.connect(self._draw_curves)
-        self._list()
+        fields = class_fields(judged_scores(run), run.classifier, ("sensitivity", "ppv", "auc"))
+        self.grid.show_items(range(len(run.classifier.classes)), fields)
         self.compute(_curves, self._take)
 
     def _take(self, curves: Sequence[Roc]) -> None:
         self._curves.update((curve.label, curve) for curve in curves)
-        self._list()
         self._draw_curves()
 
-    def _list(self) -> None:
-        scores, classes = judged_scores(self.subject.run), self.subject.run.classifier.classes
-        areas = {label: curve.area for label, curve in self._curves.items()}
-        fields = [
-            *class_fields(scores, classes),
-            Field(
-                "ROC area", lambda label: _area_text(areas[label]) if label in areas else "–",
-                "The area under the class's ROC curve (AUC): 1 is perfect and 0.5 is guessing.", numeric=True,
-                key=lambda label: areas.get(label, 0),
-            ),
-        ]  # fmt: skip
-        self.grid.show_items(range(len(classes)), fields)
-
     def _draw_curves(self) -> None:
-        curves = [self._curves[label] for label in self.grid.selected or self._curves if label in self._curves]
+        run = self.subject.run  # two classes' curves mirror each other
+        usual = [positive_class(run)] if len(run.classifier.classes) == 2 else self._curves
+        curves = [self._curves[label] for label in self.grid.selected or usual if label in self._curves]
         title = f"ROC curves on {judged_rows(self.subject.run, curves[0].rows if curves else None)}"
         if len(curves) > _MOST_CURVES:
             curves = sorted(curves, key=lambda curve: curve.area)[:_MOST_CURVES]
             title = f"The {_MOST_CURVES} weakest {title}"
         self.roc.show_curves(curves, title)
-
-
-def _area_text(area: float) -> str:
-    """Only a perfect curve reads 1."""
-    return f"{min(area, 0.999) if area < 1 - 1e-12 else area:.3f}"
 
 
 def _curves(subject: Subject, job: Job) -> tuple[Roc, ...]:

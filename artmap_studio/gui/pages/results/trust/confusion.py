@@ -8,9 +8,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPen
 
-from artmap_studio.data.words import counted, quoted
+from artmap_studio.base.job import Job
+from artmap_studio.data.words import class_name, counted
 from artmap_studio.gui import theme
 from artmap_studio.gui.text import tip
+from artmap_studio.gui.widgets.copying import Cells, to_clipboard, written
 from artmap_studio.gui.widgets.plots.names_axis import NamesAxis
 from artmap_studio.gui.widgets.plots.plot import Plot
 
@@ -56,8 +58,10 @@ class _Cells(pg.GraphicsObject):
 class ConfusionPlot(Plot):
     changed = Signal()  # `cell` did
 
-    def __init__(self, title: str, classes: Sequence[str], counts: np.ndarray) -> None:
-        super().__init__(title, "Predicted", "Actual", NamesAxis)
+    def __init__(self, title: str, target: str, classes: Sequence[str], counts: np.ndarray) -> None:
+        super().__init__(title, f"Predicted {target}", f"Actual {target}", NamesAxis)
+        self._names = [class_name(target, label) for label in classes]
+        self.menu.addAction("Copy table", self._copy_table)
         self._classes, self._cells, self._picture = classes, _Cells(counts), pg.ImageItem()
         self.item.addItem(self._picture)
         self.item.addItem(self._cells)
@@ -81,8 +85,8 @@ class ConfusionPlot(Plot):
         self.changed.emit()
 
     def describe(self, cell: tuple[int, int], noun: str = "row") -> str:
-        rows, (actual, predicted) = counted(self._cells.counts[cell], noun), (quoted(self._classes[c]) for c in cell)
-        return f"{rows} of {actual}, " + ("rightly predicted" if cell[0] == cell[1] else f"predicted as {predicted}")
+        rows, (actual, predicted) = counted(self._cells.counts[cell], noun), (self._names[place] for place in cell)
+        return f"{rows} with {actual}, " + ("rightly predicted" if cell[0] == cell[1] else f"predicted as {predicted}")
 
     def restyle(self) -> None:
         self.up.setGrid(False)
@@ -102,6 +106,11 @@ class ConfusionPlot(Plot):
             self.select(None)
         else:
             super().keyPressEvent(event)
+
+    def _copy_table(self) -> None:
+        counts, headings = self._cells.counts, ["Actual", *(f"Predicted {name}" for name in self._names)]
+        cells = Cells(headings, len(counts), lambda row: [self._names[row], *map(str, counts[row].tolist())])
+        to_clipboard(written(cells, range(len(counts)), Job()))
 
     def _cell_at(self, scene: QPointF) -> tuple[int, int] | None:
         where = self.item.mapSceneToView(scene)

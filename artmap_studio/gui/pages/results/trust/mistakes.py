@@ -17,7 +17,9 @@ class MistakesView(View):
         run = subject.run
         self._part, self._answered = judged_part(run), None
         title = f"Right and wrong on {judged_rows(run)}"
-        self.confusion = ConfusionPlot(title, run.classifier.classes, judged_scores(run).confusion)
+        self.confusion = ConfusionPlot(
+            title, run.classifier.target, run.classifier.classes, judged_scores(run).confusion
+        )
         hint = "Click a cell of this confusion matrix to list its rows."
         self.confusion.body.addWidget(Label(hint, "muted", scale=0.9, elide=True))
         # Rows that were judged by the network before its last fit cannot be explained by the one after it.
