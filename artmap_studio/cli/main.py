@@ -15,13 +15,14 @@ from typing import NoReturn
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Cancelled
 from artmap_studio.base.version import VERSION
-from artmap_studio.cli import experiment, export, generate, predict, train
+from artmap_studio.cli import add_rows, experiment, export, generate, predict, train
 from artmap_studio.cli.console import INTERRUPTED, say
 
 COMMANDS = {
     "train": train,
     "predict": predict,
     "export": export,
+    "add-rows": add_rows,
     "generate": generate,
     "experiment": experiment,
 }

@@ -1,9 +1,10 @@
-"""The files that `artmap train` saves: checked before the run, and none of them given up lightly after it."""
+"""The files that a command saves from a run: checked before the run, and none of them given up lightly after it."""
 
 from __future__ import annotations
 
 import argparse
 import os
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class Outputs:
-    def __init__(self, arguments: argparse.Namespace) -> None:
+    def __init__(self, arguments: argparse.Namespace, inputs: Sequence[Path | None]) -> None:
         """Raises UserError for a file that could not be saved, or must not be."""
         self._model, self._project, self._report = arguments.output, arguments.project, arguments.report
         self.paths: list[Path] = [path for path in (self._model, self._project, self._report) if path]
@@ -36,7 +37,7 @@ class Outputs:
             else:
                 self._base = replacing(self._project)
         for path in self.paths:
-            check_output(path, [arguments.data, arguments.validation, arguments.test], trained_on)
+            check_output(path, inputs, trained_on)
 
     def save(self, run: Run, sources: Sources) -> None:
         saves = (

@@ -74,7 +74,7 @@ def run(arguments: argparse.Namespace) -> int:
     values = vars(arguments)
     settings = Settings.from_values(values)
     split = SplitSettings.from_values({"split": "group"} | values if "group" in values else values)
-    outputs = Outputs(arguments)
+    outputs = Outputs(arguments, [arguments.data, arguments.validation, arguments.test])
     with Progress(not arguments.quiet) as progress, ctrl_c_cancels(progress.job):
         sources, plan = _load(arguments, split, progress.job)
 

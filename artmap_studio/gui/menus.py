@@ -23,6 +23,7 @@ _Key = QKeySequence.StandardKey
 class Menus(QObject):
     file_wanted = Signal(object)  # the kinds to offer
     paste_wanted = Signal()
+    rows_wanted = Signal()
     export_wanted = Signal()
 
     def __init__(
@@ -42,6 +43,7 @@ class Menus(QObject):
         for example in EXAMPLES:
             add(examples, example.key, button_text(example.title), partial(open_example, opening, example))
         add(menu, "generate", "&Generate data…", partial(generate, opening, window))
+        add(menu, "add-rows", "A&dd rows…", self.rows_wanted.emit)
         menu.addSeparator()
         add(menu, "save", "&Save project", project_controller.save, _Key.Save)
         add(menu, "save-as", "Save project &as…", project_controller.save_as, "Ctrl+Shift+S")
@@ -95,6 +97,7 @@ class Menus(QObject):
             ("save", can_save),
             ("save-as", can_save),
             ("export", studio.current is not None),
+            ("add-rows", studio.can_start),
             ("start", studio.can_start),
             ("pause", state in ("running", "paused")),
             ("stop", state in ("running", "paused")),

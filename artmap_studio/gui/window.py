@@ -42,6 +42,7 @@ class MainWindow(QMainWindow):
         self.menus = Menus(self, studio, self.opening, shell, self.project_controller)
         self.menus.file_wanted.connect(self.choose_file)
         self.menus.paste_wanted.connect(self.paste)
+        self.menus.rows_wanted.connect(self._add_rows)
         self.menus.export_wanted.connect(self._export)
         self.rail = Rail({page.name: page.title for page in PAGES})
         self._stack, self.status = QStackedWidget(), QStatusBar(sizeGripEnabled=False)
@@ -228,6 +229,9 @@ class MainWindow(QMainWindow):
 
     def _show_evolve(self) -> None:
         self.show_page("evolve")
+
+    def _add_rows(self) -> None:
+        self.page("data").add_rows()
 
     def _export(self) -> None:
         self.page("results").export()

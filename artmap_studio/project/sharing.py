@@ -63,12 +63,20 @@ def add_run(run: Run, sources: Sources, base: Revision, job: Job) -> Saved:
     def added(theirs: Project) -> Merged:
         theirs = with_tables_of(alone, theirs)
         new = SavedRun(next_run_name([saved.name for saved in theirs.runs]), run, sources)
-        # Open data and column choices that no run holds would be lost, so those stay open.
+        # Their open data stays open, unless a run holds it too or the new run's data has grown out of it.
         held = any((saved.sources, saved.run.plan) == (theirs.sources, theirs.plan) for saved in theirs.runs)
-        opened = alone if held or not theirs.sources else theirs
+        opened = alone if held or not theirs.sources or _extends(alone, theirs) else theirs
         return Merged(replace(opened, runs=(*theirs.runs, new), current=len(theirs.runs)), whole=True)
 
     return _update(base, alone, added, job)
+
+
+def _extends(ours: Project, theirs: Project) -> bool:
+    if not (ours.sources and theirs.sources and ours.plan == theirs.plan):
+        return False
+    own, other = ours.sources.table, theirs.sources.table
+    pairs = zip(own.columns, other.columns, strict=True)
+    return own.names == other.names and all(a.cells.head(other.row_count).equals(b.cells) for a, b in pairs)
 
 
 def _update(base: Revision, ours: Project, combine: Callable[[Project], Merged], job: Job) -> Saved:

@@ -8,6 +8,7 @@ from artmap_studio.data.options import FORMAT_NAMES
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.words import counted
 from artmap_studio.gui import dialogs, theme
+from artmap_studio.gui.pages.data.add_rows import AddRowsDialog
 from artmap_studio.gui.pages.data.column_list import ColumnList
 from artmap_studio.gui.pages.data.facts import Facts
 from artmap_studio.gui.pages.data.notice_list import NoticeList
@@ -43,10 +44,22 @@ class DataPage(QWidget):
         self.parts = {part: PartView(studio, opening, part) for part in PARTS}
         self.switch = Switch(("Rows", "Columns", "Validation file", "Test file"), self.views)
         self.split = SplitCard(studio, opening)
+        self.add_button = QPushButton("Add rows…")
+        self.adding: AddRowsDialog | None = None
         self._lay_out()
         self._connect()
 
+    def add_rows(self) -> None:
+        if path := dialogs.open_file(self, "Add the rows of a labelled table"):
+            self.adding = AddRowsDialog(self._studio, path, self.window())
+            self.adding.finished.connect(self._forget_adding)
+            dialogs.show(self.adding)
+
+    def _forget_adding(self) -> None:
+        self.adding = None
+
     def _lay_out(self) -> None:
+        self.add_button.setToolTip(tip("See how the model does on newer labelled rows, then learn from them too."))
         self.settings_button.setToolTip(tip("Choose the family, method and effort first. The defaults suit most data."))
         self.target.setFont(theme.font(1.2, bold=True))
         self.target.setMinimumHeight(2 * self.fontMetrics().height() + 2)
@@ -55,7 +68,12 @@ class DataPage(QWidget):
         for widget in (self.title, self.switch):
             top.addWidget(widget)
         top.addWidget(self.shape, 1)
-        for widget in (BusyBar(self._overview.task, cancellable=False), self.settings_button, self.start_button):
+        for widget in (
+            BusyBar(self._overview.task, cancellable=False),
+            self.add_button,
+            self.settings_button,
+            self.start_button,
+        ):
             top.addWidget(widget)
         rows, table = QWidget(), Card()
         stack = QVBoxLayout(rows)
@@ -100,6 +118,7 @@ class DataPage(QWidget):
         self.unread.another_wanted.connect(self._open)
         self.unread.dismissed.connect(opening.dismiss_unread)
         self.start_button.clicked.connect(studio.start)
+        self.add_button.clicked.connect(self.add_rows)
         self.settings_button.clicked.connect(self._go_to_settings)
         self.target.chosen.connect(self._choose_target)
         self.reading.chosen.connect(opening.reread)
@@ -203,6 +222,8 @@ class DataPage(QWidget):
         studio, problem = self._studio, self._studio.arranger.problem
         for editor in self._editors:  # what is being read will bring its own plan
             editor.setEnabled(not studio.loading.busy)
+        self.add_button.setVisible(bool(studio.runs))  # a newcomer has no use for it yet
+        self.add_button.setEnabled(studio.can_start)
         self.start_button.setEnabled(studio.can_start and not problem)
         why = without_flags(problem) if problem else "Evolve a network for this target."
         self.start_button.setToolTip(tip(why if studio.run_controller.state == "idle" else "A run is under way."))
