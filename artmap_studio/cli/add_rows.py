@@ -39,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from artmap_studio.cli.scores import describe_scores
     from artmap_studio.data.reading import read_table
     from artmap_studio.model.training import train
     from artmap_studio.project import read_project
@@ -61,15 +62,18 @@ def run(arguments: argparse.Namespace) -> int:
         if outputs:
             result = train(addition.sources, basis.plan, basis.settings, job)
             outputs.save(result, addition.sources)
+    after = result.test if result else None
     if arguments.json:
-        print(json.dumps(_as_json(addition) | {"after": _figures(result and (result.test or result.validation))}))
+        print(json.dumps(_as_json(addition) | {"test": _figures(after)}))
     elif outputs and result:
-        print("\n" + aligned([*describe_run(result), ("Saved", ", ".join(map(str, outputs.paths)))]))
+        test = describe_scores(after, result.split) if after else "no test rows"
+        print("\n" + aligned([*describe_run(result), ("Test", test), ("Saved", ", ".join(map(str, outputs.paths)))]))
     return INTERRUPTED if result and result.stopped else 0
 
 
 def _described(addition: Addition, judged: SavedRun | None) -> list[tuple[str, str]]:
-    from artmap_studio.project.adding.comparing import compared, conclusion, estimate_text
+    from artmap_studio.evaluate.statements import estimate_text
+    from artmap_studio.project.adding.comparing import compared, conclusion
 
     total = addition.sources.table.row_count
     lines = [("Rows", f"{addition.rows:,} new, which makes {total:,}")]
@@ -81,7 +85,7 @@ def _described(addition: Addition, judged: SavedRun | None) -> list[tuple[str, s
         lines.append(("Model", conclusion(judged.name, addition.scores, comparisons)))
         for each in comparisons:
             before, now = (estimate_text(estimate, each.measure) for estimate in (each.before, each.now))
-            lines.append(("", f"{each.measure}: {before} before, {now} now"))
+            lines.append(("", f"{each.title}: {before} before, {now} now"))
     shifts = [
         f"{quoted(each.column)} is {each.what} in {each.now:.0%} of the new rows, and was in {each.before:.0%}"
         for each in addition.shifts
@@ -99,6 +103,6 @@ def _as_json(addition: Addition) -> dict[str, Any]:
 
 
 def _figures(scores: Scores | None) -> dict[str, Any] | None:
-    if scores is None:
-        return None
-    return {"accuracy": scores.accuracy, "interval": scores.interval, "balanced_accuracy": scores.balanced_accuracy}
+    from artmap_studio.cli.scores import overall_json
+
+    return overall_json(scores) if scores else None

@@ -66,7 +66,8 @@ def add_run(run: Run, sources: Sources, base: Revision, job: Job) -> Saved:
         # Their open data stays open, unless a run holds it too or the new run's data has grown out of it.
         held = any((saved.sources, saved.run.plan) == (theirs.sources, theirs.plan) for saved in theirs.runs)
         opened = alone if held or not theirs.sources or _extends(alone, theirs) else theirs
-        return Merged(replace(opened, runs=(*theirs.runs, new), current=len(theirs.runs)), whole=True)
+        theirs = replace(theirs, sources=opened.sources, plan=opened.plan, settings=opened.settings)
+        return Merged(replace(theirs, runs=(*theirs.runs, new), current=len(theirs.runs)), whole=True)
 
     return _update(base, alone, added, job)
 

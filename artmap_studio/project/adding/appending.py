@@ -85,7 +85,7 @@ def repeated(known: np.ndarray, new: np.ndarray) -> np.ndarray:
 
 
 def _with_labels_of(own: Column, other: Column, is_target: bool = False) -> Column:
-    """As a model would match them: "YES" is "yes", and 1.0 is 1. A label of "?" is no new class, but the lack of one."""
+    """As a model would match them: "YES" is "yes", and 1.0 is 1. A label of "?" is no new class, but no label."""
     known, values = own.labels.values, other.labels.values
     places = match(values, known, label_key if is_target else category_key)
     spelt = [

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from artmap_studio.data.words import class_name, counted, listed
-from artmap_studio.evaluate.parts import judged_scores
+from artmap_studio.evaluate.parts import leading_scores
 from artmap_studio.evaluate.verdict import positive_class
 from artmap_studio.model.intervals import Estimate
 from artmap_studio.model.run import Run
@@ -15,7 +15,8 @@ _WIDE = 0.25  # an interval as wide as this could hide a large loss
 
 @dataclass(frozen=True)
 class Comparison:
-    measure: str
+    measure: str  # one of MEASURES, or "sensitivity"
+    title: str
     before: Estimate
     now: Estimate
 
@@ -27,26 +28,21 @@ class Comparison:
 
 
 def compared(run: Run, now: Scores) -> list[Comparison]:
-    before, classifier = judged_scores(run), run.classifier
-    found = [Comparison(words, before.estimate(name), now.estimate(name)) for name, words in MEASURES.items()]
+    before, classifier = leading_scores(run), run.classifier
+    found = [Comparison(name, words, before.estimate(name), now.estimate(name)) for name, words in MEASURES.items()]
     if len(classifier.classes) == 2:
         positive = positive_class(run)
         words = f"sensitivity for {class_name(classifier.target, classifier.classes[positive])}"
-        found.append(Comparison(words, *(each.by_class("sensitivity")[positive] for each in (before, now))))
+        found.append(
+            Comparison("sensitivity", words, *(each.by_class("sensitivity")[positive] for each in (before, now)))
+        )
     return [each for each in found if each.now.known]
 
 
 def conclusion(name: str, now: Scores, comparisons: list[Comparison]) -> str:
     start = f"{name} is right on {now.accuracy:.1%} of the {counted(now.rows, 'new row')}"
-    if fallen := [each.measure for each in comparisons if each.has_fallen]:
+    if fallen := [each.title for each in comparisons if each.has_fallen]:
         return f"{start}. Its {listed(fallen)} {'has' if len(fallen) == 1 else 'have'} clearly fallen."
     if any(each.now.high - each.now.low > _WIDE for each in comparisons):
         return f"{start}. They are too few to tell whether it does as well as before."
     return f"{start}, and does not do clearly worse than before."
-
-
-def estimate_text(estimate: Estimate, measure: str) -> str:
-    if not estimate.known:
-        return "not known"
-    value, low, high = (f"{each:.3f}" if measure == MEASURES["auc"] else f"{each:.1%}" for each in estimate)
-    return f"{value} ({low} to {high})"

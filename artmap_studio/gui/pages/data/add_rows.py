@@ -12,7 +12,8 @@ from artmap_studio.base.job import Job
 from artmap_studio.data.options import ReadOptions
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import counted
-from artmap_studio.evaluate.parts import judged_part
+from artmap_studio.evaluate.parts import leading_rows
+from artmap_studio.evaluate.statements import capitalised, estimate_text
 from artmap_studio.gui import theme
 from artmap_studio.gui.runtime.tasks import Task
 from artmap_studio.gui.state.reading import file_reader, read_asking
@@ -21,7 +22,7 @@ from artmap_studio.gui.text import one_line, percent, without_flags
 from artmap_studio.gui.widgets.basics import BusyBar, Label
 from artmap_studio.gui.widgets.grid import Field, Grid
 from artmap_studio.gui.widgets.reading_options import ReadingBar
-from artmap_studio.project.adding.comparing import compared, conclusion, estimate_text
+from artmap_studio.project.adding.comparing import compared, conclusion
 from artmap_studio.project.adding.review import Addition, basis_of, review_rows
 
 _MOST_NOTES = 4
@@ -42,8 +43,8 @@ class AddRowsDialog(QDialog):
         self._options = ReadOptions()
         self.addition: Addition | None = None
         self.reading, self.rows, self.repeats = ReadingBar(), Label("", "muted", wrap=True), QCheckBox()
-        self.verdict, self.scores = Label("", bold=True, wrap=True), Grid()
-        self.shifted, self.shifts = Label("", bold=True, wrap=True), Grid()
+        self.verdict, self.scores = Label("", bold=True, wrap=True), Grid("Scores")
+        self.shifted, self.shifts = Label("", bold=True, wrap=True), Grid("Shifted columns")
         self.notes, self.problem = Label("", "muted", wrap=True), Label("", "error", wrap=True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         action = "Add and train again" if studio.runs else "Add and train"
@@ -119,7 +120,7 @@ class AddRowsDialog(QDialog):
             comparisons = compared(judged.run, scores)
             self.verdict.setText(conclusion(one_line(judged.name), scores, comparisons))
             self.verdict.set_tone("warning" if any(each.has_fallen for each in comparisons) else "text")
-            self.scores.show_items(comparisons, _score_fields(judged_part(judged.run)))
+            self.scores.show_items(comparisons, _score_fields(leading_rows(judged.run)))
         count = len(addition.shifts)
         self.shifted.setText(
             f"{counted(count, 'column')} {'has' if count == 1 else 'have'} shifted."
@@ -150,10 +151,10 @@ class AddRowsDialog(QDialog):
             studio.start()
 
 
-def _score_fields(part: str) -> tuple[Field, ...]:
+def _score_fields(rows: str) -> tuple[Field, ...]:
     interval = "With its 95% interval."
     return (
-        Field("Measure", lambda each: each.measure[0].upper() + each.measure[1:], stretch=True),
-        Field(f"On its {part} rows", lambda each: estimate_text(each.before, each.measure), interval, numeric=True),
+        Field("Measure", lambda each: capitalised(each.title), stretch=True),
+        Field("Before", lambda each: estimate_text(each.before, each.measure), f"On {rows}. {interval}", numeric=True),
         Field("On the new rows", lambda each: estimate_text(each.now, each.measure), interval, numeric=True),
     )
