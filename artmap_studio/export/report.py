@@ -26,7 +26,7 @@ from artmap_studio.explain.rules import caveat, describe_categories
 from artmap_studio.export import charts
 from artmap_studio.export.charts import Axis, Chart, Series, chart
 from artmap_studio.export.templates import render
-from artmap_studio.model.profiles.fitting import with_profiles
+from artmap_studio.model.profiling import with_profiles
 from artmap_studio.model.run import Run
 from artmap_studio.model.scores import Scores
 from artmap_studio.model.training import dataset_of

@@ -23,7 +23,9 @@ class Application(QApplication):
     _raised = Signal(object)
 
     def __init__(self) -> None:
-        super().__init__(["artmap-studio"])
+        super().__init__(qt_arguments())
+        if self.style().name() == "windowsvista":  # the style of Windows 10, which forces a light palette
+            self.setStyle("fusion")
         self.setApplicationName(dialogs.APP_NAME)
         self.setApplicationVersion(VERSION)
         self.setDesktopFileName("artmap-studio")
@@ -72,6 +74,15 @@ class Application(QApplication):
             dialogs.tell(None, str(error))
         else:
             QTimer.singleShot(0, lambda: dialogs.show_bug(error))  # not from within a paint event
+
+
+def qt_arguments() -> list[str]:
+    """Cocoa sends each of the process's arguments back as a file to open, and Qt drops only those that it was given.
+
+    They include the launcher script of a pip install, which Python keeps out of `sys.argv[1:]`.
+    """
+    given = [*sys.orig_argv[1:], *sys.argv] if sys.platform == "darwin" else []
+    return ["artmap-studio", *given, *(str(Path(word).absolute()) for word in given)]
 
 
 def _log_qt(kind: QtMsgType, _: QMessageLogContext, message: str) -> None:

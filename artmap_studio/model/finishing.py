@@ -20,7 +20,7 @@ from artmap_studio.model.calibration import calibrate, fit_offsets, thinned
 from artmap_studio.model.classifier import Classifier, Provenance, assign
 from artmap_studio.model.cutoffs import CutoffRows, decision_for
 from artmap_studio.model.decision import Decision
-from artmap_studio.model.profiles.fitting import profiled
+from artmap_studio.model.profiling import profiled
 from artmap_studio.model.run import Run
 from artmap_studio.model.scores import Scores
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from artmap_studio.base.folders import shipped
 from artmap_studio.data.options import ReadOptions
 from artmap_studio.gui import help, preferences, theme
+from artmap_studio.gui.application import qt_arguments
 from artmap_studio.gui.pages.catalogue import PAGES
 from artmap_studio.gui.testing.driver import Driver, pause, wait_until
 from artmap_studio.gui.testing.selftest import self_test
@@ -136,3 +137,9 @@ def test_the_manual_wraps_long_commands_and_follows_the_appearance(window):
         assert link.charFormat().foreground().color() == manual.reader.palette().link().color()
     assert not link.document().find("$ artmap").blockFormat().nonBreakableLines()
     theme.set_appearance("system")
+
+
+def test_qt_is_told_every_argument_that_cocoa_would_send_back(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(sys, "orig_argv", ["python", ".venv/bin/artmap-studio", "fruit.csv"])
+    assert {".venv/bin/artmap-studio", "fruit.csv"} <= set(qt_arguments())

@@ -88,12 +88,12 @@ def review_rows(basis: Basis, new: Table, keep_repeats: bool | None = None, job:
 
     usable = only(added, labelled)
     shifts = find_shifts(only(table, labelled_rows(table, schema.target)), usable, schema, job)
-    notes = [notice.text for notice in reading_notices(new)]
+    notes = _on_labels(table, usable, schema)
     if unlabelled := added.row_count - usable.row_count:
         notes.append(f"Not learned from, for want of a label or of whole cells: {counted(unlabelled, 'row')}.")
     if extra := [quoted(column.name) for column in new.columns if column not in found.values()]:
         notes.append(f"Left out, as the project has no such column: {listed(extra)}.")
-    notes += _on_labels(table, usable, schema)
+    notes += [notice.text for notice in reading_notices(new)]
     unseen = labelled_rows(fitted, schema.target)  # rows that the model has learned from would flatter it
     unseen = unseen if coincidental else unseen[~repeats[unseen]]
     scores = _scores(run, only(fitted, unseen), schema, job) if run and len(unseen) else None

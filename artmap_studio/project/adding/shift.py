@@ -45,13 +45,8 @@ def find_shifts(table: Table, new: Table, schema: Schema, job: Job) -> list[Shif
         is_number = column.kind == "number" and column.name != schema.target
         asked = list(_of_numbers(earlier, later, column) if is_number else _of_categories(earlier, later))
         enough = math.log(2 * len(asked) * len(columns) / _FALSE_ALARMS)
-        found = [
-            (evidence, shift)
-            for shift in asked
-            if _matters(shift) and (evidence := _evidence(shift, len(earlier), len(later))) > enough
-        ]
-        if found:
-            shifts.append(max(found, key=lambda pair: pair[0])[1])
+        if found := [each for each in asked if _matters(each) and _evidence(each, len(earlier), len(later)) > enough]:
+            shifts.append(max(found, key=lambda each: (each.now > each.before, each.change)))
     return sorted(shifts, key=lambda shift: (shift.column != schema.target, -shift.change))
 
 

@@ -25,7 +25,7 @@ from artmap_studio.gui.widgets.reading_options import ReadingBar
 from artmap_studio.project.adding.comparing import compared, conclusion
 from artmap_studio.project.adding.review import Addition, basis_of, review_rows
 
-_MOST_NOTES = 4
+_MOST_NOTES = 6
 _MOST_ROWS_IN_SIGHT = 5
 _SHIFT_FIELDS = (
     Field("Column", lambda shift: shift.column),
@@ -49,9 +49,10 @@ class AddRowsDialog(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         action = "Add and train again" if studio.runs else "Add and train"
         self.add_button = buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole)
+        self.add_button.setDefault(True)
 
         self.setWindowTitle("Add rows")
-        self.setMinimumWidth(44 * self.fontMetrics().height())
+        self.setMinimumWidth(58 * self.fontMetrics().height())
         self._findings = (self.rows, self.repeats, self.verdict, self.scores, self.shifted, self.shifts, self.notes)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(*[theme.MARGIN] * 4)
@@ -135,10 +136,12 @@ class AddRowsDialog(QDialog):
         needed = (True, addition.repeats, scores, scores, True, count, addition.notes)
         for widget, has_content in zip(self._findings, needed, strict=True):
             widget.setVisible(bool(has_content))
-        self.adjustSize()
+        self.resize(self.width(), self.heightForWidth(self.width()))
 
     def _enable(self) -> None:
         self.add_button.setEnabled(bool(self.addition) and self._studio.can_start)
+        if self.add_button.isEnabled() and not self.reading.isAncestorOf(self.focusWidget() or self):
+            self.add_button.setFocus()
 
     def _add(self) -> None:
         if addition := self.addition:

@@ -17,7 +17,7 @@ from artmap_studio.gui.pages.results.rows import RowsCard, answer, part_picker
 from artmap_studio.gui.pages.results.view import Subject, View, above, beside
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.gui.widgets.grid import Field, Grid
-from artmap_studio.model.profiles.fitting import with_profiles
+from artmap_studio.model.profiling import with_profiles
 
 
 @dataclass(frozen=True, eq=False)
