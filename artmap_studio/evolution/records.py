@@ -75,6 +75,11 @@ class Candidate:
     auc: float | None = None  # on the same rows; checklists have it, and are compared by it
 
     @property
+    def quality(self) -> float:
+        """What its front is drawn by."""
+        return self.accuracy if self.auc is None else self.auc
+
+    @property
     def with_peers(self) -> tuple[Peer, ...]:
         return Peer(self.network, self.sharpness, self.blur), *self.peers
 

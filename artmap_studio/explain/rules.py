@@ -7,6 +7,7 @@ import numpy as np
 from artmap_studio.art.network import Network
 from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.job import Job
+from artmap_studio.explain.card import Line, card_of, lines_of
 from artmap_studio.explain.shapes import Extent, ShapeWording
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.profiles.records import Profile, Trait
@@ -18,9 +19,10 @@ _BLOCK = 200_000  # rows at a time
 class Rule:
     category: int  # an index into the categories of all voters; users see `number`
     label: str
-    conditions: tuple[Trait, ...] | tuple[Extent, ...]  # the most telling first
+    conditions: tuple[Trait, ...] | tuple[Extent, ...] | tuple[Line, ...]  # the most telling first
     profile: Profile | None  # without one, the conditions are the category's own shape
     voter: int = 0
+    start: int | None = None  # of a checklist's list, whose conditions are its lines
 
     @property
     def number(self) -> int:
@@ -28,6 +30,8 @@ class Rule:
 
     @property
     def text(self) -> str:
+        if self.start is not None:
+            return "; ".join([f"Start at {self.start}", *map(str, self.conditions)])
         if self.conditions:
             return "; ".join(map(str, self.conditions))
         if self.profile is None:
@@ -47,6 +51,8 @@ class Rule:
 
 def caveat(classifier: Classifier) -> str:
     """How to read the descriptions. Show it wherever they are shown."""
+    if classifier.checklist:
+        return card_of(classifier).rule
     weighs = "The voters weigh" if len(classifier.networks) > 1 else "The network weighs"
     decides = f"{weighs} all columns at once, so a row can go to a category whose description it does not meet."
     if not (profiles := classifier.profiles):
@@ -57,6 +63,11 @@ def caveat(classifier: Classifier) -> str:
 
 def describe_categories(classifier: Classifier, job: Job | None = None) -> tuple[Rule, ...]:
     """One for each category, in the model's order: its profile, or else where its shape lies."""
+    if checklist := classifier.checklist:
+        return tuple(
+            Rule(place, classifier.classes[each.label], lines_of(each, checklist.encoder), None, start=each.start)
+            for place, each in enumerate(checklist.lists)
+        )
     job, profiles, rules = job or Job(), classifier.profiles, list[Rule]()
     for voter, network in enumerate(classifier.networks):
         assert isinstance(network, Network)

@@ -12,6 +12,7 @@ from artmap_studio.base.colours import class_colour
 from artmap_studio.base.files import write_text
 from artmap_studio.base.job import Job
 from artmap_studio.base.settings import Declared
+from artmap_studio.checklist.lists import length
 from artmap_studio.data.dataset import Dataset, Sources
 from artmap_studio.data.encoding.encoder import NumberEncoding
 from artmap_studio.data.words import class_name, listed
@@ -20,10 +21,12 @@ from artmap_studio.evaluate.roc import roc_curves
 from artmap_studio.evaluate.verdict import verdict
 from artmap_studio.evolution.records import Generation
 from artmap_studio.evolution.settings import SHAPES
+from artmap_studio.explain.card import card_of
 from artmap_studio.explain.decision_map import project, projected_map
 from artmap_studio.explain.importance import permutation_importance
 from artmap_studio.explain.rules import caveat, describe_categories
 from artmap_studio.export import charts
+from artmap_studio.export.card import card_layout
 from artmap_studio.export.charts import Axis, Chart, Series, chart
 from artmap_studio.export.templates import render
 from artmap_studio.model.profiling import with_profiles
@@ -69,6 +72,7 @@ def report(run: Run, sources: Sources, name: str = "", job: Job | None = None) -
         mistakes=_mistakes(scores.confusion) if len(dataset.classes) > _MOST_CLASSES else None,
         rules=sorted(shown, key=lambda rule: rule.number),
         caveat=caveat(classifier),
+        **(card_layout(card_of(classifier)) if classifier.checklist else {"card": None}),
         importance=importance,
         important=list(zip(importance.columns, importance.loss, strict=True))[:_MOST_NAMED],
         score_charts=[_roc_chart(judged, job), _map_chart(judged, job), _calibration_chart(scores)],
@@ -95,7 +99,8 @@ def _columns(dataset: Dataset) -> list[tuple[str, str, str]]:
             scale = "by range" if len(item.knots) == 2 else "mostly by rank"
             low, high, fill = map(item.shown, (item.knots[0], item.knots[-1], item.fill))
             details = f"{low} to {high}, scaled {scale}; a missing one counts as {fill}"
-            rows.append((column.name, "Number", details + ", and is flagged" * item.indicator))
+            details = details + ", and is flagged" * item.indicator if item.cuts is None else f"{low} to {high}"
+            rows.append((column.name, "Number", details))
         elif item:
             rows.append((column.name, "Text", listed([value or "(empty)" for value in item.values], 8)))
         elif role in ("target", "group"):
@@ -175,11 +180,14 @@ def _search_charts(run: Run) -> Iterator[Chart]:
             series.append(Series(name, class_colour(place), x, list(map(value, steps)), style))
         return series
 
+    unit, quality = ("Conditions", "AUC") if run.classifier.checklist else ("Categories", "Accuracy")
     if len(front := run.outcome.front) > 1:
-        sizes, accuracies = [item.network.size for item in front], [item.accuracy for item in front]
+        sizes, accuracies = [length(item.network) for item in front], [item.quality for item in front]
         series = [Series("", class_colour(0), sizes, accuracies, style) for style in ("line", "dots")]
         series.append(Series("This network", class_colour(1), [sizes[run.chosen]], [accuracies[run.chosen]], "ring"))
-        yield chart("Accuracy against size", "On validation rows.", "Categories", accuracy, series)
+        yield chart(
+            f"{quality} against size", "On validation rows.", unit, accuracy.replace("Accuracy", quality), series
+        )
     if by_rows:
         note = "Solid: the network that would be kept. Dashed: the one in training."
         series = lines(lambda step: 1 - step.best_fitness) + lines(
@@ -190,6 +198,6 @@ def _search_charts(run: Run) -> Iterator[Chart]:
         note = "Solid: the best network. Dashed: the mean of the population."
         series = lines(lambda step: step.best_fitness) + lines(lambda step: step.mean_fitness, "dashed")
         yield chart("Fitness", note, across, "Fitness (lower is better)", series)
-    series = lines(lambda step: step.best.network.size)
+    series = lines(lambda step: length(step.best.network))
     series += lines(lambda step: step.check.size if step.check else step.mean_size, "dashed")
-    yield chart("Size", note, across, "Categories", series)
+    yield chart("Size", note, across, unit, series)

@@ -1,8 +1,6 @@
 """The categories as a table to read. The file's name chooses between a spreadsheet, a web page and text."""
 
-import re
 import textwrap
-import unicodedata
 from collections.abc import Sequence
 from itertools import zip_longest
 from pathlib import Path
@@ -13,9 +11,12 @@ from artmap_studio.base.job import Job
 from artmap_studio.data.options import WORKBOOK_SUFFIXES
 from artmap_studio.data.reading import table_from_columns
 from artmap_studio.data.writing import write_table
+from artmap_studio.explain.card import card_of
 from artmap_studio.explain.rules import Rule, caveat, describe_categories
 from artmap_studio.explain.shapes import ShapeWording
+from artmap_studio.export.card import card_columns, card_document
 from artmap_studio.export.provenance import summary
+from artmap_studio.export.tables import aligned, escaped, markdown_table
 from artmap_studio.export.templates import render
 from artmap_studio.model.classifier import Classifier
 
@@ -27,6 +28,8 @@ def save_rules(classifier: Classifier, path: Path, job: Job) -> None:
     rules, suffix = describe_categories(classifier, job), path.suffix.lower()
     if suffix in (".csv", ".tsv", *WORKBOOK_SUFFIXES):
         write_table(table_from_columns(path.name, rule_columns(classifier, rules, job)), path, job, labels=())
+    elif classifier.checklist:
+        write_text(path, card_document(classifier, suffix))
     elif suffix in (".html", ".htm"):
         write_text(path, render("rules.html", summary=summary(classifier), caveat=caveat(classifier), rules=rules))
     else:
@@ -36,6 +39,8 @@ def save_rules(classifier: Classifier, path: Path, job: Job) -> None:
 
 def rule_columns(classifier: Classifier, rules: Sequence[Rule], job: Job) -> dict[str, Sequence[object]]:
     """A sheet has room for where each category's own shape lies along every column, too."""
+    if classifier.checklist:
+        return card_columns(card_of(classifier))
     networks = [network for network in classifier.networks if isinstance(network, Network)]
     shapes = [(ShapeWording(classifier.encoder, network), network.size) for network in networks]
     categories, rows = [(wording, place) for wording, size in shapes for place in range(size)], []
@@ -66,30 +71,12 @@ def _figures(rule: Rule) -> tuple[str, ...]:
 def _plain(notes: list[str], rules: Sequence[Rule]) -> str:
     rows: list[Sequence[str]] = [_headings(rules)]
     for rule in rules:
-        conditions = [_one_line(str(condition)) for condition in rule.conditions] or [rule.text]
+        conditions = [str(condition) for condition in rule.conditions] or [rule.text]
         figures = ([figure] for figure in _figures(rule))
-        rows += zip_longest([str(rule.number)], [_one_line(rule.label)], conditions, *figures, fillvalue="")
-    widths = [max(map(_width, cells)) for cells in zip(*rows, strict=True)]
-    rows.insert(1, ["-" * width for width in widths])
-    lines = ["  ".join(c + " " * (w - _width(c)) for c, w in zip(row, widths, strict=True)).rstrip() for row in rows]
-    return "\n\n".join([*(textwrap.fill(note, 100) for note in notes), "\n".join(lines)]) + "\n"
+        rows += zip_longest([str(rule.number)], [rule.label], conditions, *figures, fillvalue="")
+    return "\n\n".join([*(textwrap.fill(note, 100) for note in notes), aligned(rows, ruled=True)]) + "\n"
 
 
 def _markdown(notes: list[str], rules: Sequence[Rule]) -> str:
-    def escaped(text: str) -> str:
-        return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", _one_line(text))
-
-    headings = _headings(rules)
-    rows = [headings, tuple("---" if heading in _HEADINGS[1:] else "---:" for heading in headings)]
-    rows += [(str(rule.number), rule.label, rule.text, *_figures(rule)) for rule in rules]
-    table = "".join(f"| {' | '.join(map(escaped, row))} |\n" for row in rows)
-    return "\n\n".join([*map(escaped, notes), table])
-
-
-def _one_line(text: str) -> str:
-    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
-
-
-def _width(text: str) -> int:
-    """Columns taken in a fixed-width font."""
-    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+    rows = [_headings(rules), *((str(rule.number), rule.label, rule.text, *_figures(rule)) for rule in rules)]
+    return "\n\n".join([*map(escaped, notes), markdown_table(rows, left=(1, 2))]) + "\n"

@@ -124,12 +124,25 @@ class Classifier:
         return self.network.shifted(self._cutoff_points) if isinstance(self.network, Checklist) else None
 
     @property
-    def _cutoff_points(self) -> list[int]:
-        """The decision's shifts in whole points. With two classes this is exact, as the first list wins a tie."""
+    def _shifts_in_points(self) -> list[float]:
+        """From that of the first list's class."""
         shifts, first = self.decision.shifts or (0.0,) * len(self.classes), self.network.labels[0]
-        whole = math.ceil if len(self.classes) == 2 else round
         points = ((shift - shifts[first]) / self.calibration.sharpness[0] for shift in shifts)
-        return [whole(min(max(round(each, 9), -_FARTHEST_CUTOFF), _FARTHEST_CUTOFF)) for each in points]
+        return [min(max(round(each, 9), -_FARTHEST_CUTOFF), _FARTHEST_CUTOFF) for each in points]
+
+    @property
+    def _cutoff_points(self) -> list[int]:
+        return list(map(math.ceil, self._shifts_in_points))
+
+    def in_tie_order(self) -> "Classifier":
+        """A checklist's classes that gain least from rounding their shifts up come first, and so win the ties.
+
+        Whole points then decide exactly as the shifts would. With two classes, that needs no change.
+        """
+        if not isinstance(self.network, Checklist):
+            return self
+        gains = (np.array(self._cutoff_points) - self._shifts_in_points)[self.network.labels]
+        return replace(self, networks=(self.network.subset(np.argsort(gains, kind="stable")),))
 
     def trained_on(self, sources: Sources) -> "Classifier":
         """For saving as a model file, which then knows these tables' files."""

@@ -100,7 +100,7 @@ def learn_from_all_rows(run: Run, dataset: Dataset, job: Job | None = None) -> C
         classifier = _from_voters(run.forerunner, voters, parts, run.settings, workers)
     decision = run.classifier.decision.carried(run.classifier.calibration, classifier.calibration)
     provenance = replace(run.classifier.provenance, fitted_on="all")
-    return profiled(replace(classifier, decision=decision, provenance=provenance), dataset.train)
+    return profiled(replace(classifier, decision=decision, provenance=provenance).in_tie_order(), dataset.train)
 
 
 def _changed(run: Run, finished: Finished, **changes: Any) -> Run:
@@ -183,8 +183,9 @@ def _decided(
     decision: Decision = decision_for(settings, rows, forerunner.calibration, classifier.classes, settings.usual_aim)
     if isinstance(classifier.network, Checklist):  # start values can hold shifts, but no matrix
         decision = replace(decision, costs=())
-    forerunner = replace(forerunner, decision=decision)
+    forerunner = replace(forerunner, decision=decision).in_tie_order()
     classifier = replace(classifier, decision=decision.carried(forerunner.calibration, classifier.calibration))
+    classifier = classifier.in_tie_order()
     validation = forerunner.score(dataset.validation, workers)
     test = classifier.score(dataset.test, workers) if dataset.test.total else None
     classifier = _with_provenance(

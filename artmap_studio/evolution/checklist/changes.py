@@ -29,7 +29,7 @@ def add_condition(fitter: Fitter, fit: Fit, handicaps: np.ndarray) -> Draft | No
     for owner in range(fitter.classes == 2, len(draft.labels)):
         label = draft.labels[owner]
         sums = _histogram(fitter, fit, everyone, fit.slopes(label, owner))
-        found, carved = _carved(fitter, sums, draft, owner, label)
+        found, carved = _carved(fitter, sums, fit, owner, label)
         gains = np.maximum(found[:, 0] + fitter.prices.condition, 0) * handicaps
         if gains[column := int(gains.argmax())] > most:
             most, best = gains[column], (Test(owner, column, int(carved[column])), found[column], sums[column])
@@ -56,7 +56,7 @@ def add_list(fitter: Fitter, fit: Fit, rng: np.random.Generator) -> Draft | None
     draft, best, most = fit.draft, None, 0.0
     for place in rng.permutation(2 * draft.size)[:_SEEDS]:
         _, column, bins = draft.tests[place // 2]
-        label = fitter.positive if fitter.classes == 2 and rng.random() < 0.6 else int(rng.integers(fitter.classes))
+        label = fitter.positive if fitter.classes == 2 else int(rng.integers(fitter.classes))
         gain, tests, rows = _conjunction(fitter, fit, label, (column, bins, 1 if place % 2 else -1))
         if gain > most:
             most, best = gain, (label, tests, rows)
@@ -87,7 +87,7 @@ def _conjunction(
             best = gain, list(tests), rows
         if len(tests) == 3:
             return best
-        found, carved = _carved(fitter, _histogram(fitter, fit, rows, slopes), fit.draft, -1, label)
+        found, carved = _carved(fitter, _histogram(fitter, fit, rows, slopes), fit, -1, label)
         found[[column for column, _, _ in tests], 0] = -np.inf
         if found[column := int(found[:, 0].argmax()), 0] <= 0:
             return best
@@ -131,7 +131,9 @@ def drop_condition(fitter: Fitter, fit: Fit) -> tuple[Draft, float]:
     # As in Optimal Brain Surgeon: the curvature says how the other points would make up for each loss.
     remedies, gaps = np.linalg.solve(fit.curvature, contrasts.T).T, contrasts @ draft.weights
     variances = (remedies * contrasts).sum(axis=1)
-    rises = gaps**2 / variances / 2 - fitter.prices.bins[draft.arrays[2][[upper for _, upper in pairs]], 0]
+    columns = draft.arrays[2][[upper for _, upper in pairs]]
+    saved = fitter.prices.bins[columns, 0] + fitter.prices.column * (np.bincount(draft.arrays[2])[columns] == 1)
+    rises = gaps**2 / variances / 2 - saved
     lower, upper = pairs[best := int(rises.argmin())]
     draft = draft.with_weights(draft.weights - remedies[best] * gaps[best] / variances[best])
     return joined(draft, lower, upper, fitter.classes), float(rises[best])
@@ -204,8 +206,15 @@ def _histogram(fitter: Fitter, fit: Fit, rows: np.ndarray, slopes: np.ndarray) -
     return sums
 
 
-def _carved(fitter: Fitter, sums: np.ndarray, draft: Draft, owner: int, label: int) -> tuple[np.ndarray, np.ndarray]:
+def _carved(fitter: Fitter, sums: np.ndarray, fit: Fit, owner: int, label: int) -> tuple[np.ndarray, np.ndarray]:
+    """As `scans.carve` gives them. A new list is owner -1."""
     layout, found, carved = fitter.layout, np.zeros((len(sums), 3)), np.zeros(len(sums), np.uint64)
-    columns = layout.is_number, layout.counts, fitter.prices.bins, fitter.directions(label)
-    scans.carve(sums, draft.arrays[1:], owner, columns, (STEP_RIDGE, fitter.prices.band), found, carved)
+    _, owners, columns, masks = fit.draft.arrays
+    tests = fit.borders[:, :2].max(axis=1)
+    own = (owners[tests] == owner) & (fit.borders[:, 2] > 0)
+    trends = np.sign(np.bincount(columns[tests[own]], fit.steps[own], len(sums))).astype(np.int64)
+    facts = layout.is_number, layout.counts, fitter.prices.bins, fitter.directions(label), trends
+    scans.carve(sums, (owners, columns, masks), owner, facts, (STEP_RIDGE, fitter.prices.turn), found, carved)
+    found[:, 0] -= fitter.prices.column * (np.bincount(columns, minlength=len(sums)) == 0)
+    found[fitter.twins, 0] = -np.inf
     return found, carved

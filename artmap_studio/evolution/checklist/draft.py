@@ -20,7 +20,7 @@ class Test(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Draft:
-    """Every class has a list. With two classes the first list is a constant: it has no tests."""
+    """Every class has a list. With two classes, that of the first list has only this one, which is a constant."""
 
     labels: tuple[int, ...]  # of the lists
     tests: tuple[Test, ...]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -83,9 +84,10 @@ class Member:
 class Fitter:
     """Some rows and the prices that go with them. It counts its `work`, so each thread needs one of its own."""
 
-    def __init__(self, rows: Rows, layout: Layout, positive: int, job: Job) -> None:
+    def __init__(self, rows: Rows, layout: Layout, positive: int, twins: np.ndarray, job: Job) -> None:
         self.rows, self.layout, self.positive, self.job = rows, layout, positive, job
         self.classes, self.prices = len(rows.bias), Prices.of(layout, len(rows.y))
+        self.twins = twins  # columns that only repeat another, and that no new condition uses
         self.doublings = 2  # of the soft maximum's hardness
         self.work = 0.0  # roughly in nanoseconds
 
@@ -129,14 +131,20 @@ class Fitter:
                 weights, least = weights + step, least - promise
                 break
             step /= max(1, np.abs(step).max() / LONGEST_STEP)
-        clutter = self._clutter(draft, borders)
-        return Fit(draft.with_weights(weights - bias), least, clutter, curvature, borders, patterns, shares, chances)
+        draft = draft.with_weights(weights - bias)
+        return Fit(draft, least, self._clutter(draft, borders), curvature, borders, patterns, shares, chances)
 
     def _clutter(self, draft: Draft, borders: np.ndarray) -> float:
-        clutter, open_sides = self.prices.extra_list * (len(draft.labels) - self.classes), [0] * draft.size
+        prices, points = self.prices, [*draft.points.tolist(), 0.0]
+        clutter = prices.extra_list * (len(draft.labels) - self.classes)
+        clutter += prices.column * len({test.column for test in draft.tests})
+        steps = []
         for lower, upper, last in borders.tolist():
-            _, column, bins = draft.tests[max(lower, upper)]
-            if last or not self.layout.is_number[column]:
-                clutter += self.prices.bins[column, last] * (1 if last else bins.bit_count())
-            open_sides[max(lower, upper)] += min(lower, upper) < 0
-        return clutter + self.prices.band * open_sides.count(2)
+            owner, column, bins = draft.tests[max(lower, upper)]
+            if last:
+                clutter += prices.bins[column, last]
+                steps.append((owner, column, last, points[upper] > points[lower]))
+            elif not self.layout.is_number[column]:
+                clutter += prices.bins[column, 0] * bins.bit_count()
+        turns = sum(one[:2] == other[:2] and one[3] != other[3] for one, other in pairwise(sorted(steps)))
+        return clutter + prices.turn * turns

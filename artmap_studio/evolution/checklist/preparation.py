@@ -18,6 +18,7 @@ MOST_CLASSES = 40
 USUAL_LIMIT = 30  # conditions, which still fit on one page
 _MOST_CELLS = 3_000_000  # rows times columns times classes, or a step would take too long
 _FEWEST_ROWS = 2000
+_FEW_BINS, _MOST_COMPARED = 8, 200
 
 
 def check_classes(classes: int) -> None:
@@ -38,7 +39,18 @@ def fitter_for(
     layout = Layout.of(encoder, directions_of(encoder, settings))
     affordable = max(_MOST_CELLS * most_rows // 40_000 // (len(encoder.inputs) * classes), _FEWEST_ROWS)
     rows = Rows.sampled(parts, layout, classes, min(most_rows, affordable), np.random.default_rng(settings.seed))
-    return Fitter(rows, layout, positive, job)
+    return Fitter(rows, layout, positive, _twins(parts[0][0], layout), job)
+
+
+def _twins(x: np.ndarray, layout: Layout) -> np.ndarray:
+    """Columns of numbers that are an earlier one in other units, such as a charge beside its minutes."""
+    numbers = np.flatnonzero(layout.is_number & (layout.counts > _FEW_BINS))[:_MOST_COMPARED]
+    numbers = numbers[np.argsort(layout.directions[numbers] == 0, kind="stable")]
+    sample = x[:: len(x) // 1000 + 1, [layout.encoder.spans[column].start for column in numbers]].astype(float)
+    sample -= sample.mean(axis=0)
+    sample /= np.linalg.norm(sample, axis=0) + 1e-12
+    alike = np.abs(np.einsum("ri,rj->ij", sample, sample)) > 0.9999
+    return numbers[np.tril(alike, -1).any(axis=1)]
 
 
 def directions_of(encoder: Encoder, settings: Settings) -> list[int]:

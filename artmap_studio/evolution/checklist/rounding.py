@@ -57,9 +57,7 @@ def to_checklist(whole: Draft, fitter: Fitter) -> Checklist:
             groups += [conditions] if conditions else []
         groups.sort(key=lambda group: -max(abs(condition.points) for condition in group))
         lists.append(PointList(label, start, tuple(condition for group in groups for condition in group)))
-    lists.sort(
-        key=lambda each: (each.label == fitter.positive, each.label, bool(each.conditions), -len(each.conditions))
-    )
+    lists.sort(key=lambda each: (each.label == fitter.positive, each.label, -len(each.conditions)))
     return Checklist(tuple(lists), fitter.layout.encoder).shifted([-lists[0].start] * fitter.classes)
 
 

@@ -42,9 +42,12 @@ def _span(first: int, end: int) -> Any:
 
 
 @inline
-def _carve_numbers(sums: Any, count: int, group: Any, whole: complex, costs: Any, direction: int, prices: Any) -> Any:
-    """The best of: the empty cells, either end of a run of the group's bins, or a band inside unclaimed bins."""
-    ridge, band_cost = prices
+def _carve_numbers(sums: Any, count: int, group: Any, whole: complex, costs: Any, trends: Any, prices: Any) -> Any:
+    """The best of: the empty cells, either end of a run of the group's bins, or a band inside unclaimed bins.
+
+    `trends` are the way that the points must go and the way that they go so far: 1, -1, or 0 for either.
+    """
+    (ridge, turn_cost), (direction, trend) = prices, trends
     best, unclaimed = (-np.inf, np.uint64(0), 0.0), _has(group, 0)
     if unclaimed and sums[0].imag > 0:
         gain, step = _gain(sums[0], whole, ridge)
@@ -60,8 +63,9 @@ def _carve_numbers(sums: Any, count: int, group: Any, whole: complex, costs: Any
             if not (at_start and at_end):
                 gain, step = _gain(part, whole, ridge if at_start or at_end else 2 * ridge)
                 gain -= (0.0 if at_start else costs[first - 1]) + (0.0 if at_end else costs[last])
-                gain -= 0.0 if at_start or at_end else band_cost
-                if gain > best[0] and (not direction or ((at_start or at_end) and (step * direction > 0) == at_end)):
+                rise = step if at_end else -step if at_start else 0.0  # a band both rises and falls
+                gain -= turn_cost * (rise * trend < 0 if rise else 1 + abs(trend))
+                if gain > best[0] and (not direction or rise * direction > 0):
                     best = (gain, _span(first, last + 1), step)
             if at_end:
                 break
@@ -96,7 +100,7 @@ def carve(sums: Any, tests: Any, owner: int, layout: Any, prices: Any, out: Any,
     `out` gets the gain less its costs, the change of points and that test or -1, and `carved` gets the bins.
     """
     owners, columns, masks = tests
-    is_number, counts, costs, directions = layout
+    is_number, counts, costs, directions, trends = layout
     for column in range(len(counts)):
         unclaimed = ~np.uint64(0)
         out[column, 0] = -np.inf
@@ -109,7 +113,8 @@ def carve(sums: Any, tests: Any, owner: int, layout: Any, prices: Any, out: Any,
             for place in range(len(own)):
                 whole += own[place] if _has(group, place) else 0j
             if is_number[column]:
-                gain, bins, step = _carve_numbers(own, count, group, whole, costs[column], directions[column], prices)
+                ways = directions[column], trends[column]
+                gain, bins, step = _carve_numbers(own, count, group, whole, costs[column], ways, prices)
             else:
                 gain, bins, step = _carve_values(own, count, group, whole, costs[column, 0], prices)
             if gain > out[column, 0]:
