@@ -28,12 +28,12 @@ def describe_data(dataset: Dataset) -> list[tuple[str, str]]:
 
 
 def describe_run(run: Run) -> list[tuple[str, str]]:
+    from artmap_studio.checklist.lists import length, length_text
     from artmap_studio.evaluate.decision_words import describe_decision, was_balanced_unasked
 
     network = run.classifier.network
-    size = f"{network.size:,} categor{'y' if network.size == 1 else 'ies'}"
     lines = [
-        ("Network", f"{SHAPES[network.family_name]}, {size}"),
+        ("Network", f"{SHAPES[network.family_name]}, {length_text(network)}"),
         ("Search", f"{counted(len(run.history), 'step')} in {run.seconds.total:.2f} s. {run.reason}"),
     ]
     if len(run.outcome.by_family) > 1:
@@ -43,13 +43,24 @@ def describe_run(run: Run) -> list[tuple[str, str]]:
         ]
         lines.append(("Families", f"{', '.join(tried)} (validation rows)"))
     if len(run.outcome.front) > 1:
-        front = [f"{item.network.size:,}: {item.accuracy:.1%}" for item in run.outcome.front]
-        lines.append(("Sizes", f"{', '.join(front)} (validation rows; choose with --pick)"))
+        measure, form = ("AUC on ", ".3f") if run.classifier.checklist else ("", ".1%")
+        front = [f"{length(item.network):,}: {item.quality:{form}}" for item in run.outcome.front]
+        lines.append(("Sizes", f"{', '.join(front)} ({measure}validation rows; choose with --pick)"))
     before = "" if run.classifier.provenance.fitted_on == "training" else ", before the last fit"
     lines.append(("Validation", f"{run.validation.accuracy:.1%} of {counted(run.validation.rows, 'row')}{before}"))
     undo = " --decide accuracy undoes this." * was_balanced_unasked(run)
     lines.append(("Decision", describe_decision(run) + undo))
     return lines
+
+
+def describe_card(run: Run) -> list[str]:
+    """A checklist is short enough to print whole."""
+    if not run.classifier.checklist:
+        return []
+    from artmap_studio.explain.card import card_of
+    from artmap_studio.export.card import card_text
+
+    return [card_text(card_of(run.classifier)).rstrip()]
 
 
 def aligned(lines: list[tuple[str, str]]) -> str:

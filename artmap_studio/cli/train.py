@@ -13,7 +13,7 @@ from artmap_studio.base.job import Job
 from artmap_studio.cli.console import INTERRUPTED, Progress, ctrl_c_cancels, say
 from artmap_studio.cli.flags import add_settings, without_effect
 from artmap_studio.cli.outputs import Outputs
-from artmap_studio.cli.summary import aligned, describe_data, describe_run
+from artmap_studio.cli.summary import aligned, describe_card, describe_data, describe_run
 from artmap_studio.data.options import AmbiguousFile, ReadOptions, SplitSettings
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.words import counted, listed, quoted
@@ -105,7 +105,7 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         saved = ", ".join(map(str, outputs.paths)) or "no; add --output MODEL.json to keep the model"
         print(aligned([*describe_run(result), *evaluation.lines(result), ("Saved", saved)]))
-        for paragraph in evaluation.paragraphs(result):
+        for paragraph in [*evaluation.paragraphs(result), *describe_card(result)]:
             print(f"\n{paragraph}")
     return INTERRUPTED if result.stopped else evaluation.status
 
@@ -174,6 +174,8 @@ def _picked(result: Run, size: int | None, dataset: Dataset, job: Job) -> Run:
 
 
 def _as_json(result: Run, dataset: Dataset, notes: list[str]) -> dict[str, Any]:
+    from artmap_studio.checklist.lists import length
+
     network, account, test = result.classifier.network, dataset.account, result.test
     rows = {"read": account.read, "train": account.train, "validation": account.validation, "test": account.test}
     return {
@@ -193,7 +195,11 @@ def _as_json(result: Run, dataset: Dataset, notes: list[str]) -> dict[str, Any]:
         "target": dataset.target,
         "classes": dataset.classes,
         "inputs": dataset.encoder.columns,
-        "front": [{"categories": item.network.size, "accuracy": item.accuracy} for item in result.outcome.front],
+        "front": [
+            {"categories": item.network.size, "accuracy": item.accuracy}
+            | ({} if item.auc is None else {"conditions": length(item.network), "auc": item.auc})
+            for item in result.outcome.front
+        ],
         "stopped": result.stopped,
         "notes": notes,
     }
