@@ -183,9 +183,9 @@ def _header_height(head: Head) -> int:
 
 def _named(grid: Grid, header: int, body: int, expected: Sequence[str], fixed: bool) -> Heading:
     """The header's own names or, where neither it nor its neighbour names every column, the two joined."""
-    own = Heading(header, body, _texts(grid, header))
+    own, steps = Heading(header, body, _texts(grid, header)), np.diff(grid.lines[: header + _ROWS])
     for upper in (header,) if fixed else (header, header - 1):
-        if not (0 <= upper < len(grid.lines) - 1 and grid.lines[upper] + 1 == grid.lines[upper + 1]):
+        if not (0 <= upper < len(steps) and steps[upper] <= np.median(steps)):  # no blank line, or one after each
             continue
         names = _joined(_texts(grid, upper), _texts(grid, upper + 1))
         gain = _count_expected(names, expected) - _count_expected(own.names, expected)
@@ -262,8 +262,9 @@ def _by_contents(name: str, head: Head, headless_before: bool) -> int | None:
         named = row >= 0 and head.words(row) and head.filled[row].sum() > 1 and not head.figures(row)
         adjoins = head.lines[row] + 1 == head.lines[first_data] and not head.cells[row][0].startswith("#")
         return row if named and (adjoins or head.widths[row] >= head.usual_width) else None
-    # Group names above and units below repeat themselves or leave gaps. A blank line ends a block of details.
-    gaps = np.cumsum(np.diff(head.lines, prepend=0) > 1)
+    # Group names above and units below repeat themselves or leave gaps. A blank line ends a block of details,
+    # which is only as wide as a narrow table.
+    gaps = np.cumsum(np.diff(head.lines, prepend=0) > 1) * (head.usual_fill < 4)
 
     def merit(row: int) -> tuple[int, ...]:
         return len(set(head.cells[row]) - {""}), -head.figures(row), gaps[row], -row
