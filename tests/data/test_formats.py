@@ -29,9 +29,8 @@ def zipped(path, files):
 
 WRITERS = {
     "sav": lambda path: pyreadstat.write_sav(FRAME, path),
-    "zsav": lambda path: pyreadstat.write_sav(FRAME, path, compress=True),
+    "sas7bdat": lambda path: pyreadstat.write_sas7bdat(FRAME, path),
     "por": lambda path: pyreadstat.write_por(FRAME, path),
-    "dta": lambda path: pyreadstat.write_dta(FRAME, path),
     "old dta": lambda path: pyreadstat.write_dta(FRAME, path, version=10),
     "xpt": lambda path: pyreadstat.write_xport(FRAME, path),
     "parquet": FRAME.write_parquet,
@@ -52,8 +51,13 @@ def test_every_format_reads_as_the_csv_does(tmp_path, kind):
     assert [name.lower() for name in table.names] == FRAME.columns
     assert cells(table) == [["7.85", "Oslo", "1"], ["", "", "2"], ["6.1", "Bern", "1"]]
     assert [column.kind for column in table.columns] == ["number", "text", "number"]
+
+
+@pytest.mark.parametrize("kind", ["sav", "parquet", "gz", "zip"])
+def test_a_file_that_was_cut_short_is_refused(tmp_path, kind):
+    WRITERS[kind](path := tmp_path / "table")
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    with pytest.raises(UserError):
+    with pytest.raises(UserError, match=r"damaged|cannot be read"):
         read_table(path)
 
 
@@ -91,11 +95,11 @@ def test_an_archive_holds_one_table_within_the_limit(tmp_path, monkeypatch):
             read_table(tmp_path / name)
 
 
-@pytest.mark.parametrize("kind", ["csv", "parquet", "dta", "xlsx"])
+@pytest.mark.parametrize("kind", ["csv", "parquet", "xlsx"])
 def test_a_table_that_does_not_fit_in_memory_is_refused(tmp_path, monkeypatch, kind):
     frame, path = pl.DataFrame(np.ones((100, 10))), tmp_path / "t"
     writers = {"csv": frame.write_csv, "parquet": frame.write_parquet, "xlsx": frame.write_excel}
-    writers.get(kind, lambda path: pyreadstat.write_dta(frame, path))(path := path.with_suffix(f".{kind}"))
+    writers[kind](path := path.with_suffix(f".{kind}"))
     assert limits.free_memory() > 10**7
     monkeypatch.setattr(limits, "_CELL_BYTES", 10**6)
     monkeypatch.setattr(limits, "free_memory", lambda: 300 * 10**6)

@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from artmap_studio.base.errors import UserError
-from artmap_studio.base.job import Job
+from artmap_studio.base.isolation import isolated
 from artmap_studio.data.column import Column, number_text
 from artmap_studio.data.formats.layout import distinct_names
 from artmap_studio.data.formats.request import Request
@@ -24,6 +24,7 @@ _FORMATS = {  # by the ending of pyreadstat's function: the name, and how such a
     "sas7bdat": ("SAS", rb"\x00{12}\xc2\xea\x81\x60"),
     "xport": ("SAS", rb"HEADER RECORD\*{7}LIB"),
 }
+_DAMAGE = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, ValueError, OverflowError, LookupError)
 _LABELLED = 0.95  # of a column's rows; if fewer have a label, as on a scale with named ends, the numbers stay
 
 
@@ -34,10 +35,13 @@ def typed_format(data: bytes) -> str | None:
 def read_typed(name: str, path: Path | None, data: bytes, key: str, request: Request) -> tuple[Column, ...]:
     request.job.report("Reading")
     try:
-        columns = _read_parquet(name, data) if key == "parquet" else _read_statistics(name, path, data, key, request)
+        if key == "parquet":
+            columns = _read_parquet(name, data)
+        else:
+            columns = isolated(request.job, _read_statistics, name, path, data, key, request.options.encoding)
     except UserError:
         raise
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, ValueError, OverflowError) as error:
+    except _DAMAGE as error:
         raise UserError(f"{name} is a damaged {_FORMATS[key][0]} file, or of a kind that cannot be read.") from error
     if not columns or not len(columns[0]):
         raise UserError(f"{name} has no rows.")
@@ -51,32 +55,31 @@ def _read_parquet(name: str, data: bytes) -> list[Column]:
     return [_column(title, cells) for title, cells in zip(_names(frame), frame, strict=True)]
 
 
-def _read_statistics(name: str, path: Path | None, data: bytes, key: str, request: Request) -> list[Column]:
+def _read_statistics(name: str, path: Path | None, data: bytes, key: str, encoding: str | None) -> list[Column]:
     import pyreadstat
 
-    def read(**options: Any) -> tuple[pl.DataFrame, Any]:
-        if key == "sas7bdat" and (catalogue := _catalogue(path)):
-            options["catalog_file"] = None if "metadataonly" in options else str(catalogue)
-        if key != "por" and request.options.encoding:
-            options["encoding"] = request.options.encoding
+    def read(kind: str, contents: bytes, **options: Any) -> tuple[pl.DataFrame, Any]:
+        options |= {"encoding": encoding} if encoding and kind != "por" else {}
         try:
-            return getattr(pyreadstat, f"read_{key}")(_Watched(data, request.job), output_format="polars", **options)
+            return getattr(pyreadstat, f"read_{kind}")(io.BytesIO(contents), output_format="polars", **options)
         except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
-            request.job.check()
+            what = name if kind == key else f"The catalogue of value labels beside {name}"
             hint = " Choose its encoding (--encoding)." * ("encod" in str(error) or isinstance(error, UnicodeError))
-            raise UserError(f"{name} cannot be read as a file of {_FORMATS[key][0]}: {error}.{hint}") from error
+            raise UserError(f"{what} cannot be read as {_FORMATS[key][0]}'s format: {error}.{hint}") from None
 
-    _, about = read(metadataonly=True, **({"user_missing": True} if key == "sav" else {}))
+    _, about = read(key, data, metadataonly=True, **({"user_missing": True} if key == "sav" else {}))
     _check(name, about.number_rows or len(data) // (8 * about.number_columns + 1), about.number_columns)
-    frame, _ = read()  # with the declared missing values as empty cells
-    request.job.check()
+    frame, _ = read(key, data)  # with the declared missing values as empty cells
+    label_sets = about.value_labels
+    if key == "sas7bdat" and (catalogue := _catalogue(path)):
+        label_sets = read("sas7bcat", catalogue.read_bytes())[1].value_labels
     columns = []
     for title, cells in zip(_names(frame), frame, strict=True):
         if about.readstat_variable_types.get(cells.name) == "float" and cells.dtype.is_float():
             cells = cells.cast(pl.Float32)
         ranges = about.missing_ranges.get(cells.name, ())
         codes = tuple(code for each in ranges for code in _codes(each["lo"], each["hi"]))
-        labels = about.variable_value_labels.get(cells.name, {})
+        labels = label_sets.get(about.variable_to_label.get(cells.name), {})
         columns.append(_labelled(title, cells, labels) or _column(title, cells, codes))
     return columns
 
@@ -85,17 +88,6 @@ def _catalogue(path: Path | None) -> Path | None:
     """SAS keeps value labels in a file beside the table."""
     beside = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")) if path else ()
     return next(filter(Path.is_file, beside), None)
-
-
-class _Watched(io.BytesIO):
-    """Each read runs Python code, which gives other threads a turn. After a cancel, the file seems to end."""
-
-    def __init__(self, data: bytes, job: Job) -> None:
-        super().__init__(data)
-        self._job = job
-
-    def read(self, size: int | None = -1) -> bytes:
-        return b"" if self._job.cancelled else super().read(size)
 
 
 def _check(name: str, rows: int, columns: int) -> None:
