@@ -10,7 +10,7 @@ from product import ROOT, TOOLS, normalised, pins
 Entry = tuple[str, str, str]  # PyInstaller's: the path in the bundle, the source and the kind
 
 # Imported from compiled code, where PyInstaller cannot see it.
-HIDDEN_MODULES = ("numba._devicearray", "numba.mviewbuf")
+HIDDEN_MODULES = ("numba._devicearray", "numba.mviewbuf", "narwhals.stable.v2", "pyreadstat.pyclasses")
 # Imported by a library on a path that the app never takes. GNU readline would also bring in the GPL.
 _UNUSED_MODULES = (
     "artmap_studio.estimators", "curses", "numba.cuda", "numba.testing", "numba.tests", "numba.np.ufunc.omppool",

@@ -63,7 +63,7 @@ def _read_statistics(name: str, path: Path | None, data: bytes, key: str, encodi
         try:
             return getattr(pyreadstat, f"read_{kind}")(io.BytesIO(contents), output_format="polars", **options)
         except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
-            what = name if kind == key else f"The catalogue of value labels beside {name}"
+            what = name if kind == key else f"The catalogue beside {name} (move it away to do without value labels)"
             hint = " Choose its encoding (--encoding)." * ("encod" in str(error) or isinstance(error, UnicodeError))
             raise UserError(f"{what} cannot be read as {_FORMATS[key][0]}'s format: {error}.{hint}") from None
 

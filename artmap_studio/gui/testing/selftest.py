@@ -4,6 +4,7 @@ A bundle that lacks a module or a resource fails here. All files, preferences in
 """
 
 import csv
+import gzip
 import runpy
 import sys
 import tempfile
@@ -142,6 +143,9 @@ class _Checks:
             self._require_right([row["predicted"] for row in csv.DictReader(file)])
 
     def every_reader(self) -> None:
+        import polars as pl
+        import pyreadstat
+
         text = "size,café\n1.5,no\n2.5,yes\n3.5,no\n4.5,yes\n"
         files = {
             "western.csv": text.replace(",", ";").replace(".", ",").encode("cp1252"),
@@ -150,12 +154,16 @@ class _Checks:
             "weka.arff": (
                 "@relation r\n@attribute size numeric\n@attribute café {no,yes}\n@data\n" + text.partition("\n")[2]
             ).encode(),
+            "packed.csv.gz": gzip.compress(text.encode()),
         }
         for name, content in files.items():
             (self._folder / name).write_bytes(content)
         pasted = table_from_text(text.replace(",", "\t"))
         write_table(pasted, self._folder / "book.xlsx")
-        paths = [self._folder / name for name in (*files, "book.xlsx")]
+        frame = pl.read_csv(text.encode())
+        frame.write_parquet(self._folder / "columns.parquet")
+        pyreadstat.write_sav(frame, self._folder / "survey.sav")
+        paths = [self._folder / name for name in (*files, "book.xlsx", "columns.parquet", "survey.sav")]
         paths += [shipped("resources") / "samples" / name for name in ("sample.xls", "sample.ods")]
         for table in (pasted, *map(read_table, paths)):
             numbers, labels = table.column("size").numbers.tolist(), table.column("café").labels.values
