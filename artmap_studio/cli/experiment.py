@@ -6,25 +6,29 @@ import argparse
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.files import check_output
-from artmap_studio.base.job import Cancelled
+from artmap_studio.base.job import Cancelled, Job
+from artmap_studio.cli.choices import Choices, add_choices
 from artmap_studio.cli.console import INTERRUPTED, Progress, ctrl_c_cancels, printable, save_each, saving, say
 from artmap_studio.cli.flags import add_settings
 from artmap_studio.data.generators.catalogue import GENERATORS
 from artmap_studio.data.options import ReadOptions
-from artmap_studio.data.words import listed
-from artmap_studio.evolution.settings import METHODS, Settings
+from artmap_studio.data.words import listed, quoted
+from artmap_studio.evolution.settings import METHODS, SHAPES, Settings
 from artmap_studio.experiments.recipes import RECIPES
 from artmap_studio.experiments.settings import ExperimentSettings
+from artmap_studio.experiments.sweeps import SWEEPABLE, method_for, read_values
 
 if TYPE_CHECKING:
     from artmap_studio.experiments.design import Experiment
 
-SUMMARY = "Compare methods over many runs, or reproduce a table of the papers."
+SUMMARY = "Compare methods and settings over many runs, or reproduce a table of the papers."
+
+_LISTS = [name for name, setting in SWEEPABLE.items() if setting.kind is not bool]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,9 +44,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--folder", type=Path, help="For a recipe: the folder that holds the UCI sets page, pendigits, sat and seg.")
     add("--target", metavar="COLUMN", help="The column to predict in every file. Guessed by default.")
     add("--family", dest="families", metavar="A,B", type=_names, action="extend", default=[],
-        help=f"Any of {', '.join(FAMILY_TITLES)} and auto. Default: each of the three, or the recipe's.")
+        help=f"Any of {', '.join(SHAPES)} and auto. Default: fam, eam and gam, or the recipe's.")
     add("--method", dest="methods", metavar="A,B", type=_names, action="extend", default=[],
         help=f"Any of {', '.join(METHODS)}. Default: {Settings().method}.")
+    add("--vary", metavar="SETTING=A,B", action="append", default=[],
+        help="Try each of these values, as in balanced=no,yes. A flag that takes a value takes a list as well, as in "
+        "--vigilance 0,0.5,0.9.")
+    add("--plot", metavar="FILE.html", type=Path, help="Save accuracy and size against the first setting that varies.")
     add("--output", metavar="FILE", type=Path, help="Save the table as .csv, .tsv or .xlsx.")
     add("--runs", metavar="FILE", type=Path, help="Save a table with a row for every run.")
     add("--markdown", action="store_true", help="Print the table as Markdown.")
@@ -51,11 +59,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--quiet", action="store_true", help="Show no progress bar and no notes.")
     # fmt: on
     add_settings(parser, ExperimentSettings, "experiment")
+    add_choices(parser, _LISTS)
     add_settings(parser, ReadOptions, "reading")
-    add_settings(parser, Settings, "training", without=["family", "method"])
+    add_settings(parser, Settings, "training", without=["family", "method"], several=_LISTS)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from artmap_studio.cli.sweep_page import save_sweep
     from artmap_studio.data.writing import check_format
     from artmap_studio.experiments.design import Result, failures
     from artmap_studio.experiments.journal import usual_journal
@@ -64,8 +74,11 @@ def run(arguments: argparse.Namespace) -> int:
     how = ExperimentSettings.from_values(vars(arguments))
     experiment, results = _design(arguments, how), list[Result]()
     taken = [arguments.journal or usual_journal(), *{path for trial in experiment.trials for path in trial.data.files}]
-    for path in filter(None, (arguments.output, arguments.runs)):
-        check_format(path)
+    for path in filter(None, (arguments.output, arguments.runs, arguments.plot)):
+        if path is not arguments.plot:
+            check_format(path)
+        elif path.suffix.lower() not in (".html", ".htm") or not experiment.report().sweep:
+            raise UserError("--plot needs a name that ends in .html, and a setting with several values.")
         check_output(path, taken)
         if path.resolve() in {other.resolve() for other in taken}:
             raise UserError(f"{path} is named for two purposes. Choose another name for one.")
@@ -77,9 +90,14 @@ def run(arguments: argparse.Namespace) -> int:
 
         from artmap_studio.experiments.runner import run_experiment
 
-        with closing(
-            run_experiment(experiment, how, progress.job, journal=arguments.journal, fresh=arguments.fresh)
-        ) as running:
+        def held_up(why: str, _: float | None) -> None:
+            if why:
+                progress.clear()
+                say(f"Note: {why}. Ctrl-C stops.")
+
+        job = Job(held_up)
+        job.flag = progress.job.flag
+        with closing(run_experiment(experiment, how, job, journal=arguments.journal, fresh=arguments.fresh)) as running:
             for result in running:
                 results.append(result)
                 progress.show("Running", len(results) / total, f"{len(results):,} of {total:,} runs")
@@ -91,6 +109,7 @@ def run(arguments: argparse.Namespace) -> int:
         saves = (
             (arguments.output, report.save),
             (arguments.runs, lambda path: every_run(experiment, results).save(path)),
+            (arguments.plot, partial(save_sweep, report)),
         )
         with saving():
             save_each(partial(save, path) for path, save in saves if path)
@@ -112,8 +131,13 @@ def _design(arguments: argparse.Namespace, how: ExperimentSettings) -> Experimen
     from artmap_studio.experiments.comparison import comparison
     from artmap_studio.experiments.datasets import from_words
 
-    values = vars(arguments)
+    sweeps = _sweeps(arguments)
+    fixed = {name: each[0] for name, each in sweeps.items() if len(each) == 1}
+    sweeps = {name: each for name, each in sweeps.items() if len(each) > 1}
+    values = {name: value for name, value in vars(arguments).items() if name not in sweeps} | fixed
+    families, methods = arguments.families, arguments.methods or [method_for(list(sweeps), Settings().method)]
     settings, options = Settings.from_values(values), ReadOptions.from_values(values)
+    choices = Choices(argparse.Namespace(**values))
     if how.folds and how.replications:
         raise UserError("Give --replications or --folds, not both.")
     if arguments.recipe:
@@ -123,15 +147,28 @@ def _design(arguments: argparse.Namespace, how: ExperimentSettings) -> Experimen
             "--method": arguments.methods,
             "--folds": how.folds,
             "--target": arguments.target,
+            "--vary or a list of values": sweeps,
             "--no-sampling": not settings.sampling,
             "--folder": arguments.folder and not recipe.uses_folder,
         }
-        if unwanted := [name for name, value in given.items() if value] + options.as_flags()[::2]:
+        if unwanted := [name for name, value in given.items() if value] + choices.given + options.as_flags()[::2]:
             raise UserError(f"The recipe {arguments.recipe} does not take {listed(unwanted)}.")
-        return recipe.build(settings, arguments.families, how.replications, arguments.folder)
+        return recipe.build(settings, families, how.replications, arguments.folder)
     if not arguments.data or arguments.folder:
         raise UserError("Give one or more data sets, or a --recipe and its --folder. See artmap experiment --help.")
     sets = [data for text in arguments.data for data in from_words(text, arguments.target, options)]
-    return comparison(
-        sets, arguments.families or list(FAMILY_TITLES), arguments.methods or [settings.method], settings, how
-    )
+    if not arguments.methods and methods != [settings.method] and not arguments.quiet:
+        say(f"Note: The method is {methods[0]}, as {settings.method} lacks that setting. See --method.")
+    sets = [data.with_choices(choices.applied) for data in sets]
+    return comparison(sets, families or list(FAMILY_TITLES), methods, settings, how, sweeps)
+
+
+def _sweeps(arguments: argparse.Namespace) -> dict[str, tuple[Any, ...]]:
+    """The values of each setting that was given any, in the order of the command."""
+    texts = [(name, text) for name, text in vars(arguments).items() if name in _LISTS]
+    for pair in arguments.vary:
+        name, equals, text = pair.partition("=")
+        if not equals:
+            raise UserError(f"--vary takes a setting and its values, as in balanced=no,yes, not {quoted(pair)}.")
+        texts.append((name.strip().replace("-", "_"), text))
+    return {name: read_values(name, text) for name, text in texts}

@@ -8,9 +8,17 @@ from artmap_studio.base.settings import Declared
 
 
 def add_settings(
-    parser: argparse.ArgumentParser, declared: type[Declared], title: str, *, without: Collection[str] = ()
+    parser: argparse.ArgumentParser,
+    declared: type[Declared],
+    title: str,
+    *,
+    without: Collection[str] = (),
+    several: Collection[str] = (),
 ) -> None:
-    """A flag for each setting, under `title` in the help. One that is not given is absent from the arguments."""
+    """A flag for each setting, under `title` in the help. One that is not given is absent from the arguments.
+
+    The settings in `several` can be given a list of values, so they are left as text.
+    """
     usual, advanced = parser.add_argument_group(title), parser.add_argument_group(f"{title}, advanced")
     for item in declared.declarations():
         if item.name in without:
@@ -22,7 +30,7 @@ def add_settings(
         else:
             text += "" if item.default is None else f" Default: {item.default}."
             metavar = "|".join(item.choices) if item.choices else {int: "N", float: "X", str: "NAME"}[item.kind]
-            details = {"type": item.kind, "metavar": metavar}
+            details = {"type": str if item.name in several else item.kind, "metavar": metavar}
         group.add_argument(
             item.flag, dest=item.name, default=argparse.SUPPRESS, help=text.replace("%", "%%"), **details
         )

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
+from artmap_studio.cli.choices import Choices, add_choices, column_named
 from artmap_studio.cli.console import INTERRUPTED, Progress, ctrl_c_cancels, say
 from artmap_studio.cli.flags import add_settings, without_effect
 from artmap_studio.cli.outputs import Outputs
 from artmap_studio.cli.summary import aligned, describe_card, describe_data, describe_run
-from artmap_studio.data.options import AmbiguousFile, ReadOptions, SplitSettings
+from artmap_studio.data.options import AmbiguousFile, ReadOptions
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.words import counted, listed, quoted
 from artmap_studio.evolution.goal import GOAL_NAMES, Goal
@@ -22,19 +23,11 @@ from artmap_studio.evolution.settings import Settings
 
 if TYPE_CHECKING:
     from artmap_studio.data.dataset import Dataset, Sources
-    from artmap_studio.data.table import Table
     from artmap_studio.model.run import Run
 
 SUMMARY = "Train a classifier on a table, and save it as a model file."
 
 _PARTS = ("validation", "test")
-_COLUMN_FLAGS: dict[str, tuple[dict[str, Any], str]] = {  # applied in this order
-    "number": ({"kind": "number", "used": True}, "Use this column as numbers."),
-    "category": ({"kind": "category", "used": True}, "Use this column as categories."),
-    "use": ({"used": True}, "Use a column that would be set aside."),
-    "ignore": ({"used": False}, "Set this column aside."),
-    "merge-case": ({"merge_case": True}, "Treat this column's values as one where they differ only in letter case."),
-}
 _MOST_NOTICES = 12
 
 
@@ -58,10 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--compare", action="store_true", help="Also try five familiar classifiers on the same rows, or in the folds.")
     add("--json", action="store_true", help="Print the result as one JSON object.")
     add("--quiet", action="store_true", help="Show no progress bar and no notes.")
-    columns = parser.add_argument_group("columns", "Each of these can be given more than once.")
-    for flag, (_, text) in _COLUMN_FLAGS.items():
-        columns.add_argument(f"--{flag}", dest=flag, metavar="COLUMN", action="append", default=[], help=text)
-    add_settings(parser, SplitSettings, "split")
+    add_choices(parser)
     add_settings(parser, ReadOptions, "reading (for one separate file: --validation-sheet, --test-decimal and so on)")
     for part in _PARTS:
         for item in ReadOptions.declarations():
@@ -73,10 +63,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     values = vars(arguments)
     settings = Settings.from_values(values)
-    split = SplitSettings.from_values({"split": "group"} | values if "group" in values else values)
+    choices = Choices(arguments)
     outputs = Outputs(arguments, [arguments.data, arguments.validation, arguments.test])
     with Progress(not arguments.quiet) as progress, ctrl_c_cancels(progress.job):
-        sources, plan = _load(arguments, split, progress.job)
+        sources, plan = _load(arguments, choices, progress.job)
 
         from artmap_studio.checklist.lists import length
         from artmap_studio.cli.evaluation import Evaluation
@@ -110,7 +100,7 @@ def run(arguments: argparse.Namespace) -> int:
     return INTERRUPTED if result.stopped else evaluation.status
 
 
-def _load(arguments: argparse.Namespace, split: SplitSettings, job: Job) -> tuple[Sources, Plan]:
+def _load(arguments: argparse.Namespace, choices: Choices, job: Job) -> tuple[Sources, Plan]:
     from artmap_studio.data.dataset import Sources
     from artmap_studio.data.reading import read_table
     from artmap_studio.data.schema.suggestions import needed_columns, suggest_plan
@@ -118,11 +108,8 @@ def _load(arguments: argparse.Namespace, split: SplitSettings, job: Job) -> tupl
     values = vars(arguments)
     options = ReadOptions.from_values(values)
     table = read_table(arguments.data, options, job)
-    target = None if arguments.target is None else _named(table, arguments.target)
-    plan = suggest_plan(table, target, job)
-    plan = replace(plan, split=replace(split, group=split.group and _named(table, split.group)))
-    for flag, (changes, _) in _COLUMN_FLAGS.items():
-        plan = plan.with_columns([_named(table, name) for name in values[flag]], **changes)
+    target = None if arguments.target is None else column_named(table, arguments.target)
+    plan = choices.applied(table, suggest_plan(table, target, job))
     others = {}
     for part in filter(values.get, _PARTS):
         own = {name: value for name in asdict(options) if (value := values[f"{part}.{name}"]) is not None}
@@ -132,12 +119,6 @@ def _load(arguments: argparse.Namespace, split: SplitSettings, job: Job) -> tupl
         except AmbiguousFile as error:
             raise AmbiguousFile(error.question, f"{part}_{error.option}", error.choices) from None
     return Sources(table, **others), plan
-
-
-def _named(table: Table, name: str) -> str:
-    """A column's own name, given that name in any case, or its number from 1, or "last"."""
-    places = {str(number): title for number, title in enumerate(table.names, 1)} | {"last": table.names[-1]}
-    return places[name] if table.find(name) is None and name in places else table.column(name).name
 
 
 def _notes(

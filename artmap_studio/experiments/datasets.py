@@ -19,6 +19,7 @@ from artmap_studio.data.words import listed, quoted
 
 if TYPE_CHECKING:
     from artmap_studio.data.dataset import Sources
+    from artmap_studio.data.table import Table
 
 _PARTS = ("train", "validation", "test")
 _DETECT = ReadOptions()
@@ -31,6 +32,16 @@ class DataSet:
     name: str
     load: Callable[[Job], tuple[Sources, Plan]]
     files: tuple[Path, ...] = ()
+    words: str = ""  # for which `from_words` gives it again, if there are any
+
+    def with_choices(self, choose: Callable[[Table, Plan], Plan]) -> DataSet:
+        """With the plan that `choose` makes of its own."""
+
+        def load(job: Job) -> tuple[Sources, Plan]:
+            sources, plan = self.load(job)
+            return sources, choose(sources.table, plan)
+
+        return replace(self, load=load)
 
 
 def from_path(path: Path, target: str | None = None, options: ReadOptions = _DETECT) -> list[DataSet]:
@@ -39,9 +50,9 @@ def from_path(path: Path, target: str | None = None, options: ReadOptions = _DET
         if not path.is_dir():
             if not path.exists():
                 raise UserError(f"There is no file or folder {path}.")
-            return [_from_files(path.stem, {"train": path}, target, options)]
+            return [_from_files(path, path.stem, {"train": path}, target, options)]
         if "train" in (parts := _parts_in(path)):
-            return [_from_files(path.resolve().name, parts, target, options)]
+            return [_from_files(path, path.resolve().name, parts, target, options)]
         inside = [each for each in _entries(path) if _is_table(each) or (each.is_dir() and "train" in _parts_in(each))]
     except OSError as error:
         raise unreadable(path, error) from error
@@ -63,7 +74,9 @@ def from_generator(settings: GeneratorSettings, sizes: tuple[int, int, int] | No
         sources = Sources(*(generate(each, job) for each in parts or [settings]))
         return sources, Plan(TARGET)
 
-    return DataSet(settings.title, load)
+    own = [item.name for item in settings.declarations() if item.name != "generator" and item.applies(settings)]
+    details = ",".join(f"{name}={value}" for name in own if (value := getattr(settings, name)) is not None)
+    return DataSet(settings.title, load, words="" if sizes else f"{settings.generator}:{details}")
 
 
 def from_example(example: Example) -> DataSet:
@@ -121,7 +134,7 @@ def _parts_in(folder: Path) -> dict[str, Path]:
     return parts
 
 
-def _from_files(name: str, parts: dict[str, Path], target: str | None, options: ReadOptions) -> DataSet:
+def _from_files(path: Path, name: str, parts: dict[str, Path], target: str | None, options: ReadOptions) -> DataSet:
     def load(job: Job) -> tuple[Sources, Plan]:
         from artmap_studio.data.dataset import Sources
         from artmap_studio.data.reading import read_table
@@ -133,4 +146,4 @@ def _from_files(name: str, parts: dict[str, Path], target: str | None, options: 
         others = {part: read_table(parts[part], options, job, expected=needed) for part in parts if part != "train"}
         return Sources(table, **others), plan
 
-    return DataSet(name, load, tuple(parts.values()))
+    return DataSet(name, load, tuple(parts.values()), str(path.absolute()))

@@ -17,6 +17,8 @@ class Trial:
     settings: Settings
     repeat: int  # the replication or the fold, from 0
     folds: int | None = None
+    shares: tuple[tuple[str, float], ...] = ()  # of the split, where they are not the data set's own
+    variant: int = 0  # its place among a comparison's
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Figures:
 
     family: str  # of the network, which matters where all were tried
     target: str
-    categories: int
+    categories: int  # or a checklist's conditions
     validation_accuracy: float
     test_accuracy: float
     test_rows: int
@@ -35,6 +37,16 @@ class Figures:
     validation_seconds: float
     refinement_seconds: float
     algorithm_seconds: float
+    # The rest have defaults, as journals from 0.1 lack them.
+    balanced_accuracy: float | None = None
+    auc: float | None = None
+    measure: str = "accuracy"  # that the run aimed at
+    overlap: float = 0.0  # test rows over the rows learned from, or 0 if a file fixes the test rows
+    split: str = ""  # how the rows were split, in words
+    caveats: str = ""
+
+    def figure(self, measure: str) -> float | None:
+        return self.test_accuracy if measure == "accuracy" else getattr(self, measure)
 
     @property
     def seconds(self) -> float:

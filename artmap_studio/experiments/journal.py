@@ -69,10 +69,10 @@ def _entry(line: bytes) -> tuple[str, Figures] | None:
     """None for a damaged line, whose run is simply made again."""
     with suppress(ValueError, LookupError, TypeError, OverflowError, RecursionError):
         data = json.loads(line)
-        values = [data[item.name] for item in fields(Figures)]
-        typed = all(type(value) is item.type for value, item in zip(values, fields(Figures), strict=True))
-        if typed and all(isinstance(value, str) or math.isfinite(value) for value in values):
-            figures = Figures(*values)
-            if min(figures.categories, figures.test_rows, figures.seconds) > 0:
-                return str(data["key"]), figures
+        figures = Figures(**{item.name: data[item.name] for item in fields(Figures) if item.name in data})
+        values = [(getattr(figures, item.name), item.type) for item in fields(Figures)]
+        typed = all(isinstance(value, kind) for value, kind in values)  # type: ignore[arg-type]
+        finite = all(math.isfinite(value) for value, _ in values if isinstance(value, int | float))
+        if typed and finite and min(figures.test_rows, figures.seconds) > 0 <= min(figures.categories, figures.overlap):
+            return str(data["key"]), figures
     return None

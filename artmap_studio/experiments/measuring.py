@@ -12,9 +12,10 @@ import numpy as np
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Cancelled, Job
 from artmap_studio.base.version import VERSION
-from artmap_studio.data.arrangement import Folds, arrange
+from artmap_studio.checklist.lists import length
+from artmap_studio.data.arrangement import Arrangement, Folds, arrange
 from artmap_studio.data.dataset import Dataset, Sources, encode
-from artmap_studio.data.schema.plan import Plan
+from artmap_studio.evaluate.measure import measure_of
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.experiments.datasets import DataSet
 from artmap_studio.experiments.design import Figures, Trial
@@ -30,29 +31,36 @@ class Rows:
     def __init__(self, data: DataSet, job: Job) -> None:
         self._job = job
         self._sources: Sources
-        self._sources, self.plan = data.load(job)
-        self._folds: Folds | None = None
+        self._sources, self._plan = data.load(job)
+        self._folds: dict[object, Folds] = {}
         self._split: object = None
+        self._arranged: Arrangement | None = None
         self._encoded: dict[str, tuple[Dataset, str]] = {}
 
     def of(self, trial: Trial) -> tuple[Dataset, str]:
         """The rows and a digest of them."""
-        sources, scaling = self._sources, scaling_for(trial.settings)
-        split = trial.repeat if trial.folds else None if sources.validation else trial.settings.seed
-        if split != self._split:
-            self._split, self._encoded = split, {}
+        seed, scaling = trial.settings.seed, scaling_for(trial.settings)
+        split = trial.shares, *((trial.repeat, seed) if trial.folds else () if self._sources.validation else (seed,))
+        if split != self._split or self._arranged is None:
+            self._arranged, self._split, self._encoded = self._arrangement(trial), split, {}
         if scaling not in self._encoded:
-            plan, seed, job = self.plan, trial.settings.seed, self._job
-            if trial.folds:
-                self._folds = self._folds or Folds(arrange(sources, plan, seed, job), trial.folds, seed)
-                arranged = self._folds.arrangement(trial.repeat, job)
-            else:
-                arranged = arrange(sources, plan, seed, job)
-            dataset = encode(arranged, scaling, job)
+            dataset = encode(self._arranged, scaling, self._job)
             if not dataset.test.total:
                 raise UserError("It has no test rows. Give it a test file or a test share, or use folds.")
             self._encoded[scaling] = dataset, _digest(dataset, self._job)
         return self._encoded[scaling]
+
+    def overlaps(self, trial: Trial) -> bool:
+        """Whether one run's test rows are among those that another learns from."""
+        return bool(trial.folds) or self._sources.test is None
+
+    def _arrangement(self, trial: Trial) -> Arrangement:
+        plan, seed = self._plan.with_split(**dict(trial.shares)), trial.settings.seed
+        if not trial.folds:
+            return arrange(self._sources, plan, seed, self._job)
+        if (key := (trial.shares, seed)) not in self._folds:
+            self._folds[key] = Folds(arrange(self._sources, plan, seed, self._job), trial.folds, seed)
+        return self._folds[key].arrangement(trial.repeat, self._job)
 
 
 def run_key(digest: str, settings: Settings, timed: bool) -> str:
@@ -62,14 +70,12 @@ def run_key(digest: str, settings: Settings, timed: bool) -> str:
     return hashlib.sha256(repr((digest, values, timed, _engine())).encode()).hexdigest()[:32]
 
 
-def measure(dataset: Dataset, plan: Plan, settings: Settings, version: str, job: Job | None = None) -> Figures:
+def measure(dataset: Dataset, settings: Settings, overlaps: bool, job: Job | None = None) -> Figures:
     """Make one run, here or on a cluster's worker. Raises Cancelled rather than give a stopped run's figures."""
-    if version != VERSION:
-        raise UserError(f"A worker has ARTMAP Studio {VERSION}, where this computer has {version}.")
     job = job or Job()
     with _warming:
         warm_up(settings, job)
-    training = Training(dataset, plan, replace(settings, threads=settings.threads or 1), job)
+    training = Training(dataset, dataset.plan, replace(settings, threads=settings.threads or 1), job)
     for _ in training.generations():
         pass
     job.check()
@@ -77,20 +83,26 @@ def measure(dataset: Dataset, plan: Plan, settings: Settings, version: str, job:
     if run.stopped:
         raise Cancelled
     assert run.test
-    network, seconds = run.classifier.network, run.seconds
+    classifier, test, seconds, account = run.classifier, run.test, run.seconds, dataset.account
+    families = "+".join(dict.fromkeys(network.family_name for network in classifier.networks))
     return Figures(
-        network.family_name, dataset.target, network.size, run.validation.accuracy, run.test.accuracy, run.test.rows,
-        len(run.history), fmean(record.sample_size for record in run.history) / len(dataset.validation.y),
+        families, dataset.target, sum(map(length, classifier.networks)), run.validation.accuracy, test.accuracy,
+        test.rows, len(run.history), fmean(record.sample_size for record in run.history) / len(dataset.validation.y),
         float(seconds.training), float(seconds.validation), float(seconds.refinement), float(seconds.algorithm),
+        test.balanced_accuracy, test.auc if test.estimate("auc").known else None, measure_of(run),
+        overlaps * account.test / (account.train + account.validation), run.split.description,
+        " ".join(caveat.text for caveat in run.caveats),
     )  # fmt: skip
 
 
 def _digest(dataset: Dataset, job: Job) -> str:
-    digest = hashlib.sha256(repr(dataset.target).encode())
+    digest = hashlib.sha256(
+        repr((dataset.target, dataset.classes, dataset.split.description, dataset.caveats)).encode()
+    )
     for part in (dataset.train, dataset.validation, dataset.test):
         job.check()
         digest.update(repr((part.x.shape, part.total)).encode())
-        for array in (part.x, part.y):
+        for array in (part.x, part.y, part.units):
             digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()
 
@@ -99,5 +111,7 @@ def _digest(dataset: Dataset, job: Job) -> str:
 def _engine() -> str:
     """The version alone would miss a change between two installs from source."""
     package = Path(__file__).parent.parent
-    files = sorted(path for folder in ("art", "evolution", "model") for path in (package / folder).rglob("*.py"))
+    files = sorted(
+        path for folder in ("art", "checklist", "evolution", "model") for path in (package / folder).rglob("*.py")
+    )
     return VERSION + hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()

@@ -1,18 +1,14 @@
 """Where runs are made: on this computer's cores, or on a Dask cluster. Either is a standard Executor."""
 
-import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
 from artmap_studio.art.workers import WorkerPool
-from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
-from artmap_studio.data.words import quoted
+from artmap_studio.experiments.cluster import WAITING, connected
 from artmap_studio.experiments.settings import ExperimentSettings
-
-CONNECT_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
@@ -21,6 +17,7 @@ class Pool:
     capacity: int  # runs handed over at a time; each holds its rows in memory
     job: Job | None  # stops the runs, if they are in this process
     overlaps: bool = True  # whether the next rows may be prepared while runs go on
+    watch: Callable[[], str] = str  # called while runs are awaited; says what holds them up, if anything does
 
 
 def open_pool(how: ExperimentSettings, timed: bool) -> AbstractContextManager[Pool]:
@@ -40,17 +37,11 @@ def _local(workers: int, timed: bool) -> Iterator[Pool]:
 
 @contextmanager
 def _cluster(address: str) -> Iterator[Pool]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise UserError("A cluster needs the package distributed. Install ARTMAP Studio with its dask extra.") from None
-    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # a lost cluster gets our message, not its trace
-    try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError) as error:
-        raise UserError(
-            f"No Dask scheduler answers at {quoted(address)}. It should look like tcp://HOST:8786."
-        ) from error
-    with client:  # closing it withdraws the runs that are left
+    with connected(address) as cluster:
+
+        def watch() -> str:
+            cluster.check_workers()
+            return "" if cluster.threads else WAITING
+
         # A cluster that grows on demand has no worker until it is given work.
-        yield Pool(client.get_executor(pure=False), max(2 * sum(client.nthreads().values()), 8), None)
+        yield Pool(cluster, max(2 * cluster.threads, 8), None, watch=watch)

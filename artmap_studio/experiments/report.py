@@ -1,10 +1,13 @@
 """A table of results with its chart, as plain data, and its forms as text, Markdown and CSV."""
 
+import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
+
+from artmap_studio.base.errors import require
 
 Values = Sequence[float | None]  # None where there is no figure
 
@@ -61,11 +64,24 @@ class Chart:
 
 
 @dataclass(frozen=True)
+class Sweep:
+    """Quality and size against one setting. Each series has a value for each of the setting's."""
+
+    setting: str
+    labels: Sequence[str]
+    places: Sequence[float]  # along the axis
+    axis: str  # of the quality
+    quality: Sequence[Series]
+    size: Sequence[Series]
+
+
+@dataclass(frozen=True)
 class Report:
     title: str
     columns: Sequence[Words | Numbers]
     chart: Chart | None = None
     notes: Sequence[str] = ()
+    sweep: Sweep | None = None
 
     @property
     def row_count(self) -> int:
@@ -102,6 +118,23 @@ class Report:
                 columns[f"{column.title} (paper)"] = np.array(column.published, float)
         write_table(table_from_columns(self.title, columns), path)
 
+    def to_json(self) -> dict[str, Any]:
+        return json.loads(json.dumps(asdict(self), default=float), parse_constant=lambda _: None)
+
+    @classmethod
+    def from_json(cls, data: Any) -> Self:
+        """Raises ValueError, TypeError or LookupError unless all its parts are of their kinds and fit each other."""
+        rows, chart, sweep = len(data["columns"][0]["values"]), data["chart"], data["sweep"]
+        columns = [_column(each, rows) for each in data["columns"]]
+        if chart:
+            chart = Chart(str(chart["axis"]), _texts(chart["rows"]), _series(chart["series"], len(chart["rows"])))
+        if sweep:
+            labels, places = _texts(sweep["labels"]), list(map(float, sweep["places"]))
+            require(len(labels) == len(places), "a sweep's values do not fit")
+            quality, size = (_series(sweep[key], len(labels)) for key in ("quality", "size"))
+            sweep = Sweep(str(sweep["setting"]), labels, places, str(sweep["axis"]), quality, size)
+        return cls(str(data["title"]), columns, chart or None, _texts(data["notes"]), sweep or None)
+
     def _padded(self, markdown: bool) -> list[tuple[str, ...]]:
         columns = []
         for column in self.columns:
@@ -110,6 +143,35 @@ class Report:
             width, pad = max(3, *map(len, cells)), str.rjust if isinstance(column, Numbers) else str.ljust
             columns.append([pad(cell, width) for cell in cells])
         return list(zip(*columns, strict=True))
+
+
+def _texts(values: Any) -> list[str]:
+    return [str(value).encode(errors="replace").decode() for value in values]
+
+
+def _numbers(values: Any, count: int) -> list[float | None]:
+    require(len(values) == count, "an experiment's figures do not fit its table")
+    return [None if value is None else float(value) for value in values]
+
+
+def _column(data: Any, rows: int) -> Words | Numbers:
+    if "decimals" not in data:
+        require(len(data["values"]) == rows, "an experiment's columns differ in length")
+        return Words(str(data["title"]), _texts(data["values"]))
+    published = _numbers(data["published"], rows) if data["published"] else None
+    return Numbers(str(data["title"]), _numbers(data["values"], rows), range(10)[data["decimals"]], published)
+
+
+def _series(data: Any, count: int) -> list[Series]:
+    require(data, "an experiment's chart is empty")
+    return [
+        Series(
+            str(each["name"]),
+            _numbers(each["values"], count),
+            *(_numbers(each[key], count) if each[key] else None for key in ("spreads", "published")),
+        )
+        for each in data
+    ]
 
 
 def _escaped(text: str) -> str:

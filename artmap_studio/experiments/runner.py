@@ -10,7 +10,6 @@ from queue import Empty, SimpleQueue
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Cancelled, Job
-from artmap_studio.base.version import VERSION
 from artmap_studio.experiments.design import Experiment, Figures, Result, Trial
 from artmap_studio.experiments.journal import Journal
 from artmap_studio.experiments.measuring import Rows, measure, run_key
@@ -42,7 +41,7 @@ class _Runner:
     def __init__(self, experiment: Experiment, journal: Journal, pool: Pool, job: Job) -> None:
         self._experiment, self._journal, self._pool, self._job = experiment, journal, pool, job
         self._ended: SimpleQueue[Result | BaseException] = SimpleQueue()
-        self._running = 0
+        self._running, self._hold_up = 0, ""
 
     def results(self) -> Iterator[Result]:
         pool = self._pool
@@ -66,7 +65,7 @@ class _Runner:
                     continue
                 yield from self._collect(pool.capacity - 1)
                 try:
-                    future = pool.executor.submit(measure, dataset, rows.plan, trial.settings, VERSION, pool.job)
+                    future = pool.executor.submit(measure, dataset, trial.settings, rows.overlaps(trial), pool.job)
                 except Exception as error:
                     raise UserError(_LOST) from error
                 self._running += 1
@@ -79,13 +78,26 @@ class _Runner:
             try:
                 ended = self._ended.get(timeout=0.03)
             except Empty:
-                self._job.check()
+                self._watch()
                 continue
             if isinstance(ended, BaseException):
                 raise ended
             self._running -= 1
             yield ended
         self._job.check()
+
+    def _watch(self) -> None:
+        """The job is told when something starts to hold the runs up, and given "" when that ends."""
+        self._job.check()
+        try:
+            hold_up = self._pool.watch()
+        except UserError:
+            raise
+        except Exception as error:
+            raise UserError(_LOST) from error
+        if hold_up != self._hold_up:
+            self._job.report(hold_up)
+        self._hold_up = hold_up
 
     def _file(self, trial: Trial, key: str, future: Future[Figures]) -> None:
         """On the executor's thread, so that a finished run is safe even while the next data set is being read."""
@@ -95,6 +107,8 @@ class _Runner:
             if (error := future.exception()) is None:
                 self._journal.add(key, future.result())
                 self._ended.put(Result(trial, future.result()))
+            elif isinstance(error, ImportError):  # no run can be made there
+                raise UserError(str(error))
             elif not isinstance(error, Cancelled):
                 self._ended.put(Result(trial, None, _explained(error)))
         except Exception as fatal:

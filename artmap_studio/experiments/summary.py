@@ -1,6 +1,6 @@
 """Summing up runs: mean, spread and best."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean, stdev
 
@@ -64,7 +64,7 @@ def every_run(experiment: Experiment, results: Sequence[Result]) -> Report:
     def words(title: str, text: Callable[[Result], object]) -> Words:
         return Words(title, [str(text(result)) for result in results])
 
-    def numbers(title: str, figure: Callable[[Figures], float], decimals: int = 0) -> Numbers:
+    def numbers(title: str, figure: Callable[[Figures], float | None], decimals: int = 0) -> Numbers:
         return Numbers(title, [figure(result.figures) if result.figures else None for result in results], decimals)
 
     columns = (
@@ -75,6 +75,8 @@ def every_run(experiment: Experiment, results: Sequence[Result]) -> Report:
         Numbers("Replication or fold", [result.trial.repeat + 1 for result in results], 0),
         numbers("Validation %", lambda run: 100 * run.validation_accuracy, 2),
         numbers("Test %", lambda run: 100 * run.test_accuracy, 2),
+        numbers("Balanced %", lambda run: _percent(run.balanced_accuracy), 2),
+        numbers("AUC %", lambda run: _percent(run.auc), 2),
         numbers("Test rows", lambda run: run.test_rows),
         numbers("Size", lambda run: run.categories),
         numbers("Generations", lambda run: run.generations),
@@ -83,16 +85,27 @@ def every_run(experiment: Experiment, results: Sequence[Result]) -> Report:
         numbers("Refinement s", lambda run: run.refinement_seconds, 3),
         numbers("Algorithm s", lambda run: run.algorithm_seconds, 3),
         Numbers("Seed", [result.trial.settings.seed for result in results], 0),
-        words("Other settings", lambda result: _others(result.trial.settings)),
+        words("Other settings", lambda result: _others(result.trial)),
+        words("Split", lambda result: result.figures.split if result.figures else ""),
+        words("Caveats", lambda result: result.figures.caveats if result.figures else ""),
         words("Error", lambda result: result.error),
     )
     return Report(f"{experiment.title}: every run", columns)
 
 
-def _others(settings: Settings) -> str:
-    """Those that matter, differ from their defaults and have no column."""
+def other_settings(settings: Settings, without: Container[str] = ()) -> list[str]:
+    """Those that matter and differ from their defaults, but for the family and the method."""
     values = ((item, getattr(settings, item.name)) for item in settings.declarations() if item.applies(settings))
-    shown = ("family", "method", "seed")
-    return ", ".join(
-        f"{item.name}={value}" for item, value in values if value != item.default and item.name not in shown
-    )
+    return [
+        f"{item.name}={value}"
+        for item, value in values
+        if value != item.default and item.name not in ("family", "method") and item.name not in without
+    ]
+
+
+def _others(trial: Trial) -> str:
+    return ", ".join([*other_settings(trial.settings, ["seed"]), *(f"{name}={share}" for name, share in trial.shares)])
+
+
+def _percent(share: float | None) -> float | None:
+    return None if share is None else 100 * share

@@ -92,7 +92,7 @@ class Menus(QObject):
 
     def _enable(self) -> None:
         studio, state = self._studio, self._studio.run_controller.state
-        can_save = bool(studio.sources or studio.runs) and not self._saving.busy
+        can_save = bool(studio.sources or studio.runs or studio.session.experiments) and not self._saving.busy
         for name, enabled in (
             ("save", can_save),
             ("save-as", can_save),

@@ -45,7 +45,9 @@ def merge(base: Project, ours: Project, theirs: Project) -> Merged:
     held = [(None, None), (base.sources, base.plan), (ours.sources, plan)]
     held += [(saved.sources, saved.run.plan) for saved in runs]
     whole = any(_same_tables(sources, theirs.sources) and choices == theirs.plan for sources, choices in held)
-    return Merged(replace(ours, plan=plan, settings=settings, runs=tuple(runs)), whole)
+    tables = [saved.runs.to_json() for saved in (*base.experiments, *ours.experiments)]  # which have their times
+    experiments = (*ours.experiments, *(saved for saved in theirs.experiments if saved.runs.to_json() not in tables))
+    return Merged(replace(ours, plan=plan, settings=settings, runs=tuple(runs), experiments=experiments), whole)
 
 
 def next_run_name(taken: Collection[str]) -> str:

@@ -25,13 +25,16 @@ from artmap_studio.data.options import SplitSettings
 from artmap_studio.data.schema.columns import Schema
 from artmap_studio.data.table import Table
 from artmap_studio.evolution.settings import Settings
+from artmap_studio.experiments.keeping import SavedExperiment
+from artmap_studio.experiments.report import Report
 from artmap_studio.model.run import Run
 from artmap_studio.project.checks import check
 
-_OWN_JSON = (Encoder,)  # it has a checked `from_json`
+_OWN_JSON = (Encoder, Report)  # they have a checked `from_json`
 _OWN_NAMES: dict[type, str] = {
     SplitSettings: "SplitSettings",
     Encoder: "Encoder",
+    Report: "Report",
     Settings: "Settings",
 }  # a setting is stored by its flag
 _FORMER_NAMES: dict[type, str] = {Schema: "Plan"}  # in version 1
@@ -169,7 +172,7 @@ class Unpacker:
 
 @cache
 def _hints(kind: Any) -> dict[str, Any]:
-    return get_type_hints(kind, localns={"Run": Run, "Sources": Sources})
+    return get_type_hints(kind, localns={"Run": Run, "Sources": Sources, "SavedExperiment": SavedExperiment})
 
 
 def _record_name(kind: type) -> str:

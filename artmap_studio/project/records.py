@@ -13,6 +13,7 @@ from artmap_studio.evolution.settings import Settings
 
 if TYPE_CHECKING:  # these load numpy, which the first window does not wait for
     from artmap_studio.data.dataset import Sources
+    from artmap_studio.experiments.keeping import SavedExperiment
     from artmap_studio.model.run import Run
 
 
@@ -24,7 +25,7 @@ class SavedRun:
     sources: Sources  # the tables that it was trained on, which need not be the ones that are open now
 
 
-@stored("Project", "sources plan settings runs current")
+@stored("Project", "sources plan settings runs current experiments")
 @dataclass(frozen=True, eq=False)
 class Project:
     sources: Sources | None = None  # the open data
@@ -32,6 +33,7 @@ class Project:
     settings: Settings = field(default_factory=Settings)
     runs: tuple[SavedRun, ...] = ()
     current: int | None = None  # the place in `runs` of the one on show
+    experiments: tuple[SavedExperiment, ...] = ()
 
     @property
     def all_sources(self) -> list[Sources]:

@@ -18,7 +18,7 @@ from artmap_studio.data.reading import read_table
 from artmap_studio.data.schema.suggestions import suggest_plan
 from artmap_studio.data.writing import write_table
 from artmap_studio.evolution.settings import Settings
-from artmap_studio.experiments import measuring, pools
+from artmap_studio.experiments import cluster, measuring
 from artmap_studio.experiments.comparison import comparison
 from artmap_studio.experiments.datasets import from_path, from_words
 from artmap_studio.experiments.design import failures
@@ -64,7 +64,9 @@ def test_a_replication_is_the_training_run_of_its_seed_at_any_number_of_workers(
     results = run(experiment, journal, workers=3)
     assert untimed(results) == untimed(run(experiment, journal, fresh=True, workers=1))
     for seed, result in enumerate(results, 7):
-        alone = train(Sources(table), suggest_plan(table), Settings("fam", "paper", generations=5, seed=seed))
+        alone = train(
+            Sources(table), suggest_plan(table), Settings(family="fam", method="paper", generations=5, seed=seed)
+        )
         assert (result.figures.test_accuracy, result.figures.categories) == (
             alone.test.accuracy,
             alone.classifier.network.size,
@@ -165,15 +167,48 @@ def test_a_dask_cluster_gives_the_same_results(data, journal, tmp_path, monkeypa
     with distributed.LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", scheduler_port=0, dashboard_address=None,
         local_directory=tmp_path, scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-    ) as cluster:  # fmt: skip
+    ) as local_cluster:  # fmt: skip
         monkeypatch.setattr(measuring, "Training", None)  # no run can be made in this process
-        remote = run(experiment, journal, fresh=True, dask=cluster.scheduler_address)
+        remote = run(experiment, journal, fresh=True, dask=local_cluster.scheduler_address)
     assert untimed(remote) == untimed(local)
+
+
+@pytest.fixture
+def empty_cluster(tmp_path):
+    with pytest.importorskip("distributed").LocalCluster(
+        n_workers=0, threads_per_worker=1, host="127.0.0.1", scheduler_port=0, dashboard_address=None,
+        local_directory=tmp_path, scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    ) as local_cluster:  # fmt: skip
+        yield local_cluster
+
+
+def test_a_worker_without_the_package_is_named_and_an_empty_cluster_says_so(data, journal, empty_cluster, tmp_path):
+    """The worker joins while runs wait. In its process, another package of the same name hides ours."""
+    (tmp_path / "artmap_studio.py").write_text("raise ImportError")
+    address, said, workers = empty_cluster.scheduler_address, [], []
+
+    def join(why, _):
+        said.append(why)
+        if not workers:
+            command = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--no-nanny", "--no-dashboard"]
+            command += ["--host", "127.0.0.1", "--nthreads", "1"]
+            workers.append(subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL))
+
+    try:
+        with pytest.raises(UserError, match=r"needs ARTMAP Studio .* has none"):
+            list(run_experiment(small(data), ExperimentSettings(dask=address), Job(join), journal=journal))
+        with pytest.raises(UserError, match=r"but tcp://127.0.0.1:\d+ has none"):
+            run(small(data), journal, dask=address)
+        assert said[0] == cluster.WAITING and workers[0].poll() is None
+    finally:
+        for worker in workers:
+            worker.kill()
+            worker.wait()
 
 
 def test_a_scheduler_that_is_not_there_is_named(data, journal, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(pools, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
     with socket.socket() as ours, pytest.raises(UserError, match="No Dask scheduler answers"):
         ours.bind(("127.0.0.1", 0))  # held, but not listening
         run(small(data), journal, dask=f"tcp://127.0.0.1:{ours.getsockname()[1]}")
@@ -192,7 +227,7 @@ def test_test_rows_decide_no_columns_type(tmp_path, folds):
         lines = [f"{size},{row * 13 % 17},{'ab'[row % 2]}" for row, size in enumerate(sizes)]
         (tmp_path / "data.csv").write_text("\n".join(["size,age,class", *lines]), "utf-8")
         rows = measuring.Rows(from_path(tmp_path / "data.csv")[0], Job())
-        dataset = rows.of(SimpleNamespace(settings=Settings(), folds=folds, repeat=0))[0]
+        dataset = rows.of(SimpleNamespace(settings=Settings(), folds=folds, repeat=0, shares=()))[0]
         return dataset.encoder, dataset.test.rows.tolist()
 
     clean = encoded(())
@@ -205,7 +240,7 @@ def test_a_folds_test_rows_decide_no_type_in_pooled_files_with_different_decimal
         (tmp_path / "train.csv").write_text("\n".join(["size;age;class", *lines[:70]]), "utf-8")
         (tmp_path / "test.csv").write_text("\n".join(["size;age;class", *lines[70:]]).replace(".", ","), "utf-8")
         rows = measuring.Rows(from_path(tmp_path)[0], Job())
-        dataset = rows.of(SimpleNamespace(settings=Settings(method="paper"), folds=3, repeat=0))[0]
+        dataset = rows.of(SimpleNamespace(settings=Settings(method="paper"), folds=3, repeat=0, shares=()))[0]
         size = dataset.encoder.features[0].to_units(dataset.train.x[:, 0])
         assert size == pytest.approx(dataset.train.rows / 8, abs=1e-4)
         return dataset.encoder, dataset.test.rows.tolist()

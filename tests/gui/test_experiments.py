@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from artmap_studio.data.reading import read_table
+from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui.generator_dialog import GeneratorDialog
 from artmap_studio.gui.testing.driver import drop, wait_until
 
@@ -23,8 +26,7 @@ def column(page, title):
 def page(driver):
     """Set up for the quickest method, with FAM alone."""
     page = driver.go("experiments")
-    for box in (*map(page.setup.methods.get, ("refined", "validated")), *map(page.setup.families.get, ("eam", "gam"))):
-        box.click()
+    driver.studio.set_settings(Settings(family="fam", method="validated"))
     driver.wait_until_idle()
     return page
 
@@ -32,7 +34,7 @@ def page(driver):
 def test_a_comparison_fills_the_table_and_exports(driver, page, flowers, script, tmp_path, qtbot):
     assert not page.start.isEnabled()
     drop(driver.window, flowers)
-    wait_until(lambda: page.setup.sets)
+    wait_until(lambda: page.setup.origins)
     script.answers.append(tmp_path / "empty.csv")
     (tmp_path / "empty.csv").touch()
     page.setup.add_file.trigger()
@@ -61,8 +63,6 @@ def test_a_comparison_fills_the_table_and_exports(driver, page, flowers, script,
 def test_stop_resume_and_change(driver, page, flowers, qtbot):
     driver.open(flowers)
     driver.go("experiments")
-    page.setup.add_open.trigger()
-    driver.wait_until_idle()
     page.setup.how.editors["replications"].selectAll()
     qtbot.keyClicks(page.setup.how.editors["replications"], "120")  # still being typed as Start is pressed
     page.start.click()
@@ -78,9 +78,48 @@ def test_stop_resume_and_change(driver, page, flowers, qtbot):
     assert (page.start.text(), column(page, "Runs")) == ("Run again", ["120"])
 
     page.edit.click()
-    enter(qtbot, page.setup.training, "vigilance", "0.5")
+    driver.studio.set_settings(replace(driver.studio.settings, vigilance=0.5))
     driver.wait_until_idle()
     assert (page.start.text(), column(page, "Runs"), page.export.isEnabled()) == ("Start", ["0"], False)
+
+
+def test_a_sweep_takes_the_open_settings_and_is_kept_in_the_project(driver, page, flowers, script, tmp_path, qtbot):
+    driver.open(flowers)
+    studio = driver.studio
+    studio.set_settings(replace(studio.settings, check_interval=20))
+    studio.set_plan(studio.plan.with_split(test_share=0.5).with_columns(["width"], used=False))
+    alone = driver.train().run
+    driver.go("experiments")
+    assert "Check every: 20" in page.setup.basis.text()
+    enter(qtbot, page.setup.how, "replications", "3")
+    page.setup.variations.add("vigilance")
+    enter(qtbot, page.setup.variations, "vigilance", "0, 2")
+    driver.wait_until_idle()
+    assert "from 0.0 to 1.0" in page.empty.title.text() and not page.start.isEnabled()
+    enter(qtbot, page.setup.variations, "vigilance", "0, 0.95")
+    driver.wait_until_idle()
+    page.start.click()
+    driver.wait_until_idle()
+    first = page.experiment.in_order(page.results)[0].figures
+    assert (first.test_rows, first.test_accuracy) == (90, alone.test.accuracy)
+    assert column(page, "Vigilance") == ["0", "0.95"] and page.sizes.isVisible() and not page.chart.isVisible()
+    assert page.sizes.dots.data["y"].tolist() == pytest.approx(list(map(float, column(page, "Size"))), abs=0.06)
+
+    table = page.report.markdown()
+    script.answers.append(tmp_path / "work.artmap")
+    driver.window.menus.actions["save"].trigger()
+    driver.wait_until_idle()
+    flowers.unlink()
+    driver.window.menus.actions["new"].trigger()
+    driver.wait_until_idle()
+    assert page.saved is None
+    drop(driver.window, tmp_path / "work.artmap")
+    driver.wait_until_idle()
+    driver.go("experiments")
+    assert (page.report.markdown(), page.start.text()) == (table, "Run again")
+    page.start.click()
+    driver.wait_until_idle()
+    assert column(page, "Runs") == ["3", "3"] and len(studio.session.experiments) == 1
 
 
 def test_a_recipe_shows_the_papers_figures_before_any_run(driver, page, script, tmp_path, flowers):

@@ -39,7 +39,7 @@ _AS_THEY_ARE = Calibration((1.0,))
 
 @dataclass(frozen=True, eq=False)
 class Entrant:
-    """The model or a baseline. In folds, its settings and size are those of the first fold."""
+    """The model or a baseline. In folds, a baseline's settings and size are those of the first fold."""
 
     name: str
     settings: str  # in words
@@ -127,7 +127,7 @@ class _Heat:
         settings, row_cost = run.settings, part.x.shape[1] + 4 * len(classifier.classes)  # the SVM's, the slowest
         chosen = sample(part.y, min(max(_CELLS // row_cost, 2000), 20_000) // folds, settings.seed)
         self.part = part.take(chosen, len(part.unknown_rows) * len(chosen) // max(len(part.y), 1))
-        self._classifier, measure = classifier, measure_for(classifier.decision, settings)
+        self._run, self._classifier, measure = run, classifier, measure_for(classifier.decision, settings)
         parts = tuple(getattr(dataset, name) for name in fitted_parts(classifier))
         self._contest = Contest(dataset, parts, measure, settings.seed, job)
         # Whatever "auto" came to for the model holds for the baselines too.
@@ -162,9 +162,9 @@ class _Heat:
         return for_goal(Goal(decide="balanced"), *none)
 
     def _model(self) -> _Answered:
-        classifier = self._classifier
+        classifier = self._run.classifier  # whose size is the one to show, whichever stands in for it here
         with WorkerPool(None, self._contest.job) as workers:
-            judged = Judged.of(classifier, self.part, workers)
+            judged = Judged.of(self._classifier, self.part, workers)
         if checklist := classifier.checklist:
             numbers = 2 * checklist.size + sum(
                 2 + (len(each.values or each.thresholds) or 1) for each in checklist.conditions()

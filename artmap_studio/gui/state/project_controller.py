@@ -54,6 +54,7 @@ class ProjectController(QObject):
             proceed()
             return
         at_stake = [counted(len(session.runs), "finished run")] * bool(session.runs) + ["a run under way"] * running
+        at_stake += [counted(len(session.experiments), "experiment")] * bool(session.experiments)
         detail = f"It has {' and '.join(at_stake) or 'your column choices'}. What is not saved will be lost."
         choices = {"save": "Stop and save" if running else "Save", "discard": "Don't save"}
         answer = dialogs.ask(self._window, f"Save your work on {session.title}?", choices, detail)
@@ -143,11 +144,13 @@ class ProjectController(QObject):
         runs = tuple(KeptRun(saved.name, saved.run, saved.sources) for saved in project.runs)
         chosen = None if project.current is None else runs[project.current].number
         in_turn(self._show_work)  # ahead of what the page that is being left would do with it
-        self._studio.begin(Session(project.sources, project.plan, project.settings, runs, chosen, None, path, dirty))
+        session = Session(project.sources, project.plan, project.settings, runs, chosen, None, path, dirty)
+        self._studio.begin(replace(session, experiments=project.experiments))
 
     def _show_work(self) -> None:
         studio = self._studio
-        self._shell.go("results" if studio.current else "data" if studio.sources else "start")
+        otherwise = "experiments" if studio.session.experiments else "start"
+        self._shell.go("results" if studio.current else "data" if studio.sources else otherwise)
 
     def _copy(self) -> None:
         """Bring the recovery copy in line with the unsaved work."""
@@ -212,4 +215,5 @@ def _remarks(saved: Saved, found: int) -> str:
 
 
 def _same_work(one: Session, other: Session) -> bool:
-    return (one.sources, one.plan, one.settings, one.runs) == (other.sources, other.plan, other.settings, other.runs)
+    parts = ("sources", "plan", "settings", "runs", "experiments")
+    return all(getattr(one, part) == getattr(other, part) for part in parts)

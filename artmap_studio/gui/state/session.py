@@ -14,6 +14,7 @@ from artmap_studio.project.records import Project, SavedRun
 if TYPE_CHECKING:
     from artmap_studio.data.dataset import Sources
     from artmap_studio.data.schema.plan import Plan
+    from artmap_studio.experiments.keeping import SavedExperiment
     from artmap_studio.model.classifier import Classifier
     from artmap_studio.model.run import Run
 
@@ -49,6 +50,7 @@ class Session:
     opened: Model | None = None  # stands in for the current run's classifier
     path: Path | None = None  # of the project file
     dirty: bool = False
+    experiments: tuple[SavedExperiment, ...] = ()
 
     @property
     def current(self) -> KeptRun | None:
@@ -62,7 +64,7 @@ class Session:
     def project(self) -> Project:
         runs = tuple(SavedRun(kept.name, kept.run, kept.sources) for kept in self.runs)
         current = self.runs.index(self.current) if self.current else None
-        return Project(self.sources, self.plan, self.settings, runs, current)
+        return Project(self.sources, self.plan, self.settings, runs, current, self.experiments)
 
     @property
     def at_stake(self) -> bool:
@@ -90,6 +92,7 @@ class Session:
             plan=merged.plan if (self.sources, self.plan) == (saved.sources, saved.plan) else self.plan,
             settings=merged.settings if self.settings == saved.settings else self.settings,
             runs=tuple(runs),
+            experiments=self.experiments + merged.experiments[len(saved.experiments) :],
             chosen=self.chosen or (runs[-1].number if runs else None),
         )
 

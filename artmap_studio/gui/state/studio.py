@@ -26,6 +26,7 @@ from artmap_studio.gui.text import categories
 if TYPE_CHECKING:
     from artmap_studio.data.arrangement import Arrangement
     from artmap_studio.data.dataset import Dataset, Sources
+    from artmap_studio.experiments.keeping import SavedExperiment
     from artmap_studio.gui.state.arranger import Attempt
     from artmap_studio.model.run import Run
 
@@ -165,6 +166,9 @@ class Studio(QObject):
             self.become(replace(self.session, sources=kept.sources, plan=run.plan, settings=run.settings, dirty=True))
             self.said.emit(f"Restored the data, column choices and settings of {quoted(kept.name)}")
             self.restored.emit()
+
+    def set_experiments(self, experiments: tuple[SavedExperiment, ...]) -> None:
+        self.become(replace(self.session, experiments=experiments, dirty=True))
 
     # The one place where the state changes
 

@@ -1,10 +1,8 @@
 """Choosing an experiment: a recipe, or data sets with families and methods."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
@@ -20,17 +18,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from artmap_studio.art.families.catalogue import FAMILY_TITLES
-from artmap_studio.base.settings import Declared
 from artmap_studio.data.generators.examples import EXAMPLES
-from artmap_studio.evolution.settings import METHODS, Settings
-from artmap_studio.experiments.comparison import REPLICATIONS, comparison
-from artmap_studio.experiments.datasets import DataSet, from_example, from_generator, from_path
-from artmap_studio.experiments.design import Experiment
+from artmap_studio.evolution.settings import METHODS, SHAPES, Settings
+from artmap_studio.experiments.comparison import REPLICATIONS
+from artmap_studio.experiments.datasets import DataSet, from_generator, from_path
+from artmap_studio.experiments.keeping import Design, Origin
 from artmap_studio.experiments.recipes import RECIPES, Recipe
 from artmap_studio.experiments.settings import ExperimentSettings
+from artmap_studio.experiments.sweeps import SWEEPABLE, value_text
 from artmap_studio.gui import dialogs, preferences
 from artmap_studio.gui.generator_dialog import GeneratorDialog
+from artmap_studio.gui.pages.experiments.variations import Variations
 from artmap_studio.gui.runtime.tasks import Task
 from artmap_studio.gui.state.studio import Studio
 from artmap_studio.gui.text import button_text, one_line, tip
@@ -39,30 +37,19 @@ from artmap_studio.gui.widgets.form import SettingsForm
 from artmap_studio.gui.widgets.scroller import Scroller
 
 _OWN = "Your own comparison"
+_OPEN = "The open data, with the target, columns and split of the Data page."
 _FOLDER = "experiments/folder"
-
-
-class _TrainingForm(SettingsForm):
-    """Shows each setting that matters to any of several methods."""
-
-    methods: tuple[str, ...] = ()
-    fixed: tuple[str, ...] = ()
-
-    def set_value(self, value: Declared) -> None:
-        super().set_value(value)
-        variants = [SimpleNamespace(**vars(value) | {"method": method}) for method in self.methods]
-        for setting in self._settings:
-            shown = setting.name not in self.fixed and any(map(setting.applies, variants))
-            self.rows.setRowVisible(self.editors[setting.name], shown)
 
 
 class Setup(Scroller):
     changed = Signal()  # what would be run is now different
+    outdated = Signal()  # likewise, by a change on another page
 
     def __init__(self, studio: Studio) -> None:
         super().__init__()
         self._studio, self._finding = studio, Task(self)
-        self.sets: list[DataSet] = []
+        self._added: list[Origin] = []
+        self._with_open, self._following = True, ("", "")
         remembered = preferences.recall(_FOLDER, "")
         self.folder = Path(remembered) if remembered else None
 
@@ -71,16 +58,13 @@ class Setup(Scroller):
         self.kind.addItem(_OWN, "")
         for name, recipe in RECIPES.items():
             self.kind.addItem(recipe.title, name)
-        self.families = _boxes({**FAMILY_TITLES, "auto": "The best of the three"}, self._on_family)
+        self.families = _boxes({"auto": "The best of the three", **SHAPES}, self._on_family)
         self.methods = _boxes(METHODS, self._refresh)
         self.how = SettingsForm(ExperimentSettings(), ["replications", "folds"])
         self.how.editors["folds"].setPlaceholderText("None")
         self.where = SettingsForm(ExperimentSettings(), ["workers", "dask"])
         self.where.editors["dask"].setPlaceholderText("None")
-        names = [item.name for item in Settings.declarations() if item.name not in ("family", "method")]
-        self.training = _TrainingForm(Settings(), names)
-        for box in (self.training.editors["balanced"], self.training.editors["last_fit"]):
-            box.setMinimumWidth(1)  # a long label must not widen the panel
+        self.variations, self.basis = Variations(), Label("", "muted", scale=0.92, wrap=True)
 
         self._data, self._uci = self._data_part(), self._folder_part()
         self._methods = _titled("Methods", *self.methods.values())
@@ -88,7 +72,7 @@ class Setup(Scroller):
         card.body.setSpacing(8)
         for part in (
             self.kind, self.about, self._data, self._uci, self.how, _titled("Shapes", *self.families.values()),
-            self._methods, Fold("Training settings", self.training), Fold("Where it runs", self.where),
+            self._methods, _titled("Settings", self.basis, self.variations), Fold("Where it runs", self.where),
         ):  # fmt: skip
             card.body.addWidget(part)
         self.fill([card])
@@ -97,8 +81,9 @@ class Setup(Scroller):
 
         self.kind.currentIndexChanged.connect(self._on_kind)
         self.how.changed.connect(self._refresh)
-        self.training.changed.connect(self._refresh)
-        self.methods[Settings().method].setChecked(True)
+        self.variations.changed.connect(self._refresh)
+        for signal in (studio.plan_changed, studio.settings_changed):
+            signal.connect(self._follow_studio)
         self._on_kind()
 
     @property
@@ -106,25 +91,31 @@ class Setup(Scroller):
         return RECIPES.get(self.kind.currentData())
 
     def commit(self) -> None:
-        for form in (self.how, self.where, self.training):
+        for form in (self.how, self.where, self.variations):
             form.commit()
 
-    def design(self) -> Callable[[], Experiment]:
-        """The choices as they stand, to be built off the window's thread."""
-        families, settings, how = _ticked(self.families), self.training.value, self.how.value
+    @property
+    def origins(self) -> list[Origin]:
+        """The open data comes first, as it is now."""
+        sources, plan = self._studio.sources, self._studio.plan
+        opened = [Origin(sources.table.name, sources=sources, plan=plan)] if sources and self._with_open else []
+        return opened + self._added
+
+    @property
+    def design(self) -> Design:
+        """A comparison has the settings of the Evolve page, and a recipe those of its paper."""
+        families, how, texts = _ticked(self.families), self.how.value, self.variations.texts
         if recipe := self.recipe:
-            folder = self.folder if recipe.uses_folder else None
-            return partial(recipe.build, settings, families, how.replications, folder)
-        return partial(comparison, tuple(self.sets), families, _ticked(self.methods), settings, how)
+            folder = str(self.folder or "") * recipe.uses_folder
+            return Design(recipe.name, folder, families=families, sweeps=texts, replications=how.replications)
+        methods, settings = _ticked(self.methods), self._studio.settings
+        return Design("", "", tuple(self.origins), families, methods, settings, texts, how.replications, how.folds)
 
     def add_path(self, path: Path) -> None:
-        self._finding.start(lambda _: from_path(path), lambda sets: self.add(*sets))
+        self._finding.start(lambda _: from_path(path), lambda sets: self.add(*map(_origin, sets)))
 
-    def add(self, *sets: DataSet) -> None:
-        for data in sets:
-            item = QListWidgetItem(one_line(data.name), self.listed)
-            item.setToolTip(tip("\n".join(map(str, data.files)) or data.name))
-        self.sets += sets
+    def add(self, *origins: Origin) -> None:
+        self._added += origins
         self.kind.setCurrentIndex(0)
         self._refresh()
 
@@ -135,15 +126,15 @@ class Setup(Scroller):
         self.listed.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.menu = menu = QMenu(self)
         menu.setToolTipsVisible(True)
-        self.add_open = menu.addAction("The open data, with its column choices", self._add_open)
+        self.add_open = menu.addAction("The open data", self._add_open)
         self.add_file = menu.addAction("A file…", self._add_file)
-        self.add_file.setToolTip(tip("Its target is guessed. To choose it, open the file and add the open data."))
+        self.add_file.setToolTip(tip("Its target is guessed. To choose it, open the file on the Data page."))
         self.add_folder = menu.addAction("A folder…", self._add_folder)
         self.add_folder.setToolTip(tip("One with train.csv, validation.csv and test.csv, or one of many data sets."))
         self.add_generated = menu.addAction("Generated data…", self._add_generated)
         menu.addSection("Examples")
         for example in EXAMPLES:
-            menu.addAction(button_text(example.title), partial(self.add, from_example(example)))
+            menu.addAction(button_text(example.title), partial(self.add, Origin(example.title, example=example.key)))
         menu.aboutToShow.connect(self._offer_open)
         self.add_button.setMenu(menu)
         self.remove_button.clicked.connect(self._remove)
@@ -164,14 +155,11 @@ class Setup(Scroller):
         return _titled("Folder of UCI data sets", self._folder_name, _row(self.choose_folder, self.forget_folder))
 
     def _offer_open(self) -> None:
-        self.add_open.setEnabled(self._studio.sources is not None)
+        self.add_open.setEnabled(self._studio.sources is not None and not self._with_open)
 
     def _add_open(self) -> None:
-        sources, plan = self._studio.sources, self._studio.plan
-        if sources and plan:
-            tables = (sources.table, sources.validation, sources.test)
-            files = tuple(table.path for table in tables if table and table.path)
-            self.add(DataSet(sources.table.name, lambda _: (sources, plan), files))
+        self._with_open = True
+        self._refresh()
 
     def _add_file(self) -> None:
         if path := dialogs.open_file(self, "Add a data set"):
@@ -182,13 +170,15 @@ class Setup(Scroller):
             self.add_path(path)
 
     def _add_generated(self) -> None:
-        dialogs.show(GeneratorDialog(self, "Add", lambda settings: self.add(from_generator(settings))))
+        dialogs.show(GeneratorDialog(self, "Add", lambda settings: self.add(_origin(from_generator(settings)))))
 
     def _remove(self) -> None:
-        if self.sets:
-            row = self.listed.currentRow() % len(self.sets)  # the last, if none is chosen
-            self.listed.takeItem(row)
-            del self.sets[row]
+        if origins := self.origins:
+            row = self.listed.currentRow() % len(origins)  # the last, if none is chosen
+            if origins[row].sources:
+                self._with_open = False
+            else:
+                del self._added[row - len(origins)]
             self._refresh()
 
     def _choose_folder(self) -> None:
@@ -202,9 +192,27 @@ class Setup(Scroller):
 
     def _on_kind(self) -> None:
         recipe = self.recipe
-        self._tick(recipe.families if recipe else tuple(FAMILY_TITLES))
+        self._following = "", ""
+        if recipe:
+            self._tick(recipe.families)
         self.how.set_value(ExperimentSettings())  # a replication means something else in each
+        self._follow_settings()
         self._refresh()
+
+    def _follow_studio(self) -> None:
+        if not self.recipe:
+            self._follow_settings()
+            self._show_choices()
+            self.outdated.emit()
+
+    def _follow_settings(self) -> None:
+        """The shape and the method that are chosen on the Evolve page become the ones that are ticked."""
+        settings = self._studio.settings
+        if not self.recipe and self._following != (settings.family, settings.method):
+            self._following = settings.family, settings.method
+            self._tick((settings.family,))
+            for name, box in self.methods.items():
+                box.setChecked(name == settings.method)
 
     def _on_family(self) -> None:
         recipe = self.recipe
@@ -217,20 +225,40 @@ class Setup(Scroller):
             box.setChecked(name in families)
 
     def _refresh(self) -> None:
+        self._show_choices()
+        self.changed.emit()
+
+    def _show_choices(self) -> None:
         recipe = self.recipe
         self.about.setText(recipe.description if recipe else "Each method and shape, run many times on each data set.")
-        for part in (self._data, self._methods, self.families["auto"]):
+        for part in (self._data, self._methods, self.families["auto"], self.families["checklist"]):
             part.setVisible(recipe is None)
         self._uci.setVisible(bool(recipe and recipe.uses_folder))
         self._folder_name.setText(str(self.folder or "None: only generated sets are used."))
         self.forget_folder.setEnabled(self.folder is not None)
-        self.remove_button.setEnabled(bool(self.sets))
+        self.remove_button.setEnabled(bool(self.origins))
         self.how.rows.setRowVisible(self.how.editors["folds"], recipe is None)
         self.how.editors["replications"].setPlaceholderText(str(recipe.replications if recipe else REPLICATIONS))
-        self.training.methods = recipe.methods if recipe else _ticked(self.methods)
-        self.training.fixed = ("sampling",) if recipe else ()
-        self.training.set_value(replace(self.training.value, sampling=True) if recipe else self.training.value)
-        self.changed.emit()
+        self.listed.clear()
+        for origin in self.origins:
+            item = QListWidgetItem(one_line(origin.name) + " (open)" * bool(origin.sources), self.listed)
+            item.setToolTip(tip(_OPEN if origin.sources else origin.words or origin.name))
+        settings = Settings() if recipe else self._studio.settings
+        methods = recipe.methods if recipe else _ticked(self.methods)
+        self.variations.set_context(settings, methods, _ticked(self.families))
+        self.variations.button.setText("Change a setting" if recipe else "Vary a setting")
+        changed = [
+            f"{item.label}: {value_text(value)}"
+            for item in SWEEPABLE.values()
+            if (value := getattr(settings, item.name, item.default)) != item.default
+            and item.name not in self.variations.editors
+            and set(item.only.get("method", methods)) & set(methods)
+        ]
+        self.basis.setText("As in the paper." if recipe else " ".join(["As on the Evolve page.", "; ".join(changed)]))
+
+
+def _origin(data: DataSet) -> Origin:
+    return Origin(data.name, data.words)
 
 
 def _boxes(titles: Mapping[str, str], clicked: Callable[[], object]) -> dict[str, QCheckBox]:
