@@ -15,7 +15,7 @@ from artmap_studio.export.formats import FORMATS, export_model, export_run, form
 if TYPE_CHECKING:
     from artmap_studio.project import Project, SavedRun
 
-SUMMARY = "Save a model as Python, C, ONNX or a table of rules."
+SUMMARY = "Save a model as an Excel workbook, Python, C, ONNX or a table of rules."
 
 _REPORT = "report"  # it needs a run and its data, which a model file does not have
 
@@ -66,6 +66,8 @@ def run(arguments: argparse.Namespace) -> None:
         check_output(output, trained_on=classifier.provenance.fingerprints)
         export_model(classifier, name, output)
     print(f"Saved {output}")
+    if not arguments.format and output.suffix.lower() in FORMATS["excel"].suffixes:
+        print("It is a table of rules. For a workbook that calculates, add --format excel.")
 
 
 def _suggested(output: Path, is_project: bool) -> str:

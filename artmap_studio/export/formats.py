@@ -31,6 +31,7 @@ class Format:
 FORMATS = {
     item.name: item
     for item in (
+        Format("excel", "Excel workbook", (".xlsx",), "Type or paste rows and get their classes. No macros."),
         Format("json", "Model file", (".json",), "Opens in ARTMAP Studio, with artmap predict and with load_model."),
         Format("python", "Python module", (".py",), "One file with no dependencies; call predict(row)."),
         Format("c", "C header", (".h",), "One C99 header with no allocation, small enough for a microcontroller."),
@@ -41,8 +42,8 @@ FORMATS = {
 
 
 def format_for(path: Path) -> Format | None:
-    """The format that a file's name suggests."""
-    return next((item for item in FORMATS.values() if path.suffix.lower() in item.suffixes), None)
+    """The format that a file's name suggests. For .xlsx that is the rules."""
+    return next((item for item in reversed(FORMATS.values()) if path.suffix.lower() in item.suffixes), None)
 
 
 def export_model(classifier: Classifier, name: str, path: Path, job: Job | None = None) -> None:
@@ -58,7 +59,12 @@ def export_model(classifier: Classifier, name: str, path: Path, job: Job | None 
         from artmap_studio.export.rules import save_rules
 
         return save_rules(classifier, path, job)
-    if name == "python":
+    classifier = classifier.standalone()
+    if name == "excel":
+        from artmap_studio.export.excel.workbook import workbook
+
+        content = workbook(classifier, job)
+    elif name == "python":
         from artmap_studio.export.python import python_module
 
         content = python_module(classifier).encode()

@@ -1,20 +1,71 @@
 """What every export says of the classifier that it holds."""
 
-from artmap_studio.data.words import counted, listed, quoted
-from artmap_studio.evolution.settings import SHAPES
+import numpy as np
+
+from artmap_studio.art.families.catalogue import FAMILY_TITLES
+from artmap_studio.checklist.lists import length_text
+from artmap_studio.data.words import class_name, counted, listed, quoted
 from artmap_studio.model.classifier import Classifier
+from artmap_studio.model.decision import NUMPY
 
 
 def summary(classifier: Classifier) -> str:
     """What the classifier is, on one line."""
     networks, provenance = classifier.networks, classifier.provenance
-    shapes = listed(list(dict.fromkeys(SHAPES[network.family_name] for network in networks)))
-    voters = f"Voters: {len(networks)}. " if len(networks) > 1 else ""
-    text = (
-        f"Predicts {quoted(classifier.target)} from {counted(len(classifier.encoder.inputs), 'column')}. "
-        f"{voters}Shape: {shapes}. Categories: {classifier.size:,}."
-    )
+    text = f"Predicts {quoted(classifier.target)} from {counted(len(classifier.encoder.inputs), 'column')}. "
+    if classifier.checklist:
+        text += f"A checklist of {length_text(classifier.checklist)}."
+    else:
+        shapes = listed(list(dict.fromkeys(FAMILY_TITLES[network.family_name] for network in networks)))
+        text += (
+            f"Voters: {len(networks)}. " * (len(networks) > 1) + f"Shape: {shapes}. Categories: {classifier.size:,}."
+        )
     if provenance.test_accuracy is None:
         return text
     estimate = " (an estimate, from before it learned from all rows)" if provenance.fitted_on == "all" else ""
     return f"{text} Accuracy on test rows: {provenance.test_accuracy:.1%}{estimate}."
+
+
+def decision_text(classifier: Classifier) -> str:
+    """How the class follows, and when there is no answer."""
+    decision = classifier.decision
+    if classifier.checklist:
+        text = "Add up each list. The list with the most points gives the class, and the first wins a tie."
+    elif decision.costs:
+        text = "It gives the class with the least expected cost, which need not be the most probable."
+    else:
+        text = _cutoff_text(classifier)
+    if decision.certainty:
+        text += f" It gives no answer where that class is less than {100 * decision.certainty:.4g}% probable."
+    return text
+
+
+def origin(classifier: Classifier) -> str:
+    provenance = classifier.provenance
+    if not provenance.method:
+        return ""
+    parts = {"train": "training", "validation": "validation", "test": "test"}
+    rows = listed([f"{provenance.rows[key]:,} {name}" for key, name in parts.items() if provenance.rows.get(key)])
+    had = f" It had {rows} rows, and learned from {provenance.fitted_on} rows." if rows else ""
+    return f"Method: {provenance.method}. Seed: {provenance.seed}.{had}"
+
+
+def caveats(classifier: Classifier) -> list[str]:
+    return [f"{caveat.text}" for caveat in getattr(classifier.provenance, "caveats", ())]
+
+
+def notes(classifier: Classifier) -> list[str]:
+    """Paragraphs for the top of a file."""
+    return [summary(classifier), decision_text(classifier), *(f"Caveat: {text}" for text in caveats(classifier))]
+
+
+def _cutoff_text(classifier: Classifier) -> str:
+    decision, count = classifier.decision, len(classifier.classes)
+    balance = classifier.calibration.probabilities(NUMPY, np.zeros(count) - (decision.shifts or 0))  # all merits tie
+    if np.allclose(balance, 1 / count):
+        return "It gives the most probable class."
+    if count > 2:
+        return "Each class has a cut-off of its own, so the class that it gives need not be the most probable."
+    positive = int(balance.argmin()) if decision.positive is None else decision.positive
+    name = class_name(classifier.target, classifier.classes[positive])
+    return f"It gives {name} where the probability of that is over {100 * balance[positive]:.3g}%."

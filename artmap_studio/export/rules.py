@@ -56,6 +56,11 @@ def rule_columns(classifier: Classifier, rules: Sequence[Rule], job: Job) -> dic
     return dict(zip(headings, zip(*rows, strict=True), strict=True))
 
 
+def rule_rows(rules: Sequence[Rule]) -> list[tuple[str, ...]]:
+    """The headings, and a row for each rule."""
+    return [_headings(rules), *((str(rule.number), rule.label, rule.text, *_figures(rule)) for rule in rules)]
+
+
 def _headings(rules: Sequence[Rule]) -> tuple[str, ...]:
     return _HEADINGS + (_FIGURES if rules[0].profile else ())
 
@@ -78,5 +83,4 @@ def _plain(notes: list[str], rules: Sequence[Rule]) -> str:
 
 
 def _markdown(notes: list[str], rules: Sequence[Rule]) -> str:
-    rows = [_headings(rules), *((str(rule.number), rule.label, rule.text, *_figures(rule)) for rule in rules)]
-    return "\n\n".join([*map(escaped, notes), markdown_table(rows, left=(1, 2))]) + "\n"
+    return "\n\n".join([*map(escaped, notes), markdown_table(rule_rows(rules), left=(1, 2))]) + "\n"

@@ -5,10 +5,13 @@ from functools import cache
 
 import numpy as np
 
+from artmap_studio.art.network import Network
 from artmap_studio.data.dataset import Sources
+from artmap_studio.data.encoding.encoder import Encoder, NumberEncoding
 from artmap_studio.data.reading import table_from_columns
 from artmap_studio.data.schema.suggestions import suggest_plan
 from artmap_studio.evolution.settings import Settings
+from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.decision import Calibration, Decision
 from artmap_studio.model.training import train
 
@@ -65,4 +68,30 @@ def decided(decision, families=("fam",), awkward=False):
     if len(voters) > 1:
         networks[0] = networks[0].subset(networks[0].labels != 1)
     calibration = Calibration(sharpness, (0.3, 0.0, -0.4))
-    return replace(voters[0], networks=tuple(networks), calibration=calibration, decision=DECISIONS[decision])
+    return replace(
+        voters[0], networks=tuple(networks), calibration=calibration, decision=DECISIONS[decision], profiles=None
+    )
+
+
+def made(*inputs, decimal="point", labels=(0, 1), corners=(0.2, 0.7)):
+    """Boxes that are points on the diagonal."""
+    encoder = Encoder(inputs, decimal)
+    ones = np.ones(len(encoder.features), np.float32)
+    weights = np.outer(corners, np.tile(ones, 2)).astype(np.float32)
+    network = Network("fam", weights, np.array(labels, np.int32), np.float32([0.01]), ones)
+    return Classifier("class", ("a", "b", "c"), encoder, (network,), Calibration((5.0,)), -1.0)
+
+
+def number(name="x"):
+    return NumberEncoding(name, (0.0, 1.0), (0.0, 1.0), 0.5)
+
+
+def churn_cells(rows):
+    """For the checklist `churn`: on its thresholds and just beside them, empty, and unseen."""
+    rng = np.random.default_rng(0)
+    choices = {
+        "calls": [None, -1, 0, 1, 3, 3.001, 4],
+        "minutes": [None, 0, 160, 160.001, 199.999, 200, 200.001, 400, 401],
+        "plan": [None, "home", "world", "work", " World", "abroad", "n/a"],
+    }
+    return {name: [cells[pick] for pick in rng.integers(len(cells), size=rows)] for name, cells in choices.items()}

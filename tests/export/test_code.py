@@ -9,31 +9,16 @@ import pytest
 
 from artmap_studio.art.families import gam
 from artmap_studio.art.families.catalogue import FAMILY_TITLES
-from artmap_studio.art.network import Network
-from artmap_studio.data.encoding.encoder import CategoryEncoding, Encoder, NumberEncoding
+from artmap_studio.data.encoding.encoder import CategoryEncoding, NumberEncoding
 from artmap_studio.data.reading import table_from_columns
 from artmap_studio.export.formats import export_model
-from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.decision import NUMPY, Calibration, Decision
 from tests.export.running import assert_agrees, compile_c, run_c, run_onnx, run_python
-from tests.export.samples import AWKWARD, DECISIONS, columns, decided, trained
+from tests.export.samples import AWKWARD, DECISIONS, columns, decided, made, number, trained
 
 each_runner = pytest.mark.parametrize("run", [run_python, run_c, run_onnx])
 text_runners = pytest.mark.parametrize("run", [run_python, run_c])
 VALUES = ("red", "Red", "Dark Green", "Émeraude", "", "1", "2.5", "01", "-3", "ΟΔΟΣ", "한국", "two\nlines", "Việt")
-
-
-def made(*inputs, decimal="point", labels=(0, 1), corners=(0.2, 0.7)):
-    """Boxes that are points on the diagonal."""
-    encoder = Encoder(inputs, decimal)
-    ones = np.ones(len(encoder.features), np.float32)
-    weights = np.outer(corners, np.tile(ones, 2)).astype(np.float32)
-    network = Network("fam", weights, np.array(labels, np.int32), np.float32([0.01]), ones)
-    return Classifier("class", ("a", "b", "c"), encoder, (network,), Calibration((5.0,)), -1.0)
-
-
-def number(name="x"):
-    return NumberEncoding(name, (0.0, 1.0), (0.0, 1.0), 0.5)
 
 
 @each_runner

@@ -94,7 +94,7 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("name", [name for name in FORMATS if name != "excel"])
 def test_the_command_writes_each_format_by_flag_or_by_name(folder, name):
     named = folder / f"out{FORMATS[name].suffix}"
     assert main(["export", "m.json", "--format", name, "--output", named.name]) == 0

@@ -1,0 +1,114 @@
+"""The sheets that people read, and the look that all sheets share."""
+
+import math
+from typing import Any
+
+from artmap_studio.base.job import Job
+from artmap_studio.base.version import VERSION
+from artmap_studio.explain.rules import caveat, describe_categories
+from artmap_studio.export.cards import card_rows
+from artmap_studio.export.provenance import caveats, decision_text, origin, summary
+from artmap_studio.export.rules import rule_rows
+from artmap_studio.model.classifier import Classifier
+
+HEADING = {"bold": True, "text_wrap": True, "valign": "vcenter", "bg_color": "#E3E6EA", "bottom": 1, "align": "center"}
+ANSWER_HEADING = {"bg_color": "#0F5E94", "font_color": "white"}
+ANSWER = {"bg_color": "#EAF3FA", "border": 1, "border_color": "#D0DEE9"}
+_TEXT = {"text_wrap": True, "valign": "top"}
+_LINE = 15  # points
+
+
+def width(letters: int, most: int = 26) -> int:
+    return min(max(letters + 3, 11), most)
+
+
+def protected_sheet(book: Any, name: str) -> Any:
+    """Against slips only: there is no password."""
+    sheet = book.add_worksheet(name)
+    sheet.protect("", {"format_columns": True, "format_rows": True})
+    return sheet
+
+
+def write_cell(sheet: Any, row: int, place: int, cell: object, look: Any = None) -> None:
+    """Text stays text, whatever it starts with."""
+    if isinstance(cell, str):
+        if cell or look:
+            sheet.write_string(row, place, cell, look)
+    elif cell is not None:
+        sheet.write_number(row, place, cell, look)
+
+
+def write_model(book: Any, classifier: Classifier, job: Job) -> None:
+    sheet = _page(book, "Model")
+    if classifier.checklist:
+        _write_card(book, sheet, classifier)
+        return
+    rows = rule_rows(describe_categories(classifier, job))
+    widths = (10, width(max(map(len, classifier.classes))), 90, 10, 10, 10)
+    heading_look, look = book.add_format(HEADING), book.add_format(_TEXT | {"align": "left", "bottom": 4})
+    note = caveat(classifier)
+    sheet.merge_range(0, 0, 0, len(rows[0]) - 1, "")
+    write_cell(sheet, 0, 0, note, book.add_format(_TEXT))
+    sheet.set_row(0, _LINE * math.ceil(len(note) / 110) + 8)
+    for place, size in enumerate(widths):
+        sheet.set_column(place, place, size)
+    for row, cells in enumerate(rows, 1):
+        for place, cell in enumerate(cells):
+            write_cell(sheet, row, place, cell, look if row > 1 else heading_look)
+    sheet.ignore_errors({"number_stored_as_text": "A1:F9999"})
+    sheet.freeze_panes(2, 0)
+
+
+def write_about(book: Any, classifier: Classifier, rows: int) -> None:
+    sheet = _page(book, "About")
+    sections = {
+        "How to use it": [
+            f"Type or paste up to {rows:,} rows under the grey headings on the sheet Predict. The blue columns answer "
+            "at once. To clear rows, empty their cells: deleting a row deletes its formulas too.",
+            "Leave a cell empty if it is not known. If you paste the headings too, the columns may come in any order.",
+            "The column probability belongs to the predicted class, and the column note tells of cells that were odd.",
+        ],
+        "The model": [summary(classifier), decision_text(classifier)],
+        "Where it came from": [f"Exported from ARTMAP Studio {VERSION}. {origin(classifier)}"],
+        "Caveats": [
+            *caveats(classifier),
+            "Its scores and probabilities hold only for rows like those it learned from.",
+        ],
+        "The other sheets": [
+            "Model shows what was learned. Numbers and Working hold the calculation, in ordinary formulas. They are "
+            "protected against slips, without a password."
+        ],
+    }
+    sheet.set_column(0, 0, 22, book.add_format({"bold": True, "valign": "top"}))
+    sheet.set_column(1, 1, 100, book.add_format(_TEXT))
+    lines = [(title * (not place), text) for title, texts in sections.items() for place, text in enumerate(texts)]
+    for row, (title, text) in enumerate(lines):
+        write_cell(sheet, row, 0, title)
+        write_cell(sheet, row, 1, text)
+        sheet.set_row(row, _LINE * math.ceil(len(text) / 100) + 8)
+
+
+def _page(book: Any, name: str) -> Any:
+    sheet = protected_sheet(book, name)
+    sheet.hide_gridlines(2)
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
+    return sheet
+
+
+def _write_card(book: Any, sheet: Any, classifier: Classifier) -> None:
+    sheet.set_column(0, 0, 80)
+    sheet.set_column(1, 1, 10)
+    text = decision_text(classifier)
+    write_cell(sheet, 0, 0, text, book.add_format(_TEXT | {"bold": True}))
+    sheet.set_row(0, _LINE * math.ceil(len(text) / 75) + 4)
+    heading, line = book.add_format(HEADING | {"align": "left"}), book.add_format(_TEXT | {"bottom": 4})
+    points, row = book.add_format({"num_format": "+0;-0;0", "bottom": 4, "align": "center"}), 0
+    for title, lines in card_rows(classifier):
+        row += 2
+        write_cell(sheet, row, 0, title, heading)
+        write_cell(sheet, row, 1, "Points", book.add_format(HEADING))
+        for text, worth in lines:
+            row += 1
+            write_cell(sheet, row, 0, text, line)
+            write_cell(sheet, row, 1, worth, points)
