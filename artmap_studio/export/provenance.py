@@ -6,7 +6,7 @@ from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.checklist.lists import length_text
 from artmap_studio.data.words import class_name, counted, listed, quoted
 from artmap_studio.model.classifier import Classifier
-from artmap_studio.model.decision import NUMPY
+from artmap_studio.model.cutoffs import cutoff_of
 
 
 def summary(classifier: Classifier) -> str:
@@ -60,12 +60,10 @@ def notes(classifier: Classifier) -> list[str]:
 
 
 def _cutoff_text(classifier: Classifier) -> str:
-    decision, count = classifier.decision, len(classifier.classes)
-    balance = classifier.calibration.probabilities(NUMPY, np.zeros(count) - (decision.shifts or 0))  # all merits tie
-    if np.allclose(balance, 1 / count):
+    calibration, decision = classifier.calibration, classifier.decision
+    if np.ptp(np.subtract(decision.shifts or 0, calibration.offsets or 0)) < 1e-9:
         return "It gives the most probable class."
-    if count > 2:
+    if len(classifier.classes) > 2:
         return "Each class has a cut-off of its own, so the class that it gives need not be the most probable."
-    positive = int(balance.argmin()) if decision.positive is None else decision.positive
-    name = class_name(classifier.target, classifier.classes[positive])
-    return f"It gives {name} where the probability of that is over {100 * balance[positive]:.3g}%."
+    name = class_name(classifier.target, classifier.classes[1 if decision.positive is None else decision.positive])
+    return f"It gives {name} where the probability of that is over {100 * cutoff_of(calibration, decision):.3g}%."

@@ -38,6 +38,7 @@ class Calibration:
         """`peaks` has, for each network, the highest score among each class's categories."""
         terms = [(own - xp.highest(own)) * each for own, each in zip(peaks, self.sharpness, strict=True)]
         if self.saturation:
+            terms = [xp.maximum(term, -1e15) for term in terms]  # a class with no category has minus infinity
             terms = [term / (1.0 - term * self.saturation) for term in terms]
         return sum(terms[1:], terms[0])
 

@@ -67,7 +67,7 @@ def decided(decision, families=("fam",), awkward=False):
     sharpness = tuple(voter.calibration.sharpness[0] / len(voters) for voter in voters)
     if len(voters) > 1:
         networks[0] = networks[0].subset(networks[0].labels != 1)
-    calibration = Calibration(sharpness, (0.3, 0.0, -0.4))
+    calibration = Calibration(sharpness, (0.3, 0.0, -0.4), saturation=0.2)
     return replace(
         voters[0], networks=tuple(networks), calibration=calibration, decision=DECISIONS[decision], profiles=None
     )

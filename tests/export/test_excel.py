@@ -52,7 +52,7 @@ def one_column(item, cells, decimal="point"):
 def cases():
     scale = NumberEncoding("x", (-10.0, 0.0, 2.0, 5000.0), (0.0, 0.2, 0.6, 1.0), 0.7, True, limits=True)
     numerals = ["1.5", "1,5", "1,131", "1.131", "0,131", "-3", " 12 ", "12%", "$3", "4 €", "<0.5", "≥ 2", "?", "n/a", 7]
-    spellings = [*PATTERNS, "abc", "aa", "*", "?", "RED", "AB ", 1, 2.5, "1.0", "2,50", True, 6, None, "NA", "ab"]
+    spellings = [*PATTERNS, "abc", "aa", "*", "?", "RED", "AB ", 1, 2.5, "1.0", "2,50", 6, None, "NA", "ab"]
     tied = made(number(), labels=(2, 1, 0), corners=(0.5, 0.5, 0.5))
     return {
         "fam": (decided("shifts", ("fam",), True), people()),
@@ -61,6 +61,7 @@ def cases():
         "vote": (decided("shifts", ("gam", "fam", "eam"), True), people()),
         "checklist": (churn((0.0, 0.9)), churn_cells(ROWS)),
         "patterns": one_column(CategoryEncoding("a*", PATTERNS), spellings),
+        "truth": one_column(CategoryEncoding("x", ("True", "False")), [True, False, "TRUE", 1]),
         "point": one_column(scale, [*numerals, "1,234.5"]),
         "comma": one_column(scale, [*numerals, "1.234,5"], "comma"),
         "units": one_column(replace(scale, units=("kg", "*"), missing_codes=(-9.0,)), ["2 kg", "<1kg", "3*", -9, "-9"]),
@@ -77,11 +78,8 @@ def cases():
 
 
 def sheet_rows(path, name):
-    return (
-        CalamineWorkbook.from_path(path, load_merged_cells=False)
-        .get_sheet_by_name(name)
-        .to_python(skip_empty_area=False)
-    )
+    sheet = CalamineWorkbook.from_path(path).get_sheet_by_name(name, load_merged_cells=False)
+    return sheet.to_python(skip_empty_area=False)
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,6 @@
 """The sheets that people read, and the look that all sheets share."""
 
-import math
+import textwrap
 from typing import Any
 
 from artmap_studio.base.job import Job
@@ -44,17 +44,21 @@ def write_model(book: Any, classifier: Classifier, job: Job) -> None:
         _write_card(book, sheet, classifier)
         return
     rows = rule_rows(describe_categories(classifier, job))
-    widths = (10, width(max(map(len, classifier.classes))), 90, 10, 10, 10)
-    heading_look, look = book.add_format(HEADING), book.add_format(_TEXT | {"align": "left", "bottom": 4})
+    widths = (10, width(max(map(len, classifier.classes))), 90, 15, 13, 11)
+    heading_look, look = (
+        book.add_format(HEADING | {"align": "left"}),
+        book.add_format(_TEXT | {"align": "left", "bottom": 7}),
+    )
     note = caveat(classifier)
     sheet.merge_range(0, 0, 0, len(rows[0]) - 1, "")
     write_cell(sheet, 0, 0, note, book.add_format(_TEXT))
-    sheet.set_row(0, _LINE * math.ceil(len(note) / 110) + 8)
+    sheet.set_row(0, _height(note, 110))
     for place, size in enumerate(widths):
         sheet.set_column(place, place, size)
     for row, cells in enumerate(rows, 1):
         for place, cell in enumerate(cells):
             write_cell(sheet, row, place, cell, look if row > 1 else heading_look)
+        sheet.set_row(row, _height(cells[2], widths[2]))
     sheet.ignore_errors({"number_stored_as_text": "A1:F9999"})
     sheet.freeze_panes(2, 0)
 
@@ -85,7 +89,12 @@ def write_about(book: Any, classifier: Classifier, rows: int) -> None:
     for row, (title, text) in enumerate(lines):
         write_cell(sheet, row, 0, title)
         write_cell(sheet, row, 1, text)
-        sheet.set_row(row, _LINE * math.ceil(len(text) / 100) + 8)
+        sheet.set_row(row, _height(text, 100))
+
+
+def _height(text: str, letters: int) -> int:
+    """Of a row whose text wraps in a column that wide. Not every viewer fits rows by itself."""
+    return min(_LINE * max(len(textwrap.wrap(text, letters)), 1) + 6, 400)
 
 
 def _page(book: Any, name: str) -> Any:
@@ -101,9 +110,9 @@ def _write_card(book: Any, sheet: Any, classifier: Classifier) -> None:
     sheet.set_column(1, 1, 10)
     text = decision_text(classifier)
     write_cell(sheet, 0, 0, text, book.add_format(_TEXT | {"bold": True}))
-    sheet.set_row(0, _LINE * math.ceil(len(text) / 75) + 4)
-    heading, line = book.add_format(HEADING | {"align": "left"}), book.add_format(_TEXT | {"bottom": 4})
-    points, row = book.add_format({"num_format": "+0;-0;0", "bottom": 4, "align": "center"}), 0
+    sheet.set_row(0, _height(text, 80))
+    heading, line = book.add_format(HEADING | {"align": "left"}), book.add_format(_TEXT | {"bottom": 7})
+    points, row = book.add_format({"num_format": "+0;-0;0", "bottom": 7, "align": "center"}), 0
     for title, lines in card_rows(classifier):
         row += 2
         write_cell(sheet, row, 0, title, heading)
@@ -112,3 +121,4 @@ def _write_card(book: Any, sheet: Any, classifier: Classifier) -> None:
             row += 1
             write_cell(sheet, row, 0, text, line)
             write_cell(sheet, row, 1, worth, points)
+            sheet.set_row(row, _height(text, 80))

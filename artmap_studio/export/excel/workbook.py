@@ -9,7 +9,7 @@ import xlsxwriter
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
 from artmap_studio.data.encoding.encoder import NumberEncoding
-from artmap_studio.data.words import class_name
+from artmap_studio.data.words import category_key, class_name
 from artmap_studio.export.excel import answers, pages
 from artmap_studio.export.excel.cells import UNCLEAR, UNSEEN, WORDS, Reading, encode, read_cells
 from artmap_studio.export.excel.layout import ROW, Calculated, Numbers, Working, fetched, numeral, span
@@ -111,7 +111,7 @@ def _note(reading: Reading, used: list[str] | None, doubtful: str, working: Work
 def _write_predict(book: Any, classifier: Classifier, reading: Reading, outputs: list[_Output], rows: int) -> None:
     sheet, inputs = book.add_worksheet("Predict"), classifier.encoder.inputs
     sheet.freeze_panes(1, 0)
-    sheet.set_row(0, 32)
+    sheet.set_row(0, 48)
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
     sheet.repeat_rows(0)
@@ -121,12 +121,13 @@ def _write_predict(book: Any, classifier: Classifier, reading: Reading, outputs:
             longest, rule = 0, {"validate": "any"}
             prompt = f"A number. Training had {item.shown(item.knots[0])} to {item.shown(item.knots[-1])}."
         else:
-            number_format = "@"  # so that 007 and 1/2 stay as they are typed
+            # As text, 007 and 1/2 stay as they are typed. But LibreOffice would make a pasted TRUE into 1.
+            number_format = "General" if set(map(category_key, item.values)) <= {"true", "false", ""} else "@"
             longest, prompt = max(map(len, item.values)), "Choose from the list."
             rule = {"validate": "list", "source": "=" + reading.choices[item.column], "error_type": "warning"}
             rule["error_message"] = "The model does not know this value, so it will go by the other columns."
-        width = pages.width(max(longest, len(item.column)))
-        sheet.set_column(place, place, width, book.add_format({"num_format": number_format}))
+        width = pages.width(max(longest, len(item.column) // 2))  # narrow, to bring the answers into view
+        sheet.set_column(place, place, width, book.add_format({"num_format": number_format, "align": "center"}))
         sheet.write_string(0, place, item.column, book.add_format(pages.HEADING))
         hint = {"input_message": f"{prompt} Leave it empty if it is not known."[:255]}
         sheet.data_validation(1, place, 1, place, rule | hint)
@@ -134,9 +135,12 @@ def _write_predict(book: Any, classifier: Classifier, reading: Reading, outputs:
             sheet.data_validation(2, place, rows, place, rule)
     for place, output in enumerate(outputs, len(inputs)):
         longest = {"predicted": max(map(len, classifier.classes))}.get(output.heading, 0)
-        sheet.set_column(place, place, 70 if output is outputs[-1] else pages.width(max(longest, len(output.heading))))
+        sheet.set_column(
+            place, place, 70 if output is outputs[-1] else pages.width(max(longest, len(output.heading) // 2, 10))
+        )
         sheet.write_string(0, place, output.heading, book.add_format(pages.HEADING | pages.ANSWER_HEADING))
         look = book.add_format(pages.ANSWER | {"num_format": output.number_format, "bold": output is outputs[0]})
+        look.set_align("left" if output is outputs[-1] else "center")
         for row in range(1, rows + 1):
             sheet.write_formula(row, place, fetched(output.cell), look, "")
     end = "The formulas end here. For more rows, use another copy of this workbook."

@@ -48,7 +48,7 @@ class ExportDialog(QDialog):
         layout.setSpacing(theme.GAP)
         for widget in (Label(title, scale=1.25, bold=True), self._form, self.note, BusyBar(self._task, False), buttons):
             layout.addWidget(widget)
-        self.choices["json"].setChecked(True)
+        self.choices["excel"].setChecked(True)
         buttons.accepted.connect(self._save)
         buttons.rejected.connect(self.reject)
         self.finished.connect(self._task.cancel)
