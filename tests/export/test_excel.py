@@ -108,7 +108,21 @@ def calculated(tmp_path_factory):
 
 @pytest.mark.parametrize(
     "name",
-    ["fam", "eam", "gam", "vote", "checklist", "patterns", "point", "comma", "units", "times", "winner", "first"],
+    [
+        "fam",
+        "eam",
+        "gam",
+        "vote",
+        "checklist",
+        "patterns",
+        "truth",
+        "point",
+        "comma",
+        "units",
+        "times",
+        "winner",
+        "first",
+    ],
 )
 def test_a_workbook_gives_the_apps_answer_on_every_row(calculated, name):
     classifier, cells, found, _ = calculated[name]
