@@ -10,7 +10,7 @@ _FEW_POSITIVES = 20
 
 
 def describe_decision(run: Run) -> str:
-    return " ".join(filter(None, (_aim(run), _cutoff(run), _achieved(run), _referrals(run))))
+    return " ".join(filter(None, (describe_aim(run), _cutoff(run), _achieved(run), describe_referrals(run))))
 
 
 def was_balanced_unasked(run: Run) -> bool:
@@ -27,7 +27,7 @@ def _positive(run: Run) -> str:
     return class_name(classifier.target, classifier.classes[classifier.decision.positive or 0])
 
 
-def _aim(run: Run) -> str:
+def describe_aim(run: Run) -> str:
     goal, classifier = run.settings, run.classifier
     if was_balanced_unasked(run) and run.cutoff_rows:
         rarer = class_name(classifier.target, classifier.classes[run.cutoff_rows.shares.argmin()])
@@ -69,7 +69,7 @@ def _achieved(run: Run) -> str:
     return ""
 
 
-def _referrals(run: Run) -> str:
+def describe_referrals(run: Run) -> str:
     rows, forerunner = run.cutoff_rows, run.forerunner
     if not (rows and forerunner and (certainty := forerunner.decision.certainty)):
         return ""

@@ -21,6 +21,7 @@ class Roc:
     found: np.ndarray  # the true positive rate
     area: float  # under the whole curve, before it was thinned
     rows: int  # behind it
+    gaps: np.ndarray  # for each point, the lowest score that is an alarm there and the highest that is not
 
 
 def roc_curves(classifier: Classifier, part: Part, job: Job | None = None) -> tuple[Roc, ...]:
@@ -45,4 +46,6 @@ def roc(label: int, positive: np.ndarray, score: np.ndarray) -> Roc:
     if len(kept) > _POINTS:  # evenly along the curve, with both ends of each long stride
         kept = np.searchsorted(false_alarms + found, np.linspace(0, 2, _POINTS // 2)[1:])
         kept = np.unique([0, *(kept - 1), *kept])
-    return Roc(label, false_alarms[kept], found[kept], float(np.trapezoid(found, false_alarms)), len(score))
+    levels = np.concatenate([[np.inf], score[order[ends]], [-np.inf]])
+    area, gaps = float(np.trapezoid(found, false_alarms)), np.column_stack([levels[kept], levels[kept + 1]])
+    return Roc(label, false_alarms[kept], found[kept], area, len(score), gaps)

@@ -1,6 +1,5 @@
 """What a model finds and misses, beside what guessing would score, for the window, the command and the report."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -27,18 +26,23 @@ class Verdict:
 
 def verdict(run: Run) -> Verdict:
     scores, classifier = leading_scores(run), run.classifier
-    names = [class_name(classifier.target, label) for label in classifier.classes]
     folds = leading_folds(run)
-    noun = "row" if folds else f"{judged_part(run)} row"
-    if len(names) == 2 and scores.confusion.sum(axis=1).all():
-        found = _two_classes(scores, names, positive_class(run), noun)
-    else:
-        found = _several_classes(scores, names, noun)
+    found = verdict_on(scores, classifier, positive_class(run), "row" if folds else f"{judged_part(run)} row")
     if folds:
         found = replace(found, answer=f"In {len(folds.folds)}-fold cross-validation, i{found.answer[1:]}")
     if found.useful:
         return found
-    return replace(found, answer=f"Not clearly better than guessing. {found.answer}")
+    ranks_well = scores.estimate("auc").low > 0.5  # so another cut-off would do better
+    warning = "At this cut-off it is" if ranks_well else "It is"
+    return replace(found, answer=f"{warning} not clearly better than guessing. {found.answer}")
+
+
+def verdict_on(scores: Scores, classifier: Classifier, positive: int, noun: str) -> Verdict:
+    """For any scored rows, which `noun` names."""
+    names = [class_name(classifier.target, label) for label in classifier.classes]
+    if len(names) == 2 and scores.confusion.sum(axis=1).all():
+        return _two_classes(scores, names, positive, noun)
+    return _several_classes(scores, names, noun)
 
 
 def positive_class(run: Run) -> int:
@@ -70,12 +74,14 @@ def _two_classes(scores: Scores, names: list[str], positive: int, noun: str) -> 
     wanted, others, rows = found + missed, alarms + cleared, int(scores.confusion.sum())
     answer = (
         f"It finds {found:,} of the {counted(wanted, noun)} with {names[positive]} ({share_text(found / wanted)}) and "
-        f"misses {missed or 'none':{',' if missed else ''}}, with {_alarms(alarms, others)}."
+        f"misses {missed:,}, with {_alarms(alarms, others)}."
     )
     commonest = positive if wanted > others else other
     always = f"Always answering {names[commonest]} would be right on {max(wanted, others) / rows:.1%}"
     always += " and find none." if commonest == other else "."
-    flagged = f"Guessing as often would find {share_text((found + alarms) / rows)}. " if found + alarms else ""
+    flagged = (
+        f"Guessing, with as many alarms, would find {share_text((found + alarms) / rows)}. " if found + alarms else ""
+    )
     return Verdict(answer, flagged + always, _beats_chance(scores))
 
 
@@ -99,15 +105,7 @@ def _several_classes(scores: Scores, names: list[str], noun: str) -> Verdict:
 
 
 def _beats_chance(scores: Scores) -> bool:
-    """Whether answers and classes agree more than they would if the answers were dealt out at random (Cohen's kappa).
-
-    The accuracy's interval says how many independent rows these are worth, which is fewer if they come in groups.
-    """
-    rows = int(scores.confusion.sum())
-    actual, predicted = scores.confusion.sum(axis=1) / rows, scores.confusion.sum(axis=0) / rows
-    chance = float(actual @ predicted)
-    variance = chance + chance**2 - float((actual * predicted) @ (actual + predicted))
-    low, high = scores.interval
-    middle = (low + high) / 2
-    worth = min(rows, middle * (1 - middle) * (2 * 1.96 / (high - low)) ** 2)
-    return bool(scores.confusion.trace() / rows - chance > 1.96 * math.sqrt(max(variance, 1e-12) / worth))
+    """Whether a whole interval is above what guessing would score, on all rows or with the classes equal."""
+    rows = scores.confusion.sum(axis=1)
+    by_class = scores.estimate("balanced_accuracy").low > 1 / np.count_nonzero(rows)
+    return bool(by_class or scores.interval[0] > rows.max() / scores.rows)

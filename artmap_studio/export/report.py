@@ -16,9 +16,11 @@ from artmap_studio.checklist.lists import length
 from artmap_studio.data.dataset import Dataset, Sources
 from artmap_studio.data.encoding.encoder import NumberEncoding
 from artmap_studio.data.words import class_name, listed
+from artmap_studio.evaluate.decision_words import describe_decision
 from artmap_studio.evaluate.held_out import HeldOut, held_out, sample
+from artmap_studio.evaluate.risks import risk_groups
 from artmap_studio.evaluate.roc import roc_curves
-from artmap_studio.evaluate.verdict import verdict
+from artmap_studio.evaluate.verdict import positive_class, verdict
 from artmap_studio.evolution.records import Generation
 from artmap_studio.evolution.settings import SHAPES
 from artmap_studio.explain.card import card_of
@@ -31,7 +33,6 @@ from artmap_studio.export.charts import Axis, Chart, Series, chart
 from artmap_studio.export.templates import render
 from artmap_studio.model.profiling import with_profiles
 from artmap_studio.model.run import Run
-from artmap_studio.model.scores import Scores
 from artmap_studio.model.training import dataset_of
 
 _MOST_RULES = 200  # those that win the most rows; the rules export has them all
@@ -65,6 +66,7 @@ def report(run: Run, sources: Sources, name: str = "", job: Job | None = None) -
         part=judged.name,
         scores=scores,
         verdict=verdict(run),
+        decision=describe_decision(run),
         shape=SHAPES[classifier.network.family_name],
         family_titles=SHAPES,
         classes=[(label, class_colour(place)) for place, label in enumerate(dataset.classes)],
@@ -75,7 +77,7 @@ def report(run: Run, sources: Sources, name: str = "", job: Job | None = None) -
         **(card_layout(card_of(classifier)) if classifier.checklist else {"card": None}),
         importance=importance,
         important=list(zip(importance.columns, importance.loss, strict=True))[:_MOST_NAMED],
-        score_charts=[_roc_chart(judged, job), _map_chart(judged, job), _calibration_chart(scores)],
+        score_charts=[_roc_chart(judged, job), _map_chart(judged, job), _calibration_chart(run, judged, job)],
         search_charts=list(_search_charts(run)),
         seconds=[(part.capitalize(), seconds) for part, seconds in asdict(run.seconds).items() if seconds > 0],
         columns=_columns(dataset),
@@ -133,7 +135,17 @@ def _roc_chart(judged: HeldOut, job: Job) -> Chart:
     return chart("ROC curves", note, "False alarms (1 − specificity) %", "Sensitivity %", series)
 
 
-def _calibration_chart(scores: Scores) -> Chart:
+def _calibration_chart(run: Run, judged: HeldOut, job: Job) -> Chart:
+    classifier, scores, positive = judged.classifier, run.test or run.validation, positive_class(run)
+    if len(classifier.classes) == 2 and (groups := risk_groups(classifier, judged.part, positive, job)):
+        ends = [0, max(groups.stated.max(), groups.observed.max())]
+        series = [
+            replace(_DIAGONAL, x=ends, y=ends),
+            Series("", class_colour(0), groups.stated, groups.observed, "dots"),
+        ]
+        note = f"{groups.summary}. Each dot is a group of rows with similar risks; on the dashed line, they are real."
+        across = f"Stated risk of {class_name(classifier.target, classifier.classes[positive])} %"
+        return chart("Calibration", note, across, "Observed share %", series)
     _, stated, right = scores.reliability[scores.reliability[:, 0] >= _LEAST_BIN].T
     series = [_DIAGONAL, *(Series("", class_colour(0), stated, right, style) for style in ("line", "dots"))]
     note = f"Groups of {_LEAST_BIN} or more rows with similar probabilities. On the dashed line, they are as stated."

@@ -12,7 +12,7 @@ from artmap_studio.art.workers import WorkerPool
 from artmap_studio.checklist.lists import Checklist
 from artmap_studio.data.dataset import Part
 from artmap_studio.model.classifier import Classifier
-from artmap_studio.model.profiles.bins import NumberBins, ValueBins, binned
+from artmap_studio.model.profiles.bins import MOST_VALUES, NumberBins, ValueBins, binned
 from artmap_studio.model.profiles.records import OCTILES, Profile, Profiles, Trait
 
 _MOST_ROWS, _LEAST_ROWS, _MOST_CELLS = 10_000, 500, 2_000_000
@@ -143,7 +143,8 @@ def _value_set(own: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np.ndarr
     held, gaps = (np.cumsum(np.take_along_axis(shares, order, axis=1), axis=1) for shares in (own, own - other))
     sizes = np.arange(1, own.shape[1] + 1)
     prices = _PER_VALUE * (np.minimum(sizes, sizes[::-1]) - 1)
-    last = np.where(held >= 1 - 2 * _MOST_LEFT_OUT, gaps - prices, -np.inf).argmax(axis=1)
+    allowed = (held >= 1 - 2 * _MOST_LEFT_OUT) & (np.minimum(sizes, sizes[::-1] - 1) <= MOST_VALUES)
+    last = np.where(allowed, gaps - prices, -np.inf).argmax(axis=1)
     mask = np.zeros(own.shape, bool)
     mask[each[:, None], order] = sizes <= last[:, None] + 1
     mask[:, -1] &= (own[:, -1] + other[:, -1]).any()  # no row need have a rarer value

@@ -89,7 +89,7 @@ def test_the_selected_row_is_explained_and_its_flag_has_a_reason(page, give, dri
 def test_scores_show_when_the_target_is_there(page, give):
     rows = [["1.5", SMALL], ["8.5", LARGE], ["8.1", LARGE], ["1.1", LARGE], ["1.3", "?"], ["1.4", ""]]
     give([SIZE, "kind", "土"], *([*row, "clay"] for row in rows))
-    assert page.file.scores.text().startswith("Accuracy 75.0% on this file's 4 labelled rows")
+    assert "misses 1, with no false alarms. Accuracy 75.0% on this file's 4 labelled rows" in page.file.scores.text()
     page.file.which.pick("Wrong (1)")
     assert shown(page, SIZE) == ["1.1"]
 

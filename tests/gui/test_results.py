@@ -9,12 +9,13 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QImage, QTextDocument
-from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QWidget
+from PySide6.QtGui import QImage, QKeySequence, QTextDocument
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLabel, QLineEdit, QWidget
 
 from artmap_studio.cli.main import main
 from artmap_studio.evolution.records import Candidate
 from artmap_studio.gui.pages.results.questions import VIEWS
+from artmap_studio.gui.widgets.focus_ring import FocusRing
 from artmap_studio.gui.widgets.grid import Grid
 from artmap_studio.gui.widgets.plots.plot import Plot
 from artmap_studio.model.modelfile import read_model
@@ -288,16 +289,43 @@ def test_hostile_names_stay_text_in_every_view_and_plot(driver, studio, script, 
 def test_one_column_and_a_test_file_of_unknown_classes(driver, studio, tmp_path):
     rows = [f"{row % 2 + row / 200},{'ab'[row % 2]}" for row in range(80)]
     (tmp_path / "one.csv").write_text("\n".join(["x,kind", *rows]), encoding="utf-8")
-    (tmp_path / "test.csv").write_text("x,kind\n0.5,c\n0.7,c\n", encoding="utf-8")
+    (tmp_path / "test.csv").write_text("x,kind\n0.5,c\n0.7,c\n0.1,a\n", encoding="utf-8")
     driver.open(tmp_path / "one.csv")
     driver.opening.set_part("test", tmp_path / "test.csv")
     driver.wait_until_idle()
     driver.train(**QUICK)
     views = {name: show(driver, name) for name in VIEWS}
-    assert driver.go("results").headline.accuracy.value.text() == "0.0%"
+    assert driver.go("results").headline.accuracy.value.text() == "33.3%"
     assert "2 more rows of a class that training did not have" in views["mistakes"].rows.title.text()
-    assert "nothing to compare on" in views["baselines"].verdict.text()
     assert views["map"].note.text().startswith("There are no other columns")
+
+
+def test_figures_are_saved_light_and_tables_copy_with_their_headings(trained, qtbot, tmp_path):
+    view = show(trained, "classes")
+    trained.screenshot(tmp_path / "window.png", dark=True)
+    assert QImage.fromData(view.roc.image(".png")).pixelColor(200, 10).lightness() > 200
+    assert view.roc.view.backgroundBrush().color().lightness() < 128
+    view.roc.keep_dark.setChecked(True)
+    assert QImage.fromData(view.roc.image(".png")).pixelColor(200, 10).lightness() < 128
+    trained.screenshot(tmp_path / "window.png")
+    qtbot.keySequence(view.grid, QKeySequence(QKeySequence.StandardKey.Copy))
+    lines = [line.split("\t") for line in QApplication.clipboard().text().splitlines()]
+    assert lines == [["Class", "Rows", "Sensitivity", "Precision (PPV)", "AUC"], *map(view.grid.cells, range(3))]
+    assert b"(log scale)" in show(trained, "models").front.image(".svg")
+
+
+def test_every_tab_stop_shows_its_focus(trained, qtbot):
+    window = trained.window
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    for name in ("mistakes", "cutoff"):
+        show(trained, name)
+        stops = []
+        while QApplication.focusWidget() not in stops[:-1]:
+            qtbot.keyClick(QApplication.focusWidget() or window, Qt.Key.Key_Tab)
+            stops.append(focused := QApplication.focusWidget())
+            assert isinstance(focused, QAbstractSpinBox) or any(r.isVisible() for r in focused.findChildren(FocusRing))
+        assert any(isinstance(stop, Plot) for stop in stops)
 
 
 def test_a_run_has_one_colour_in_the_list_and_the_plots(trained):

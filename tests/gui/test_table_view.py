@@ -53,6 +53,14 @@ def test_copy_gives_the_header_and_the_selected_rows(view, qtbot):
     assert QGuiApplication.clipboard().text().splitlines() == ["<b>a</b>\tn", "01\t1"]
 
 
+def test_the_whole_table_copies_for_word_and_no_cell_becomes_a_formula(view):
+    view.show_table(TABLE)
+    view.copier.whole.trigger()
+    copied = QGuiApplication.clipboard().mimeData()
+    assert copied.text().splitlines()[-1] == "'=1+1\t4" and copied.html().count("<tr>") == 5
+    assert "<th>&lt;b&gt;a&lt;/b&gt;</th>" in copied.html() and "\\@\"'>=1+1</td>" in copied.html()
+
+
 def test_only_cells_in_sight_are_read(view):
     asked = set()
     table = table_from_columns("long", {str(place): np.zeros(200_000) for place in range(3)})

@@ -15,6 +15,7 @@ from artmap_studio.base.job import Job
 from artmap_studio.data.schema.columns import Schema
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.words import quoted
+from artmap_studio.evolution.goal import Goal
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui.runtime.tasks import Task
 from artmap_studio.gui.state.arranger import Arranger
@@ -55,7 +56,7 @@ class Studio(QObject):
         self.run_controller.finished.connect(self._keep)
         self.loading = Task(self)  # whatever is about to replace the data, so no run starts meanwhile
         self.preparing = Task(self)  # the current run's dataset
-        self.picking = Task(self)  # finishing another network of a run's front
+        self.picking = Task(self)  # finishing a run with another size or cut-off
         self.cross_validator = CrossValidator(self)
         self.cross_validator.finished.connect(self._keep_folds)
         self.run_controller.changed.connect(self._inform_cross_validator)
@@ -126,6 +127,11 @@ class Studio(QObject):
             self.run_controller.start(self.sources, self.plan, self.settings, self.arrangement)
             self.started.emit()
 
+    def start_beside(self, kept: KeptRun, settings: Settings) -> None:
+        """Train on a run's own rows with other settings, without leaving the page."""
+        if self.can_start:
+            self.run_controller.start(kept.sources, kept.run.plan, settings, kept.run.arrangement(kept.sources))
+
     def choose_run(self, number: int) -> None:
         if self.session.find(number):
             self.become(replace(self.session, chosen=number, opened=None))
@@ -148,6 +154,20 @@ class Studio(QObject):
 
         size = categories(kept.run.outcome.front[place].network.size)
         self.picking.start(finish, lambda run: self.replace_run(kept.number, run), doing=f"Finishing {size}")
+
+    def decide(self, goal: Goal) -> None:
+        """Give the current run the cut-off that a goal asks for."""
+        kept, dataset = self.current, self.dataset
+        self.picking.cancel()
+        if kept is None or dataset is None or goal == kept.run.settings.goal:
+            return
+
+        def work(job: Job) -> Run:
+            from artmap_studio.model.finishing import redecided
+
+            return redecided(kept.run, goal, dataset, job)
+
+        self.picking.start(work, lambda run: self.replace_run(kept.number, run), doing="Moving the cut-off")
 
     def replace_run(self, number: int, run: Run) -> None:
         """Put in what `choose_from_front` made of a run. Nothing happens if that run has gone meanwhile."""

@@ -35,6 +35,7 @@ class Field:
     bar: Callable[[Any], float] | None = None  # from 0 to 1, drawn behind the text
     key: Callable[[Any], Any] | None = None  # a click on the title sorts by this
     edited: Callable[[Any, str], object] | None = None
+    tip: Callable[[Any], str] | None = None  # a cell's tooltip, in place of its text
     widest: int = 13  # in lines' heights
 
     @property
@@ -56,7 +57,8 @@ class _Model(QAbstractTableModel):
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role not in (_DISPLAY, _TIP, _EDIT) or not index.isValid():
             return None
-        text = self.fields[index.column()].text(self.items[index.row()])
+        field, item = self.fields[index.column()], self.items[index.row()]
+        text = field.tip(item) if field.tip and role == _TIP else field.text(item)
         return one_line(text, 400) if role == _DISPLAY else text if role == _EDIT else tip(text[:2000])
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
@@ -202,6 +204,11 @@ class Grid(QTableView):
             (_fitted(one_line(text, 400), metrics, width, _MOST_LINES).count("\n") for text in texts), default=0
         )
         self.verticalHeader().setDefaultSectionSize((lines + 1) * metrics.height() + 10)
+
+    def fit_height(self) -> None:
+        """Be just as tall as all the rows."""
+        header = self.horizontalHeader()
+        self.setFixedHeight(self.verticalHeader().length() + header.sizeHint().height() * (not header.isHidden()))
 
     def choose(self, item: Any) -> None:
         self.selectRow(row := self.items.index(item))

@@ -10,7 +10,7 @@ from artmap_studio.data.words import natural_order
 ANY = "anything"
 _QUANTILES = np.linspace(0, 1, 31)
 _FEW_STEPS = 100  # whole numbers over a longer range read as measurements
-_MOST_VALUES = 6  # named in one phrase
+MOST_VALUES = 6  # named in one phrase
 _SLACK = 2e-7  # for float32's rounding, so that a value on an edge is not put below it
 
 
@@ -105,13 +105,15 @@ def values_phrase(item: CategoryEncoding, wanted: np.ndarray, unlisted: bool = F
     others = unlisted or item.complete  # naming those that are left out then says the same
     if others and len(chosen) > 1 and not any(item.values[place] for place in left_out):
         return "not missing"
+    if unlisted and len(chosen) < len(left_out):
+        return f"{either(item, chosen)}, or a rarer value"
     if unlisted or (others and len(chosen) > max(2, len(left_out))):
         return "not " + either(item, left_out)
     return either(item, chosen)
 
 
 def either(item: CategoryEncoding, places: np.ndarray) -> str:
-    names = sorted((item.values[place] or "empty" for place in places[:_MOST_VALUES]), key=natural_order)
-    if len(places) > _MOST_VALUES:
-        names.append(f"{len(places) - _MOST_VALUES} more")
+    names = sorted((item.values[place] or "empty" for place in places[:MOST_VALUES]), key=natural_order)
+    if len(places) > MOST_VALUES:
+        names.append(f"{len(places) - MOST_VALUES} more")
     return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

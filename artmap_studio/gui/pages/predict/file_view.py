@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QStackedWidget
 
 from artmap_studio.data.encoding.encoder import NumberEncoding
 from artmap_studio.data.words import class_name, counted, listed, quoted
+from artmap_studio.evaluate.verdict import verdict_on
 from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.pages.predict.batch import Applied, Batch
 from artmap_studio.gui.pages.predict.sorter import Sorter
@@ -110,8 +111,11 @@ class FileView(QStackedWidget):
         if applied and scores:
             low, high = map(percent, scores.interval)
             known = self.learned_from is not None and applied.predictions.table.path == self.learned_from
+            classifier = applied.predictions.classifier
+            positive = classifier.decision.positive if len(classifier.classes) == 2 else None
+            finds = "" if positive is None else f"{verdict_on(scores, classifier, positive, 'row').answer} "
             self.scores.setText(
-                f"Accuracy {percent(scores.accuracy)} on this file's {counted(scores.rows, 'labelled row')} "
+                f"{finds}Accuracy {percent(scores.accuracy)} on this file's {counted(scores.rows, 'labelled row')} "
                 f"(95% interval {low} to {high}; balanced {percent(scores.balanced_accuracy)})."
                 + " The model learned from this file, so that flatters it."
                 * known

@@ -1,16 +1,14 @@
 """The columns of a grid of scores by class, whose items are the classes' indices."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from artmap_studio.data.words import class_name
+from artmap_studio.evaluate.statements import estimate_text
 from artmap_studio.gui import theme
-from artmap_studio.gui.text import percent
 from artmap_studio.gui.widgets.grid import Field
 from artmap_studio.model.classifier import Classifier
-from artmap_studio.model.intervals import Estimate
 from artmap_studio.model.scores import Scores
 
 MEASURES = {
@@ -22,17 +20,6 @@ MEASURES = {
 }
 
 
-def figure_text(measure: str, value: float) -> str:
-    """Only a perfect AUC reads 1."""
-    if math.isnan(value):
-        return "–"
-    return f"{min(value, 0.999) if value < 1 - 1e-12 else value:.3f}" if measure == "auc" else percent(value)
-
-
-def interval_text(measure: str, estimate: Estimate) -> str:
-    return " to ".join(figure_text(measure, end) for end in estimate[1:]) if estimate.known else "–"
-
-
 def class_fields(scores: Scores, classifier: Classifier, measures: Sequence[str]) -> list[Field]:
     """Each of these MEASURES has its 95% interval in brackets."""
     rows, classes = scores.confusion.sum(axis=1), classifier.classes
@@ -41,11 +28,10 @@ def class_fields(scores: Scores, classifier: Classifier, measures: Sequence[str]
         estimates, (title, help) = scores.by_class(measure), MEASURES[measure]
         values = np.nan_to_num([each.value for each in estimates]).tolist()
 
-        def text(label: int) -> str:
-            each = estimates[label]
-            return f"{figure_text(measure, each.value)} ({interval_text(measure, each)})" if each.known else "–"
-
-        return Field(title, text, f"{help} The 95% interval is in brackets.", numeric=True, key=values.__getitem__)
+        return Field(
+            title, lambda label: estimate_text(estimates[label], measure), f"{help} The 95% interval is in brackets.",
+            numeric=True, key=values.__getitem__,
+        )  # fmt: skip
 
     return [
         Field(

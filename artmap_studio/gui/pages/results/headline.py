@@ -3,14 +3,18 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
+from artmap_studio.checklist.lists import length, length_text
 from artmap_studio.evaluate.comparing import reuse_text
+from artmap_studio.evaluate.decision_words import describe_aim, describe_referrals, was_balanced_unasked
+from artmap_studio.evaluate.measure import measure_of
 from artmap_studio.evaluate.parts import leading_folds, leading_rows, leading_scores
-from artmap_studio.evaluate.statements import units_text
+from artmap_studio.evaluate.statements import capitalised, figure_text, interval_text, units_text
 from artmap_studio.evaluate.verdict import verdict
 from artmap_studio.evolution.settings import SHAPES
-from artmap_studio.gui.text import categories, percent, tip
-from artmap_studio.gui.widgets.basics import Card, Label
+from artmap_studio.gui.text import percent, tip
+from artmap_studio.gui.widgets.basics import Card, Label, small_button
 from artmap_studio.model.run import Run
+from artmap_studio.model.scores import MEASURES
 
 _MANY_RUNS = 4  # on the same test rows, from which that is said in the open
 _MOST_CAVEATS = 3  # more are in the tooltip
@@ -35,51 +39,76 @@ class Figure(QWidget):
 class Headline(Card):
     def __init__(self) -> None:
         super().__init__()
-        self.answer, self.guessing = Label("", scale=1.15, bold=True, wrap=True), Label("", "muted", wrap=True)
+        self.answer, self.guessing = Label("", scale=1.1, bold=True, wrap=True), Label("", "muted", wrap=True)
         self.accuracy, self.model_size, self.caveats = Figure(), Figure(), Label("", "warning", wrap=True)
-        row = QHBoxLayout()
+        self.auc, self.decision = Figure(), Label("", "muted", elide=True)
+        self.change_button = small_button("Change…", "Choose another cut-off.")
+        row, decided = QHBoxLayout(), QHBoxLayout()
+        decided.addWidget(self.decision, 1)
+        decided.addWidget(self.change_button)
         row.setSpacing(22)
         row.addLayout(_lines(self.answer, self.guessing, spacing=2), 1)
-        for figure in (self.accuracy, self.model_size):
+        for figure in (self.auc, self.accuracy, self.model_size):
             row.addWidget(figure)
         self.body.setContentsMargins(14, 7, 14, 7)
         self.body.setSpacing(3)
         self.body.addLayout(row)
+        self.body.addLayout(decided)
         self.body.addWidget(self.caveats)
         for label in (self.answer, self.guessing):
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
 
     def show_run(self, run: Run, tested: int = 1) -> None:
         """`tested` is how many runs have been scored on its test rows."""
-        said, scores = verdict(run), leading_scores(run)
+        said = verdict(run)
         self.answer.setText(said.answer)
         self.answer.set_tone("text" if said.useful else "warning")
         self.guessing.setText(said.against_guessing)
-        counting = f", which counts {units}" if (units := units_text(scores, run.split)) else ""
-        self.accuracy.show_figure(
-            "Accuracy", percent(scores.accuracy), "{} to {}".format(*map(percent, scores.interval)),
-            f"The share that is right of {leading_rows(run)}, and its 95% interval{counting}. If all classes count "
-            f"equally (balanced accuracy), it is {percent(scores.balanced_accuracy)}. {reuse_text(tested)}",
-        )  # fmt: skip
+        self._show_scores(run, tested)
         self._show_size(run)
+        self._show_decision(run)
         caveats = caveats_of(run) + [reuse_text(tested)] * (tested >= _MANY_RUNS)
         self.caveats.setText("\n".join(caveats[:_MOST_CAVEATS]))
         self.caveats.setToolTip(tip("\n".join(caveats)))
         self.caveats.setVisible(bool(caveats))
 
+    def _show_scores(self, run: Run, tested: int) -> None:
+        scores, balanced = leading_scores(run), measure_of(run) == "balanced_accuracy"
+        counting = f", which counts {units}" if (units := units_text(scores, run.split)) else ""
+        source = f"On {leading_rows(run)}, with a 95% interval{counting}. {reuse_text(tested)}"
+        right = f"The share of rows that are right is {percent(scores.accuracy)}. If all classes count equally "
+        right += f"(balanced accuracy), it is {percent(scores.balanced_accuracy)}."
+        for figure, measure, meaning in (
+            (self.auc, "auc", "How well it ranks the rows, whatever the cut-off: 1 is perfect and 0.5 is guessing."),
+            (self.accuracy, "balanced_accuracy" if balanced else "accuracy", right),
+        ):
+            estimate, name = scores.estimate(measure), capitalised(MEASURES[measure])
+            value, interval = figure_text(estimate.value, measure), interval_text(estimate, measure)
+            figure.show_figure(name, value, interval, f"{meaning} {source}")
+            figure.setVisible(estimate.known)
+
     def _show_size(self, run: Run) -> None:
-        network, tried = run.classifier.network, run.outcome.by_family
-        measure = "balanced validation" if run.settings.balances else "validation"
-        contest = [
-            f"{SHAPES[each.network.family_name]}: {percent(each.accuracy)} {measure} accuracy with "
-            f"{categories(each.network.size)}"
-            for each in tried
-        ]
+        classifier, network = run.classifier, run.classifier.network
+        help, voters = [f"{run.reason} It took {run.seconds.total:,.1f} s."], len(classifier.networks)
+        if voters == 1 and len(tried := run.outcome.by_family) > 1:
+            measure = "balanced validation" if run.settings.balances else "validation"
+            help += [
+                f"{SHAPES[each.network.family_name]}: {percent(each.accuracy)} {measure} accuracy with "
+                f"{length_text(each.network)}"
+                for each in tried
+            ]
         picked = run.outcome.front[run.chosen] is not run.outcome.best
-        help = [f"Each category is one {network.family.SHAPE}, of one class.", *contest]
-        help.append(f"{run.reason} It took {run.seconds.total:,.1f} s.")
-        note = "your pick" if picked else SHAPES[network.family_name]
-        self.model_size.show_figure("Categories", f"{run.classifier.size:,}", note, "\n".join(help))
+        note = "your pick" if picked else f"{voters} voters" if voters > 1 else SHAPES[network.family_name]
+        size = sum(map(length, classifier.networks))
+        name = "Conditions" if classifier.checklist else "Categories"
+        self.model_size.show_figure(name, f"{size:,}", note, "\n".join(help))
+
+    def _show_decision(self, run: Run) -> None:
+        """Only what would otherwise surprise: a cut-off that nobody asked for, or rows that get no answer."""
+        words = [describe_aim(run)] * was_balanced_unasked(run) + [describe_referrals(run)]
+        self.decision.setText(text := " ".join(filter(None, words)))
+        for widget in (self.decision, self.change_button):
+            widget.setVisible(bool(text))
 
 
 def caveats_of(run: Run) -> list[str]:

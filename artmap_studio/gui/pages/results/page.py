@@ -11,14 +11,15 @@ from PySide6.QtWidgets import (
     QPushButton,
     QStackedLayout,
     QStackedWidget,
-    QTabBar,
     QVBoxLayout,
     QWidget,
 )
 
 from artmap_studio.data.words import listed, quoted
 from artmap_studio.evaluate.comparing import times_tested
+from artmap_studio.evaluate.kinds import VOTERS
 from artmap_studio.gui import dialogs, theme
+from artmap_studio.gui.pages.results.compare.models import siblings, use_or_make
 from artmap_studio.gui.pages.results.export_dialog import ExportDialog
 from artmap_studio.gui.pages.results.headline import Headline
 from artmap_studio.gui.pages.results.questions import QUESTIONS, VIEWS, views_of
@@ -30,8 +31,9 @@ from artmap_studio.gui.state.session import KeptRun
 from artmap_studio.gui.state.shell import Shell
 from artmap_studio.gui.state.studio import Studio
 from artmap_studio.gui.text import one_line, tip
-from artmap_studio.gui.widgets.basics import EmptyState, Label, PrimaryButton, heading
+from artmap_studio.gui.widgets.basics import BusyBar, EmptyState, Label, PrimaryButton, heading
 from artmap_studio.gui.widgets.switch import Switch
+from artmap_studio.gui.widgets.tabs import Tabs
 from artmap_studio.model.command import train_command, unsaved
 from artmap_studio.model.run import Run
 
@@ -50,19 +52,24 @@ class ResultsPage(QWidget):
         self.run_picker.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.command_button, self.export_button = QPushButton("Copy as command"), PrimaryButton("Export…")
         self.command_button.setToolTip(tip("Copy the artmap train line that repeats this run exactly."))
-        self.headline, self.tabs, self._stack = Headline(), QTabBar(expanding=False), QStackedWidget()
+        self.more_button, self._training = QPushButton("Try for more accuracy"), BusyBar(studio.run_controller.task)
+        self.more_button.setToolTip(tip(f"Let {VOTERS} networks vote, and set the result beside this one."))
+        self.headline, self.tabs, self._stack = Headline(), Tabs(), QStackedWidget()
         self._waiting = EmptyState("")
         self._stack.addWidget(self._waiting)
         for title in QUESTIONS.values():
             self.tabs.addTab(title)
-        self.tabs.setDrawBase(False)
         self._last_views: dict[str, str] = {}  # by question
         self.switch = Switch([entry.title for entry in VIEWS.values()])
         for button, entry in zip(self.switch.buttons, VIEWS.values(), strict=True):
             button.setToolTip(tip(entry.help))
+            button.hide()
         self.switch.switched.connect(self._switch_to)
         self._lay_out()
         self.export_button.clicked.connect(self.export)
+        self.more_button.clicked.connect(self._try_voters)
+        self.headline.change_button.clicked.connect(self._go_to_cutoff)
+        studio.run_controller.changed.connect(self._refresh)
         self.command_button.clicked.connect(self.copy_command)
         self.run_picker.activated.connect(self._choose_run)
         self.tabs.currentChanged.connect(self._refresh)
@@ -118,7 +125,7 @@ class ResultsPage(QWidget):
         top.addWidget(heading("Results"))
         top.addWidget(self.run_picker)
         top.addWidget(self.about, 1)
-        for widget in (self.command_button, self.export_button):
+        for widget in (self._training, self.more_button, self.command_button, self.export_button):
             top.addWidget(widget)
         layout = QVBoxLayout(self._content)
         layout.setContentsMargins(*theme.PAGE_MARGINS)
@@ -170,6 +177,7 @@ class ResultsPage(QWidget):
         self.about.setText(f"Predicts {kept.run.plan.target} in {kept.sources.table.name}")
         pair = kept.run, kept.sources
         self.headline.show_run(kept.run, times_tested(pair, [(each.run, each.sources) for each in self._studio.runs]))
+        self.more_button.setVisible(self._studio.can_start and "vote" not in siblings(self._studio))
         self._offer_views()
         self._waiting.text.setText("" if dataset else "Preparing this run's rows…")
         if self._stack.currentWidget() is not self._views.get(self._name):
@@ -195,6 +203,7 @@ class ResultsPage(QWidget):
             elif self._subject:
                 self._views[name] = view = kind(self._subject)
                 view.run_changed.connect(self._replace_run)
+                view.goal_chosen.connect(self._studio.decide)
                 view.why_wanted.connect(self._explain)
             else:
                 return
@@ -210,6 +219,13 @@ class ResultsPage(QWidget):
 
     def _explain(self, part: str, row: int) -> None:
         self.view("why").go_to(part, row)
+
+    def _try_voters(self) -> None:
+        use_or_make(self._studio, "vote")
+        self.go_to("models")
+
+    def _go_to_cutoff(self) -> None:
+        self.go_to("cutoff")
 
     def _choose_run(self) -> None:
         self._studio.choose_run(self.run_picker.currentData())

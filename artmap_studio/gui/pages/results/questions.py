@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from artmap_studio.gui.pages.results.compare.baselines import BaselinesView
 from artmap_studio.gui.pages.results.compare.models import ModelsView
 from artmap_studio.gui.pages.results.compare.runs import RunsView
+from artmap_studio.gui.pages.results.cutoff.view import CutoffView
 from artmap_studio.gui.pages.results.decides.columns import ColumnsView
 from artmap_studio.gui.pages.results.decides.map import MapView
 from artmap_studio.gui.pages.results.decides.profiles import ProfilesView
@@ -19,6 +20,7 @@ from artmap_studio.model.run import Run
 QUESTIONS = {
     "trust": "Can I trust it?",
     "decides": "How does it decide?",
+    "cutoff": "Where should the cut-off be?",
     "compare": "How does it compare?",
 }
 
@@ -48,6 +50,7 @@ VIEWS = {
     "columns": Entry("decides", "Columns", "Which columns matter", ColumnsView),
     "map": Entry("decides", "Map", "The predicted class at each point of a plane", MapView),
     "why": Entry("decides", "Why this class?", "What decided any one row", WhyView),
+    "cutoff": Entry("cutoff", "Cut-off", "What is found and missed, and at what cost", CutoffView),
     "models": Entry("compare", "Models", "This model beside simpler and more accurate ones", ModelsView),
     "baselines": Entry("compare", "Other classifiers", "Familiar classifiers on the same rows", BaselinesView),
     "runs": Entry("compare", "Runs", "Rename, compare, restore and delete runs", RunsView),

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton
 
 from artmap_studio.base.job import Job
 from artmap_studio.data.encoding.encoder import NumberEncoding
+from artmap_studio.data.words import class_name
 from artmap_studio.evaluate.answered import Answered, answer_part
 from artmap_studio.evaluate.parts import PART_TITLES, fitted_parts
 from artmap_studio.gui import theme
@@ -61,12 +62,25 @@ def _extras(answered: Answered) -> list[Extra]:
     extras = [
         labels("Actual", answered.actual),
         labels("Predicted", answered.predicted),
-        Extra("Probability", lambda row: chance(answered.probability[row]), numeric=True),
+        _probability(answered),
     ]
     if len(answered.classifier.networks) == 1:
         title = "List" if answered.classifier.checklist else "Category"
         extras.append(Extra(title, lambda row: str(answered.winners[row] + 1), numeric=True, help="It won the row."))
     return extras
+
+
+def _probability(answered: Answered) -> Extra:
+    """With two classes it is always the positive one's, so that all rows are on one scale."""
+    classifier, shares = answered.classifier, answered.probability
+    if len(classifier.classes) > 2 or (positive := classifier.decision.positive) is None:
+        return Extra("Probability", lambda row: chance(shares[row]), numeric=True, help="Of the predicted class.")
+
+    def text(row: int) -> str:
+        return chance(shares[row] if answered.predicted[row] == positive else 1 - shares[row])
+
+    name = class_name(classifier.target, classifier.classes[positive])
+    return Extra(f"P({name})", text, numeric=True, help=f"The probability that {name}.")
 
 
 def part_picker(subject: Subject, scored: bool) -> QComboBox:

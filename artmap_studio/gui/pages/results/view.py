@@ -28,6 +28,7 @@ class View(QWidget):
     """Made when it is first shown, for one subject, and dropped with it. So it cannot show another run's figures."""
 
     why_wanted = Signal(str, int)  # a part, and a row of its table
+    goal_chosen = Signal(object)  # a Goal, for the run to be decided by
     run_changed = Signal(object)  # the Run that is to take this one's place
 
     def __init__(self, subject: Subject) -> None:

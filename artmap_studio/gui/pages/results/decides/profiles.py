@@ -41,7 +41,7 @@ class ProfilesView(View):
         chosen.body.addWidget(self.title)
         chosen.body.addWidget(self.traits, 1)
         self.rows.controls.insertWidget(1, self.part)
-        self.fill(beside((listing, 6), (above((chosen, 4), (self.rows, 5)), 5)))
+        self.fill(beside((listing, 4), (above((chosen, 3), (self.rows, 5)), 3)))
         self.part.setCurrentIndex(self.part.findData("train"))
         self.part.setEnabled(False)
         self.part.currentIndexChanged.connect(self._load_rows)
@@ -62,9 +62,9 @@ class ProfilesView(View):
 
     def _fields(self) -> list[Field]:
         classifier = self.subject.run.classifier
-        voter = Field("Voter", lambda rule: str(rule.voter + 1), key=lambda rule: rule.voter)
+        voter = Field("Voter", lambda rule: str(rule.voter + 1), widest=3, key=lambda rule: rule.voter)
         return [
-            Field("No.", lambda rule: str(rule.number), "The category's number.", key=lambda rule: rule.number),
+            Field("No.", lambda rule: str(rule.number), "Its number.", key=lambda rule: rule.number, widest=3),
             *[voter] * (len(classifier.networks) > 1),
             Field(
                 classifier.target, lambda rule: rule.label, "The class that these rows are given.", widest=7,
@@ -133,10 +133,10 @@ def _share(share: float | None) -> str:
 
 
 def _describe(subject: Subject, job: Job) -> tuple[list[Rule], str]:
-    """The busiest categories come first."""
+    """Each voter's busiest categories come first."""
     classifier = with_profiles(subject.run.classifier, subject.dataset.train)
     rules = describe_categories(classifier, job)
-    return sorted(rules, key=lambda rule: -rule.profile.rows if rule.profile else 0), caveat(classifier)
+    return sorted(rules, key=lambda rule: (rule.voter, -rule.profile.rows if rule.profile else 0)), caveat(classifier)
 
 
 def _rows_of(subject: Subject, name: str, job: Job) -> _Rows:

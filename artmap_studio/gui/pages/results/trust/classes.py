@@ -10,12 +10,14 @@ from artmap_studio.base.job import Job
 from artmap_studio.data.words import class_name
 from artmap_studio.evaluate.held_out import held_out
 from artmap_studio.evaluate.parts import judged_part, judged_rows, judged_scores
+from artmap_studio.evaluate.risks import RiskGroups, risk_groups
 from artmap_studio.evaluate.roc import Roc, roc_curves
+from artmap_studio.evaluate.statements import figure_text
 from artmap_studio.evaluate.verdict import positive_class
 from artmap_studio.gui import theme
-from artmap_studio.gui.pages.results.class_fields import class_fields, figure_text
+from artmap_studio.gui.pages.results.class_fields import class_fields
 from artmap_studio.gui.pages.results.view import Subject, View, above, beside
-from artmap_studio.gui.text import one_line, tip
+from artmap_studio.gui.text import one_line, percent_tick, tip
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.gui.widgets.grid import Grid
 from artmap_studio.gui.widgets.plots.plot import Plot
@@ -57,7 +59,7 @@ class RocPlot(SquarePlot):
             )
         self.set_title(title)
         names = (
-            f"{one_line(self._classes[curve.label], 32)}: AUC {figure_text('auc', curve.area)}" for curve in curves
+            f"{one_line(self._classes[curve.label], 32)}: AUC {figure_text(curve.area, 'auc')}" for curve in curves
         )
         self.set_legend([(name, theme.class_colour(curve.label)) for name, curve in zip(names, curves, strict=True)])
         self.set_message("" if curves else "No curve: it takes rows of this class and of another.")
@@ -82,6 +84,35 @@ class CalibrationPlot(SquarePlot):
         self._dots.setBrush(theme.faded(theme.colours().accent, 0.8))
 
 
+class RiskPlot(SquarePlot):
+    """Calibration for two classes, in the form that a clinical paper has."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            "Calibration", f"Stated risk of {name}", "Observed share",
+            "Rows are grouped by their stated risk. On the dashed line, 20% of the rows with a risk of 20% have the "
+            "class. Thin lines are 95% intervals.",
+        )  # fmt: skip
+        self.dots, self._bars = pg.ScatterPlotItem(size=8, pen=None), pg.ErrorBarItem()
+        self.item.addItem(self._bars)
+        self.item.addItem(self.dots)
+        self.across.written = self.up.written = percent_tick
+
+    def show_groups(self, groups: RiskGroups, part: str) -> None:
+        low, high = groups.intervals.T
+        self.dots.setData(groups.stated, groups.observed)
+        self._bars.setData(x=groups.stated, y=groups.observed, top=high - groups.observed, bottom=groups.observed - low)
+        top = float(max(high.max(), groups.stated.max()))
+        self.item.setRange(xRange=(0, top), yRange=(0, top), padding=0.06)
+        self.set_title(f"{groups.summary} on {part} rows")
+        self.restyle()
+
+    def restyle(self) -> None:
+        super().restyle()
+        self.dots.setBrush(theme.colours().accent)
+        self._bars.setData(pen=self.pen(theme.colours().muted, 1))
+
+
 class ClassesView(View):
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
@@ -90,7 +121,11 @@ class ClassesView(View):
             Grid("Each class"),
             RocPlot([class_name(run.classifier.target, label) for label in run.classifier.classes]),
         )
-        self.calibration = CalibrationPlot(judged_scores(run), judged_part(run))
+        self.calibration: Plot
+        if len(run.classifier.classes) == 2:
+            self.calibration = RiskPlot(class_name(run.classifier.target, run.classifier.classes[positive_class(run)]))
+        else:
+            self.calibration = CalibrationPlot(judged_scores(run), judged_part(run))
         if not run.test:
             note = "The probabilities were tuned on these rows. A test set would measure them fairly."
             self.calibration.body.addWidget(Label(note, "warning", scale=0.9, elide=True))
@@ -108,7 +143,10 @@ class ClassesView(View):
         self.grid.show_items(range(len(run.classifier.classes)), fields)
         self.compute(_curves, self._take)
 
-    def _take(self, curves: Sequence[Roc]) -> None:
+    def _take(self, found: tuple[Sequence[Roc], RiskGroups | None]) -> None:
+        curves, groups = found
+        if groups and isinstance(self.calibration, RiskPlot):
+            self.calibration.show_groups(groups, judged_part(self.subject.run))
         self._curves.update((curve.label, curve) for curve in curves)
         self._draw_curves()
 
@@ -116,13 +154,16 @@ class ClassesView(View):
         run = self.subject.run  # two classes' curves mirror each other
         usual = [positive_class(run)] if len(run.classifier.classes) == 2 else self._curves
         curves = [self._curves[label] for label in self.grid.selected or usual if label in self._curves]
-        title = f"ROC curves on {judged_rows(self.subject.run, curves[0].rows if curves else None)}"
+        rows = judged_rows(run, curves[0].rows if curves else None)
+        title = f"ROC {'curve' if len(curves) == 1 else 'curves'} on {rows}"
         if len(curves) > _MOST_CURVES:
             curves = sorted(curves, key=lambda curve: curve.area)[:_MOST_CURVES]
             title = f"The {_MOST_CURVES} weakest {title}"
         self.roc.show_curves(curves, title)
 
 
-def _curves(subject: Subject, job: Job) -> tuple[Roc, ...]:
+def _curves(subject: Subject, job: Job) -> tuple[Sequence[Roc], RiskGroups | None]:
     held = held_out(subject.run, subject.dataset, job)
-    return roc_curves(held.classifier, held.part, job)
+    two = len(held.classifier.classes) == 2
+    groups = risk_groups(held.classifier, held.part, positive_class(subject.run), job) if two else None
+    return roc_curves(held.classifier, held.part, job), groups
