@@ -95,9 +95,13 @@ class Column:
 
     @cached_property
     def _noted_rows(self) -> np.ndarray:
-        """Those of them that have a digit, and so may be numbers in some notation."""
+        """Those of them that start as a number in some notation does."""
         rows = self._worded_rows
-        return rows[self.cells.gather(rows).str.contains("[0-9]").to_numpy()] if len(rows) else rows
+        return (
+            rows[self.cells.gather(rows).str.contains(r"^\s*[<>≤≥]|^[^A-Za-z0-9]*[0-9]").to_numpy()]
+            if len(rows)
+            else rows
+        )
 
     @cached_property
     def notation(self) -> Notation:

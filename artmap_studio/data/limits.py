@@ -12,7 +12,7 @@ MAX_BYTES = 2_000_000_000  # of a file, and of a workbook once unpacked
 MAX_CLASSES = 1_000
 MAX_ENCODED = 500_000_000  # rows x encoded features
 MIN_ROWS = 10  # with a label, for a file that has to be split
-_CELL_BYTES = 48  # a cell as text, as a number and encoded
+_CELL_BYTES = 36  # a cell as text, as a number and encoded
 
 
 def check_shape(name: str, rows: int, columns: int, *, so_far: bool = False) -> None:

@@ -24,6 +24,7 @@ _COMMA_GROUPS = r"^[-+]?[1-9][0-9]{0,2}(?:,[0-9]{2,3})*,[0-9]{3}(?:\.[0-9]*)?$" 
 _POINT_GROUPS = r"^[-+]?[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]*)?$"
 _GAP_GROUPS = r"^[-+]?[1-9][0-9]{0,2}(?:[ \u00a0\u202f\u2009'’][0-9]{3})+(?:[.,][0-9]*)?$"
 _TELLING = r"(?m)^-?[0-9]+[%s](?:[0-9]{1,2}|[0-9]{4,})$"
+_MAY_BE_DRESSED = rf"^[^A-Za-z]*(?:{_CURRENCY}[^A-Za-z]*)?\d"  # so that codes such as a1 are not looked into
 _BARE = {  # most cells are just digits and the mark
     "point": pl.col("text").cast(pl.Float64, strict=False),
     "comma": pl.when(~pl.col("text").str.contains(".", literal=True)).then(
@@ -61,7 +62,7 @@ def parse(cells: pl.Series, decimal: str) -> pl.Series:
     numbers = cells.to_frame("text").lazy().select(_BARE[decimal]).collect(engine=engine).to_series()
     if numbers.null_count() > cells.null_count():
         rest = (numbers.is_null() & cells.is_not_null()).arg_true()
-        rest = rest.filter(cells.gather(rest).str.contains(r"\d"))
+        rest = rest.filter(cells.gather(rest).str.contains(_MAY_BE_DRESSED))
         if len(rest):
             numbers = numbers.scatter(rest, _parse_dressed(cells.gather(rest), decimal))
     numbers = numbers.rechunk()

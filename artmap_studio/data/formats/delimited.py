@@ -71,21 +71,21 @@ def check_text_room(name: str, data: bytes, separator: bytes) -> None:
 
 def _check_long_cells(name: str, grid: Grid, separator: str) -> None:
     """Two stray quotes make one cell of all the lines between them. Ask, if those lines look like rows."""
-    rows = np.flatnonzero(np.diff(grid.lines, append=np.iinfo(np.int64).max) > 1)
-    width = int(np.median(grid.widths)) if len(rows) else 0
-    for cells in grid.cells[rows] if width > 1 else ():
-        breaks = cells.str.count_matches("\n", literal=True)
-        crowded = (breaks > 0) & (2 * cells.str.count_matches(separator, literal=True) >= breaks * (width - 1))
-        for row in rows[crowded.fill_null(False).to_numpy()][:200].tolist():
-            others = grid.cells[max(row - 10, 0) : row + 10].rows()
-            if count := _rows_within(grid.cells.row(row)[: grid.widths[row]], others, separator, width):
-                first = int(grid.lines[row])
-                raise AmbiguousFile(
-                    f"A quote on line {first:,} of {name} is closed on line {first + count - 1:,}, which makes one "
-                    "cell of lines that look like rows. Are the two quotes stray?",
-                    "quotes",
-                    {"stray": f"they are {count:,} rows", "paired": "it is one cell"},
-                )
+    rows = np.flatnonzero(np.diff(grid.lines, append=np.iinfo(np.int64).max) > 1)  # and the last, whose end is unknown
+    if not len(rows) or (width := int(np.median(grid.widths))) < 2:
+        return
+    text = grid.cells[rows].select(pl.concat_str(pl.all(), ignore_nulls=True)).to_series()
+    breaks, marks = (text.str.count_matches(mark, literal=True).to_numpy() for mark in ("\n", separator))
+    for row in rows[(breaks > 0) & (2 * marks >= breaks * (width - 1))][:1_000].tolist():
+        others = grid.cells[max(row - 10, 0) : row + 10].rows()
+        if count := _rows_within(grid.cells.row(row)[: grid.widths[row]], others, separator, width):
+            first = int(grid.lines[row])
+            raise AmbiguousFile(
+                f"A quote on line {first:,} of {name} is closed on line {first + count - 1:,}, which makes one cell "
+                "of lines that look like rows. Are the two quotes stray?",
+                "quotes",
+                {"stray": f"they are {count:,} rows", "paired": "it is one cell"},
+            )
 
 
 def _rows_within(row: Sequence[str | None], others: list[tuple[str | None, ...]], separator: str, width: int) -> int:

@@ -65,7 +65,7 @@ def _evidence(column: Column, stored: bool) -> _Evidence | None:
 
 def _option_lists(column: Column, head: pl.Series) -> list[tuple[int, ...]]:
     """The different cells with commas, if all could list the options that were ticked, as 1,3 and 2,4,5 do."""
-    cells = [cell.strip() for cell in head.drop_nulls()]
+    cells = [cell.strip() for cell in head.to_list() if cell]
     with_comma = [cell for cell in cells if "," in cell]
     if 10 * len(with_comma) <= len(cells) or not all(map(_OPTIONS.fullmatch, with_comma)):
         return []

@@ -60,7 +60,7 @@ def _from_sheet(name: str, path: Path | None, sheet: Sheet, request: Request) ->
         raise _uncalculated(name, "its cells")
     layout = lay_out(name, sheet.grid, request)
     for title, cells in layout.columns.items():
-        lines = np.intersect1d(sheet.uncalculated.get(cells.name, ()), layout.lines)
+        lines = np.intersect1d(sheet.uncalculated[cells.name], layout.lines) if cells.name in sheet.uncalculated else ()
         if len(lines) and request.needs(title):
             raise _uncalculated(name, f"column {quoted(title)}, from row {int(lines[0]):,} on,")
     used = ReadOptions(decimal=request.options.decimal, sheet=sheet.title)

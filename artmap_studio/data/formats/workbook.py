@@ -150,6 +150,8 @@ def _records(sheet: CalamineSheet, exact: set[int], job: Job) -> Iterator[Record
 def _text(cell: object) -> str:
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0")
+    if isinstance(cell, str):
+        return cell
     if isinstance(cell, bool):
         return "TRUE" if cell else "FALSE"
     if isinstance(cell, datetime.datetime):
