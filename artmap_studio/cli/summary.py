@@ -14,13 +14,14 @@ if TYPE_CHECKING:
 
 def describe_data(dataset: Dataset) -> list[tuple[str, str]]:
     schema, classes, used = dataset.schema, dataset.classes, dataset.encoder.columns
+    undoable = dataset.account.inferred and dataset.plan.split.split == "auto"
     aside = [
         f"{quoted(column.name)} ({(column.reason or 'as asked') if not column.used else 'does not vary in training'})"
         for column in schema.columns
         if schema.role(column.name) in ("input", "ignored") and column.name not in used
     ]
     return [
-        ("Rows", str(dataset.account)),
+        ("Rows", str(dataset.account) + " (To undo that: --split stratified)" * undoable),
         ("Target", f"{quoted(schema.target)}, with {len(classes):,} classes: {listed(list(map(quoted, classes)), 6)}"),
         ("Inputs", f"{counted(len(used), 'column')}: {listed(list(map(quoted, used)), 8)}"),
         *([("Set aside", listed(aside, 12))] if aside else []),

@@ -70,6 +70,7 @@ def run(arguments: argparse.Namespace) -> int:
 
         from artmap_studio.checklist.lists import length
         from artmap_studio.cli.evaluation import Evaluation
+        from artmap_studio.model.giveaways import with_accuracy_without
         from artmap_studio.model.training import Training
         from artmap_studio.model.warmup import warm_up
 
@@ -88,13 +89,14 @@ def run(arguments: argparse.Namespace) -> int:
             progress.show("Training", record.progress, best)
         progress.show("Finishing", 1.0)
         result = _picked(training.finish(), arguments.pick, dataset, progress.job)
-        result = evaluation.complete(result)
+        result = evaluation.complete(with_accuracy_without(result, sources, progress.job))
         outputs.save(result, sources)
     if arguments.json:
         print(json.dumps(_as_json(result, dataset, notes) | evaluation.as_json(result)))
     else:
         saved = ", ".join(map(str, outputs.paths)) or "no; add --output MODEL.json to keep the model"
-        print(aligned([*describe_run(result), *evaluation.lines(result), ("Saved", saved)]))
+        caveats = [("Caveat", caveat.text) for caveat in result.caveats]
+        print(aligned([*describe_run(result), *evaluation.lines(result), *caveats, ("Saved", saved)]))
         for paragraph in [*evaluation.paragraphs(result), *describe_card(result)]:
             print(f"\n{paragraph}")
     return INTERRUPTED if result.stopped else evaluation.status
@@ -124,9 +126,9 @@ def _load(arguments: argparse.Namespace, choices: Choices, job: Job) -> tuple[So
 def _notes(
     arguments: argparse.Namespace, sources: Sources, dataset: Dataset, settings: Settings, job: Job
 ) -> list[str]:
-    from artmap_studio.data.notices import find_notices
+    from artmap_studio.data.notices import caveat_notices, find_notices
 
-    notices = find_notices(sources, dataset.schema, job)
+    notices = [*caveat_notices(dataset.caveats), *find_notices(sources, dataset.schema, job)]
     notes = [
         notice.text + (f" ({notice.fix_label}: --{notice.fix} {quoted(notice.column or '')})" if notice.fix else "")
         for notice in notices[:_MOST_NOTICES]
@@ -167,6 +169,9 @@ def _as_json(result: Run, dataset: Dataset, notes: list[str]) -> dict[str, Any]:
         "generations": len(result.history),
         "rows": rows,
         "left_out": dict(account.left_out),
+        "split": result.split.method,
+        "units": {"kind": result.split.unit, "column": result.split.column or result.split.time_column},
+        "caveats": [asdict(caveat) for caveat in result.caveats],
         "accuracy": {"validation": result.validation.accuracy, "test": test and test.accuracy},
         "balanced_accuracy": {
             "validation": result.validation.balanced_accuracy,

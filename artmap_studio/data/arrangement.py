@@ -8,12 +8,13 @@ from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
 from artmap_studio.data.caveats import Caveat
 from artmap_studio.data.column import joined
+from artmap_studio.data.giveaway import find_giveaways
 from artmap_studio.data.schema.columns import ColumnSchema, Schema
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.schema.suggestions import suggest_columns
-from artmap_studio.data.splitting.dealing import split_rows
 from artmap_studio.data.splitting.folds import deal_parts
 from artmap_studio.data.splitting.split import PARTS, Account, Sources, Split, class_codes, labelled_rows
+from artmap_studio.data.splitting.splitter import split_rows
 from artmap_studio.data.table import Table
 
 
@@ -42,14 +43,24 @@ def arrange(sources: Sources, plan: Plan, seed: int = 0, job: Job | None = None)
     while True:
         schema = Schema.of(plan, suggested)
         job.report("Splitting the rows")
-        split = split_rows(sources, schema, seed)
+        split, caveats = split_rows(sources, schema, seed)
         if sources.test or not visible[split.test].any():
             break
         visible[split.test] = False
         suggested = suggest_columns(table, job, np.flatnonzero(visible))
         if Schema.of(plan, suggested).inputs == schema.inputs:
             break
-    return Arrangement(sources, plan, suggested, Schema.of(plan, suggested), split)
+    schema = _as_split(Schema.of(plan, suggested), plan, split)
+    return Arrangement(sources, plan, suggested, schema, split, (*find_giveaways(sources, schema, split), *caveats))
+
+
+def _as_split(schema: Schema, plan: Plan, split: Split) -> Schema:
+    """With the kind of split that was found in place of "auto". The subjects are an input only if the user insists."""
+    if plan.split.split != "auto":
+        return schema
+    group = split.column if split.column and not plan.choice(split.column).used else None
+    method = "group" if group else "order" if split.ordered else "group" if split.column else "stratified"
+    return replace(schema, split=replace(plan.split, split=method, group=group))
 
 
 def arrange_unsplit(table: Table, plan: Plan, job: Job | None = None) -> Arrangement:

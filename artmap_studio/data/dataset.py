@@ -98,7 +98,7 @@ def encode(arranged: Arrangement, scaling: Scaling = "minmax", job: Job | None =
         encoder.check_numbers(other)
     dataset = encode_with(arranged, classes, encoder, job)
     _check_labels(sources.of("validation"), "validation", dataset.validation, dataset)
-    if sources.test:
+    if sources.test and len(split.test):  # none are left if the model will have learned them all
         _check_labels(sources.test, "test", dataset.test, dataset)
     return dataset
 

@@ -1,4 +1,4 @@
-"""What the user should know about a table and a schema before training."""
+"""What the user should know about a table and its columns before training."""
 
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -8,22 +8,21 @@ from typing import Literal, get_args
 import numpy as np
 
 from artmap_studio.base.job import Job
+from artmap_studio.data.caveats import Caveat
 from artmap_studio.data.column import Column
 from artmap_studio.data.schema.columns import ColumnSchema, Schema
 from artmap_studio.data.schema.plan import Plan
-from artmap_studio.data.schema.suggestions import AN_ID, looks_measured
-from artmap_studio.data.splitting.copies import count_shared
+from artmap_studio.data.schema.suggestions import looks_measured
 from artmap_studio.data.splitting.split import Sources, labelled_rows
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import MISSING_WORDS, counted, label_key, listed, match, quoted
 
-_ENOUGH = 4_000  # rows to tell whether a column gives the target away
 TINY_CLASS = 5
 Kind = Literal[  # the weightiest first
-    "measurement", "giveaway", "shared", "ragged", "twins", "repeats", "stray", "unknown", "label", "tiny", "skipped"
+    "measurement", "giveaway", "shared", "ragged", "twins", "stray", "unknown", "label", "tiny", "skipped"
 ]
 _FIX_LABELS = {
-    "merge-case": "Merge them", "ignore": "Set it aside", "category": "Use as categories", "group": "Split by it",
+    "merge-case": "Merge them", "ignore": "Set it aside", "category": "Use as categories",
 }  # fmt: skip
 
 
@@ -33,7 +32,7 @@ class Notice:
     text: str  # whole sentences, in plain text
     column: str | None = None
     rows: tuple[int, ...] = ()  # the first rows of the main table that it is about
-    fix: Literal["merge-case", "ignore", "category", "group"] | None = None  # also the flag, given the column
+    fix: Literal["merge-case", "ignore", "category"] | None = None  # also the flag, given the column
 
     @property
     def fix_label(self) -> str:
@@ -43,8 +42,6 @@ class Notice:
     def fixed(self, plan: Plan) -> Plan:
         """The plan with the one-click fix applied."""
         assert self.fix and self.column is not None
-        if self.fix == "group":
-            return plan.with_split(split="group", group=self.column)
         changes = {"merge-case": {"merge_case": True}, "ignore": {"used": False}, "category": {"kind": "category"}}
         return plan.with_columns([self.column], **changes[self.fix])  # type: ignore[arg-type]
 
@@ -53,23 +50,26 @@ def find_notices(sources: Sources, schema: Schema, job: Job | None = None) -> tu
     """The weightiest come first. It passes over every column, so a window calls it on a worker."""
     table, target = sources.table, sources.table.column(schema.target)
     rows = labelled_rows(table, schema.target)
-    sample = np.random.default_rng(0).choice(rows, min(len(rows), _ENOUGH), replace=False)
     found = [*_about_target(target, rows, schema), _twins(target, schema.column(schema.target))]
     for choice in schema.inputs:
         if job:
             job.check()
         column = table.column(choice.name)
-        found.append(_giveaway(column, choice, target, sample))
         found += [strays(table, column), _percents(column)] if choice.kind == "number" else [_twins(column, choice)]
-    if schema.group is None and sources.validation is None:
-        found.append(_repeats(table, schema, job))
     found += reading_notices(table)
     for other in filter(None, (sources.validation, sources.test)):
-        elsewhere = [*reading_notices(other), _unknown_labels(other, target), _shared(table, other, schema)]
+        elsewhere = [*reading_notices(other), _unknown_labels(other, target)]
         numeric = other.find_all([choice.name for choice in schema.inputs if choice.kind == "number"])
         elsewhere += [strays(other, column) for column in numeric if column is not None]
         found += [Notice(item.kind, f"{other.name}: {item.text}") for item in elsewhere if item]
     return tuple(sorted(filter(None, found), key=lambda notice: get_args(Kind).index(notice.kind)))
+
+
+def caveat_notices(caveats: Iterable[Caveat]) -> list[Notice]:
+    return [
+        Notice("giveaway", each.text, each.column, fix="ignore") if each.column else Notice("shared", each.text)
+        for each in caveats
+    ]
 
 
 def reading_notices(table: Table) -> list[Notice]:
@@ -158,52 +158,6 @@ def _alike(values: Iterable[str], key: Callable[[str], str]) -> str:
     for value in values:
         spellings.setdefault(key(value), []).append(value)
     return listed([" / ".join(map(quoted, group[:4])) for group in spellings.values() if len(group) > 1], 3)
-
-
-def _giveaway(column: Column, choice: ColumnSchema, target: Column, rows: np.ndarray) -> Notice | None:
-    """Whether each row's class is that of its neighbour, once the rows (in random order) are sorted by this column."""
-    y = target.labels.codes[rows]
-    if len(y) < 20 or (chance := 1 - ((np.bincount(y) / len(y)) ** 2).sum()) * len(y) < 8:
-        return None
-    values = column.numbers[rows] if choice.kind == "number" else column.labels.codes[rows]
-    order = np.argsort(values, kind="stable")
-    changes = y[order][1:] != y[order][:-1]
-    borders = len(np.unique(y)) - 1
-    if choice.kind == "category":
-        same = np.diff(values[order]) == 0
-        changes, borders = changes[same], 0
-    if len(changes) < len(y) / 2 or borders > len(y) / 5 or (changes.sum() - borders) > 0.02 * chance * len(changes):
-        return None
-    text = (
-        f"{quoted(column.name)} gives the target away: it alone tells the class of nearly every row. If it will not be "
-        "known when you predict, set it aside."
-    )
-    return Notice("giveaway", text, column.name, fix="ignore")
-
-
-def _repeats(table: Table, schema: Schema, job: Job | None) -> Notice | None:
-    """The first column that looks like the name of something with a few rows each, such as a patient."""
-    for choice in schema.columns:
-        if job:
-            job.check()
-        column, role = table.column(choice.name), schema.role(choice.name)
-        if (role == "input" and choice.kind == "category") or (role == "ignored" and choice.reason == AN_ID):
-            different = len(np.unique(column.numbers)) if column.kind == "number" else column.cells.n_unique()
-            filled = len(column) if column.kind == "number" else len(column) - column.cells.null_count()
-            if different > 30 and 2 <= filled / different <= 30:
-                text = (
-                    f"{quoted(column.name)} has {different:,} values, with about {filled / different:.0f} rows each. "
-                    "If it names a person or a thing, split by it, so that the test is on new ones."
-                )
-                return Notice("repeats", text, column.name, fix="group")
-    return None
-
-
-def _shared(table: Table, other: Table, schema: Schema) -> Notice | None:
-    """A few rows in common are chance or coarse columns; most of them in common is the same data twice."""
-    if (count := count_shared(table, other, schema)) <= other.row_count / 2:
-        return None
-    return Notice("shared", f"{count:,} of its rows are also in {table.name}, so scores on it may be too hopeful.")
 
 
 def _unknown_labels(other: Table, target: Column) -> Notice | None:

@@ -64,9 +64,11 @@ class SplitSettings(Declared):
     """A share is ignored where a separate file gives that part. With a validation file, all rows are for training."""
 
     split: str = setting(
-        "stratified", "Split", "How rows are dealt to training, validation and test: at random within each class, in "
-        "file order, or with each group's rows together.",
-        choices={"stratified": "At random, by class", "order": "In file order", "group": "By group"})
+        "auto", "Split", "How rows are dealt to training, validation and test: at random within each class, in file "
+        "order, or with each group's rows together. By default they are dealt at random, unless the table shows "
+        "repeated subjects, near copies or a series in time.",
+        choices={"auto": "Automatic", "stratified": "At random, by class",
+                 "order": "In file order", "group": "By group"})
     group: str | None = setting(
         None, "Group column", "Rows with the same value in this column, such as one patient's, stay in one part.",
         kind=str, only={"split": ("group",)})

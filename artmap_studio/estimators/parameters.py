@@ -68,7 +68,7 @@ def settings_of(estimator: object, declared: Mapping[str, Setting]) -> tuple[Set
     settings = Settings.from_values(values)
     if settings.aim == "auto":  # the most probable class, however rare another is
         settings = replace(settings, decide=settings.usual_aim)
-    return settings, SplitSettings.from_values(values | {"test_share": 0.0})
+    return settings, SplitSettings.from_values(values | {"split": "stratified", "test_share": 0.0})
 
 
 def threads_for(n_jobs: Any) -> Any:

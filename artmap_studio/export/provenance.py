@@ -51,7 +51,8 @@ def origin(classifier: Classifier) -> str:
 
 
 def caveats(classifier: Classifier) -> list[str]:
-    return [f"{caveat.text}" for caveat in getattr(classifier.provenance, "caveats", ())]
+    """Each on one line, as they go into comments."""
+    return ["".join(each if each.isprintable() else " " for each in text) for text in classifier.provenance.caveats]
 
 
 def notes(classifier: Classifier) -> list[str]:

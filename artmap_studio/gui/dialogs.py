@@ -36,11 +36,16 @@ class Script:
     """Stands in for the user. Each question or file dialog takes the next answer, and is cancelled if there is none."""
 
     answers: deque[Any] = field(default_factory=deque)
+    # Answers for every question that has these words. Tidy made-up tables often have a column that tells the class.
+    standing: dict[str, Any] = field(default_factory=lambda: {"known beforehand": True})
     asked: list[str] = field(default_factory=list)
     told: list[str] = field(default_factory=list)
     bugs: list[BaseException] = field(default_factory=list)
 
     def answer(self, question: str) -> Any:
+        for words, answer in self.standing.items():
+            if words in question:
+                return answer
         self.asked.append(question)
         return self.answers.popleft() if self.answers else None
 

@@ -11,6 +11,7 @@ from artmap_studio.data.generators.examples import EXAMPLES
 from artmap_studio.gui import dialogs, help, preferences, theme
 from artmap_studio.gui.pages.catalogue import PAGES
 from artmap_studio.gui.pages.start import generate, open_example
+from artmap_studio.gui.state.history import what_differs
 from artmap_studio.gui.state.opening import Opening
 from artmap_studio.gui.state.project_controller import ProjectController
 from artmap_studio.gui.state.shell import Shell
@@ -51,7 +52,11 @@ class Menus(QObject):
         menu.addSeparator()
         add(menu, "quit", "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
-        add(bar.addMenu("&Edit"), "paste", "&Paste cells", self.paste_wanted.emit, _Key.Paste)
+        menu = bar.addMenu("&Edit")
+        add(menu, "undo", "&Undo", studio.undo, _Key.Undo)
+        add(menu, "redo", "&Redo", studio.redo).setShortcuts(_Key.Redo)
+        menu.addSeparator()
+        add(menu, "paste", "&Paste cells", self.paste_wanted.emit, _Key.Paste)
 
         menu = bar.addMenu("&Run")
         add(menu, "start", "&Start", studio.start, "Ctrl+R")
@@ -103,6 +108,10 @@ class Menus(QObject):
             ("stop", state in ("running", "paused")),
         ):
             self.actions[name].setEnabled(enabled)
+        for name, text, plans in (("undo", "&Undo", studio.history.before), ("redo", "&Redo", studio.history.after)):
+            change = f" the change of {what_differs(studio.plan, plans[-1])}" if plans and studio.plan else ""
+            self.actions[name].setText(text + change)
+            self.actions[name].setEnabled(bool(change) and not studio.loading.busy)
         self.actions["pause"].setText("&Resume" if state == "paused" else "&Pause")
 
     def _list_recent(self) -> None:

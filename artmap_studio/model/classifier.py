@@ -39,7 +39,9 @@ class Answers:
         return self.probabilities[np.arange(len(self.predicted)), self.predicted]
 
 
-@stored("Provenance", "method seed fitted_on rows validation_accuracy test_accuracy array_width fingerprints")
+@stored(
+    "Provenance", "method seed fitted_on rows validation_accuracy test_accuracy array_width fingerprints split caveats"
+)
 @dataclass(frozen=True)
 class Provenance:
     """Where a classifier came from. Prediction does not use it."""
@@ -52,6 +54,8 @@ class Provenance:
     test_accuracy: float | None = None  # an estimate, from before the fit, if it was fitted on all rows
     array_width: int | None = None  # if it was fitted on columns without names: how many, used or not
     fingerprints: tuple[str, ...] = ()  # of the files that it was trained on, so that no output replaces them
+    split: str = ""  # how the rows were split, in words
+    caveats: tuple[str, ...] = ()  # to be read with its accuracy
 
 
 def assign(

@@ -104,7 +104,7 @@ def learn_from_all_rows(run: Run, dataset: Dataset, job: Job | None = None) -> C
 
 
 def _changed(run: Run, finished: Finished, **changes: Any) -> Run:
-    return replace(run, **finished.as_fields(), **changes, cross_validation=None)
+    return replace(run, **finished.as_fields(), **changes, cross_validation=None).with_caveats(run.caveats)
 
 
 def _voters(candidate: Candidate, settings: Settings) -> tuple[Peer, ...]:
@@ -135,7 +135,10 @@ def _calibrated(
     calibration = pooled.shared_out([peer.sharpness or 1.0 for peer in folds[0]])
     least = _least_score(networks[0], (dataset.train, validation), workers)
     counted = {"read": account.read, "train": account.train, "validation": account.validation, "test": account.test}
-    provenance = Provenance(settings.method, settings.seed, "training", counted)
+    provenance = Provenance(
+        settings.method, settings.seed, "training", counted, split=dataset.split.description,
+        caveats=tuple(caveat.text for caveat in dataset.caveats),
+    )  # fmt: skip
     forerunner = Classifier(dataset.target, dataset.classes, dataset.encoder, networks, calibration, least, provenance)
     return forerunner, CutoffRows.of(logits, y, counts / counts.sum())
 

@@ -37,7 +37,10 @@ def classifier_to_json(classifier: Classifier) -> dict[str, Any]:
         "format_version": FORMAT_VERSION,
         "target": classifier.target,
         "classes": list(classifier.classes),
-        "provenance": to_stored(classifier.provenance) | {"fingerprints": list(classifier.provenance.fingerprints)},
+        "provenance": {
+            key: list(value) if isinstance(value, tuple) else value
+            for key, value in to_stored(classifier.provenance).items()
+        },
         "encoding": classifier.encoder.to_json(),
         "offsets": list(classifier.calibration.offsets),
         "saturation": classifier.calibration.saturation,
@@ -149,7 +152,9 @@ def _provenance(data: Any) -> Provenance:
     valid = valid and all(value is None or (_is_number(value) and 0 <= value <= 1) for value in accuracies)
     require(valid and all(map(is_text, made.rows)), "its provenance is not valid")
     require(all(map(is_text, made.fingerprints)), "its fingerprints are not text")
-    return replace(made, fingerprints=tuple(made.fingerprints))
+    texts = isinstance(made.caveats, list | tuple) and all(map(is_text, (made.split, *made.caveats)))
+    require(texts, "its caveats are not text")
+    return replace(made, fingerprints=tuple(made.fingerprints), caveats=tuple(made.caveats))
 
 
 def _is_number(value: Any) -> bool:

@@ -1,6 +1,6 @@
 """The record of one finished training run. With the tables that it was trained on, it can be carried on from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from artmap_studio.base.stored import stored
@@ -46,6 +46,11 @@ class Run:
     forerunner: Classifier | None = None  # the classifier as it was before any network learned from validation rows
     cutoff_rows: CutoffRows | None = None
     cross_validation: CrossValidation | None = None  # whatever changes the answers must drop this
+
+    def with_caveats(self, caveats: tuple[Caveat, ...]) -> "Run":
+        """They go wherever the classifier does."""
+        provenance = replace(self.classifier.provenance, caveats=tuple(caveat.text for caveat in caveats))
+        return replace(self, caveats=caveats, classifier=replace(self.classifier, provenance=provenance))
 
     def arrangement(self, sources: Sources) -> Arrangement:
         """As it was, given the tables that it was trained on."""

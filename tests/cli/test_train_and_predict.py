@@ -19,6 +19,7 @@ from artmap_studio.data.schema.suggestions import suggest_columns, suggest_plan
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.command import train_arguments, train_command
 from artmap_studio.model.finishing import choose_from_front
+from artmap_studio.model.giveaways import with_accuracy_without
 from artmap_studio.model.modelfile import classifier_to_json
 from artmap_studio.model.training import dataset_for, train
 from artmap_studio.project import read_project
@@ -125,6 +126,7 @@ def test_the_copied_command_repeats_the_run(artmap, tmp_path):
     plan = suggest_plan(table).with_columns(["id"], used=True).with_columns(["town"], merge_case=True)
     settings = Settings(family="fam", method="paper", generations=4, seed=3, sampling=False)
     run = train(sources, plan.with_split(split="order", validation_share=0.3), settings)
+    run = with_accuracy_without(run, sources)
     artmap(train_arguments(sources, run))
     assert json.loads((tmp_path / "model.json").read_bytes()) == json.loads(
         json.dumps(classifier_to_json(run.classifier.trained_on(sources)))

@@ -14,7 +14,7 @@ from artmap_studio.data.reading import table_from_columns
 from artmap_studio.data.schema.columns import Schema
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.schema.suggestions import suggest_columns, suggest_plan
-from artmap_studio.data.splitting.dealing import split_rows
+from artmap_studio.data.splitting.splitter import split_rows
 
 N = 120
 RANDOM = np.random.default_rng(0)
@@ -107,17 +107,8 @@ def test_no_final_test_row_had_a_say_though_suggestions_move_the_split(monkeypat
     x, note = np.sqrt(np.arange(N)).repeat(2), np.sin(np.arange(2 * N))
     sources = Sources(table_from_columns("t", {"x": x, "z": np.cos(x), "note": note, "class": Y.repeat(2)}))
     plan = suggest_plan(sources.table)
-    first, final = split_rows(sources, schema_of(sources.table)).test, arrange(sources, plan).split.test
+    first, final = split_rows(sources, schema_of(sources.table))[0].test, arrange(sources, plan).split.test
     assert set(first) != set(final) and not set(looked_at[-1]) & {*first, *final}
-
-
-def test_a_column_that_gives_the_target_away():
-    leaks = {"copy": np.char.upper(Y), "paid": (Y == "yes") * (X + 9), "hint": (Y == "yes") + X}
-    assert [notice.column for notice in notices(table_with(**leaks), "giveaway")] == ["copy", "paid"]
-
-
-def test_sorted_classes_do_not_make_a_coarse_column_a_giveaway():
-    assert not notices(table_with(**{"class": np.sort(Y), "flag": RANDOM.integers(0, 2, N)}), "giveaway")
 
 
 def test_a_target_that_is_a_measurement():
@@ -144,11 +135,6 @@ def test_a_forgotten_percent_sign():
     assert '"7"' in notices(table_with(rate=["7", *(f"{n % 50}%" for n in range(1, N))]), "stray")[0].text
 
 
-def test_a_test_file_that_repeats_the_training_file():
-    assert notices(table_with(), "shared", test=table_with())
-    assert not notices(table_with(), "shared", test=table_with(x=X + 0.0001))
-
-
 def test_records_and_numeric_arrays_need_no_polars():
     code = (
         "import sys, artmap_studio.cli.main, artmap_studio.data.schema.plan; assert 'numpy' not in sys.modules\n"
@@ -156,16 +142,6 @@ def test_records_and_numeric_arrays_need_no_polars():
         "assert 'polars' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
-
-
-@pytest.mark.parametrize("name", ["patient", "patient id"])
-def test_a_few_rows_for_each_patient_suggest_a_split_by_group(name):
-    table = table_with(**{name: [f"P{row // 3}" for row in range(N)]})
-    (notice,) = notices(table, "repeats")
-    plan = notice.fixed(suggest_plan(table, "class"))
-    assert plan.split.group == name and "40 values, with about 3 rows each" in notice.text
-    assert not [item for item in find_notices(Sources(table), schema_of(table, plan)) if item.kind == "repeats"]
-    assert not notices(table_with(ward=RANDOM.choice(list("abc"), N), id=[f"P{row}" for row in range(N)]), "repeats")
 
 
 @pytest.mark.parametrize(("name", "used"), [("dose", True), ("id", False)])

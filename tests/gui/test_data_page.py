@@ -1,4 +1,5 @@
 import csv
+import re
 import threading
 
 import pytest
@@ -89,7 +90,7 @@ def test_stray_cells_are_marked_and_reached_in_turn(page):
 
 
 def test_one_click_fixes(page, driver, studio):
-    for words, button in (("differ only in", "Merge them"), ("gives the target away", "Set it aside")):
+    for words, button in (("differ only in", "Merge them"), ("gives the answer away", "Set it aside")):
         press(notice(page, words), button)
         driver.wait_until_idle()
         assert notice(page, words) is None
@@ -172,7 +173,7 @@ def test_separate_files_give_their_parts(driver, flowers, script):
     page = driver.go("data")
     for part, expected in (("test", [144, 36, 180]), ("validation", [180, 180, 180]), ("test", [180, 180, 0])):
         script.answers.append(other := flowers.with_stem(part))
-        other.write_bytes(flowers.read_bytes())
+        other.write_text(re.sub(r"(?m)^\d", {"test": "1", "validation": "2"}[part] + r"\g<0>", flowers.read_text()))
         page.split.files[part].click()
         driver.wait_until_idle()
         assert counts(page) == expected
@@ -241,7 +242,7 @@ def test_findings_about_one_file_never_show_against_the_next(driver, studio, cli
     assert page.split.account.text().startswith("180 rows read")
     released.set()
     driver.wait_until_idle()
-    assert not page.notices.entries
+    assert not notice(page, "leak") and not notice(page, "sex")
 
 
 def test_among_many_columns_the_target_is_found_by_typing(driver, studio, qtbot):
@@ -312,7 +313,7 @@ def test_the_window_names_no_command_line_flags(page, driver, studio, script, fl
 def test_test_rows_decide_no_columns_type(driver, studio, tmp_path):
     def opened(name, worded):
         rows = (
-            f"{f'{row} g' if row in worded else row * 37 % 101 / 7},{row * 13 % 17},{'ab'[row % 2]}"
+            f"{f'{row} g' if row in worded else row * 37 % 101 / 7},{row * 13 % 101},{'ab'[row % 2]}"
             for row in range(100)
         )
         (tmp_path / name).write_text("\n".join(["size,age,class", *rows]), "utf-8")

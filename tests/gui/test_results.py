@@ -73,7 +73,10 @@ def test_the_headline_says_which_rows_each_figure_is_from(page, studio):
     run, headline = studio.current.run, page.headline
     assert headline.answer.text().startswith(f"It is right on {run.test.confusion.trace()} of 36 test rows")
     assert headline.guessing.text() == "Always answering kind = aster would be right on 33.3%."
-    assert f"{run.test.interval[0]:.1%} to" in headline.accuracy.note.text() and not headline.caveats.isVisible()
+    assert (
+        f"{run.test.interval[0]:.1%} to" in headline.accuracy.note.text()
+        and "no test set" not in headline.caveats.text()
+    )
     assert (
         headline.model_size.value.text() == str(run.classifier.network.size)
         and "Boxes" in headline.model_size.note.text()

@@ -1,6 +1,5 @@
 """Guessing what each column is for."""
 
-import re
 from collections import Counter
 
 import numpy as np
@@ -9,15 +8,13 @@ from artmap_studio.base.job import Job
 from artmap_studio.data.column import Column
 from artmap_studio.data.schema.codes import find_codes
 from artmap_studio.data.schema.columns import ColumnSchema, Schema
+from artmap_studio.data.schema.names import DATE_WORDS, ID_WORDS, NUMBER_WORDS, name_words
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import TARGET_WORDS, category_key, listed, quoted
 
-_ID_WORDS = {"id", "uuid", "guid", "index", "idx", "key", "serial", "rowid", "rownames", "unnamed"}
-_NUMBER_WORDS = {"no", "nr", "num", "number", "code", "#"}
 _TEXT_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks"}
 _LIKELY_WORDS = {"y", "result", "survived", "churn", "churned", "response", "decision", "fraud", "default", "quality"}
-_DATE_WORDS = {"date", "datum", "fecha", "datetime", "timestamp", "dob", "when", "created"}
 _DATE_RANGES = ((10_000, 80_000), (19_000_101, 21_001_231), (1e8, 5e12))  # a spreadsheet's days, 20240131, Unix time
 AN_ID = "looks like an ID"
 _COUNTS = "numbers the rows"
@@ -56,7 +53,7 @@ def suggest_target(table: Table, columns: tuple[ColumnSchema, ...]) -> str:
     """The column with few values that is named like a target, else stands last, else is text, else stands first."""
 
     def merit(place: int) -> tuple[object, ...]:
-        column, words = table.columns[place], set(_words(columns[place].name))
+        column, words = table.columns[place], set(name_words(columns[place].name))
         different = (
             len(np.unique(column.sample.numbers)) if column.kind == "number" else len(column.sample.labels.values)
         )
@@ -96,13 +93,9 @@ def _mixed_units(column: Column) -> list[str]:
     return [quoted(unit) for unit, _ in units] if covered > 0.8 * len(sample) else []
 
 
-def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-
-
 def _only_counts(column: ColumnSchema) -> bool:
     """Whether it was set aside for its even steps, with nothing in its name to call it an ID."""
-    return column.reason == _COUNTS and not set(_words(column.name)) & {*_ID_WORDS, *_NUMBER_WORDS, "row"}
+    return column.reason == _COUNTS and not set(name_words(column.name)) & {*ID_WORDS, *NUMBER_WORDS, "row"}
 
 
 def _is_tick(column: Column) -> bool:
@@ -119,7 +112,9 @@ def _against_numbers(column: Column, table: Table, rows: np.ndarray | None, firs
     sample = sample[~np.isnan(sample)]
     if not len(sample):
         return ""
-    if _DATE_WORDS & set(_words(column.name)) and any(a <= sample.min() and sample.max() <= b for a, b in _DATE_RANGES):
+    if DATE_WORDS & set(name_words(column.name)) and any(
+        a <= sample.min() and sample.max() <= b for a, b in _DATE_RANGES
+    ):
         return "holds dates or times"
     if len(sample) < 8 or (sample != np.round(sample)).any():
         return ""
@@ -127,14 +122,14 @@ def _against_numbers(column: Column, table: Table, rows: np.ndarray | None, firs
     numbers, gaps = numbers[filled], np.diff(filled if rows is None else rows[filled])
     different = len(np.unique(sample))
     distinct = different / len(sample)
-    words = _words(column.name) or [""]
+    words = name_words(column.name) or [""]
     # Steps of one, if need be with gaps or starting again: what a measurement does only when sorted and all there.
     counts_rows = distinct > 0.2 and different > 7 and np.mean(_steps_evenly(numbers, gaps)) >= 0.9
     if counts_rows or (distinct == 1 and len(numbers) >= 30 and np.ptp(numbers) < len(numbers) + hidden):
         return _COUNTS
     if words[-1] == "id" and (distinct > 0.5 or different > 20):
         return AN_ID
-    called_id = words in (["id"], *([word] for word in _ID_WORDS)) or words[-1] in _NUMBER_WORDS or words[0] == "id"
+    called_id = words in (["id"], *([word] for word in ID_WORDS)) or words[-1] in NUMBER_WORDS or words[0] == "id"
     if called_id and distinct > 0.9:
         return AN_ID
     if first and named and column.name in ("column 1", "row names") and distinct == 1:
@@ -160,7 +155,7 @@ def _against_text(column: Column) -> str:
     if column.nominal and different <= count / 2:
         return ""
     wordy = bool(different) and np.mean([len(key.split()) for key in keys if key]) >= 3
-    if different > 2 and wordy and _TEXT_WORDS & set(_words(column.name)):
+    if different > 2 and wordy and _TEXT_WORDS & set(name_words(column.name)):
         return "holds free text"
     # The share of cells whose value occurs once is about the share of new rows that would bring an unseen one.
     once = int((sample.counts[filled] == 1).sum())
@@ -170,4 +165,4 @@ def _against_text(column: Column) -> str:
         if wordy:
             return "holds free text"
         return AN_ID if different > 0.9 * count else "has too many different values"
-    return AN_ID if different > 20 and _words(column.name)[-1:] == ["id"] else ""
+    return AN_ID if different > 20 and name_words(column.name)[-1:] == ["id"] else ""

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from artmap_studio.data.splitting.split import TEST, TRAIN, VALIDATION
-
-UNUSED = -1
+from artmap_studio.data.splitting.split import LEFT_OUT, TEST, TRAIN, VALIDATION
 
 
 def deal_folds(y: np.ndarray, units: np.ndarray, count: int, seed: int, ordered: bool = False) -> np.ndarray:
@@ -46,4 +44,4 @@ def _forward(units: int, fold: int, count: int, share: float) -> np.ndarray:
     start, end = (untested + (units - untested) * edge // count for edge in (fold, fold + 1))
     validated = max(1, round(share * start))
     sizes = [start - validated, validated, end - start, units - end]
-    return np.repeat(np.array([TRAIN, VALIDATION, TEST, UNUSED], np.int8), sizes)
+    return np.repeat(np.array([TRAIN, VALIDATION, TEST, LEFT_OUT], np.int8), sizes)

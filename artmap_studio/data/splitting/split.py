@@ -13,7 +13,7 @@ from artmap_studio.data.table import Table
 from artmap_studio.data.words import counted, label_key, natural_order, quoted
 
 PARTS = ("train", "validation", "test")
-TRAIN, VALIDATION, TEST = range(3)
+TRAIN, VALIDATION, TEST, LEFT_OUT = range(4)
 Unit = Literal["rows", "copies", "subjects", "blocks"]  # what a new case would be
 
 
@@ -35,7 +35,7 @@ class Sources:
         return {"validation": self.validation, "test": self.test}.get(part) or self.table
 
 
-@stored("Account", "read left_out train validation test copies copies_together")
+@stored("Account", "read left_out train validation test copies copies_together near_copies reason")
 @dataclass(frozen=True)
 class Account:
     """Where the rows of all files went: read = left out + train + validation + test."""
@@ -47,18 +47,28 @@ class Account:
     test: int
     copies: int = 0  # rows that repeat an earlier one, in the columns that are used
     copies_together: bool = False  # each is in the same part as its original
+    near_copies: bool = False  # some of them are not exact
+    reason: str = ""  # a sentence on why the rows were not split at random, if the user did not choose that
+
+    @property
+    def inferred(self) -> bool:
+        """Whether a split at random would undo something that was found in the rows."""
+        return bool(self.reason or self.near_copies)
 
     def __str__(self) -> str:
         parts = [f"{count:,} left out ({why})" for why, count in self.left_out]
         parts += [f"{self.train:,} training", f"{self.validation:,} validation", f"{self.test:,} test"]
         text = f"{counted(self.read, 'row')} read: {', '.join(parts)}."
+        if self.reason:
+            text += f" {self.reason}"
         if self.copies:
+            what = "is a copy" if self.copies == 1 else "are copies" + " or near copies" * self.near_copies
             where = ", kept in the same part as the original" if self.copies_together else ""
-            text += f" {self.copies:,} {'is a copy' if self.copies == 1 else 'are copies'} of another row{where}."
+            text += f" {self.copies:,} {what} of another row{where}."
         return text
 
 
-@stored("Split", "train validation test units account method unit column ordered")
+@stored("Split", "train validation test units account method unit column ordered time_column")
 @dataclass(frozen=True, eq=False)
 class Split:
     """Each part's rows, rising, as indices into `Sources.of(part)`."""
@@ -72,6 +82,7 @@ class Split:
     unit: Unit = "rows"
     column: str | None = None  # that names the subjects
     ordered: bool = False  # the units are numbered in time order
+    time_column: str | None = None  # that gives that order, if it is not simply the file's
 
     def rows(self, part: str) -> np.ndarray:
         return (self.train, self.validation, self.test)[PARTS.index(part)]
@@ -81,10 +92,10 @@ class Split:
         """To follow "The rows were split"."""
         if self.method == "files":
             return "as the separate files have them"
-        if self.unit == "subjects":
-            return f"by {quoted(self.column or '')}"
         if self.ordered:
-            return "in file order"
+            return f"in the order of {quoted(self.time_column)}" if self.time_column else "in file order"
+        if self.column:
+            return f"by {quoted(self.column)}"
         return "at random within each class" + ", with copies of a row kept together" * (self.unit == "copies")
 
 

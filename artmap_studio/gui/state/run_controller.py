@@ -54,6 +54,7 @@ class Live:
     def run(self, job: Job) -> Run:
         self._wait(job)
         job.report("Preparing the rows")
+        from artmap_studio.model.giveaways import with_accuracy_without
         from artmap_studio.model.training import Training
 
         training = Training(self.arrangement or self.sources, self.plan, self.settings, job)
@@ -62,7 +63,7 @@ class Live:
         for record in training.generations():
             self.history.append(record)
             self._wait(job)
-        return training.finish()
+        return with_accuracy_without(training.finish(), self.sources, job)
 
     def _wait(self, job: Job) -> None:
         while (self.paused or self.held_by_compiling) and not job.cancelled:

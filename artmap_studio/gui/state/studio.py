@@ -20,6 +20,8 @@ from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui.runtime.tasks import Task
 from artmap_studio.gui.state.arranger import Arranger
 from artmap_studio.gui.state.cross_validator import CrossValidator
+from artmap_studio.gui.state.giveaways import answered_plan
+from artmap_studio.gui.state.history import History, what_differs
 from artmap_studio.gui.state.run_controller import Live, RunController
 from artmap_studio.gui.state.session import KeptRun, Model, Session
 from artmap_studio.gui.text import categories
@@ -50,7 +52,8 @@ class Studio(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.session = Session()
+        self.session, self.history = Session(), History()
+        self._start_wanted = False  # once the rows have been split
         self.dataset: Dataset | None = None  # the current run's rows; None while they load
         self.run_controller = RunController(self)
         self.run_controller.finished.connect(self._keep)
@@ -64,6 +67,7 @@ class Studio(QObject):
         self.current_changed.connect(self._inform_cross_validator)
         self.arranger = Arranger(self)
         self.arranger.changed.connect(self.arranged)
+        self.arranger.changed.connect(self._start_if_wanted)
         self.arranger.said.connect(self.said)
 
     @property
@@ -110,8 +114,22 @@ class Studio(QObject):
     # Data
 
     def set_plan(self, plan: Plan) -> None:
-        if self.sources and plan != self.plan:
+        if self.plan and plan != self.plan:
+            self.history.record(self.plan)
             self.become(replace(self.session, plan=plan, dirty=True))
+
+    def undo(self) -> None:
+        if self.plan and self.history.before:
+            self._return_to(self.history.undo(self.plan), "Undid")
+
+    def redo(self) -> None:
+        if self.plan and self.history.after:
+            self._return_to(self.history.redo(self.plan), "Redid")
+
+    def _return_to(self, plan: Plan, done: str) -> None:
+        assert self.plan
+        self.said.emit(f"{done} the change of {what_differs(self.plan, plan)}")
+        self.become(replace(self.session, plan=plan, dirty=True))
 
     def set_settings(self, settings: Settings) -> None:
         if settings != self.settings:
@@ -123,8 +141,24 @@ class Studio(QObject):
         """Train on the open data, and show it happening."""
         if isinstance(field := QApplication.focusWidget(), QLineEdit):
             field.clearFocus()  # so that a setting which is still being typed counts
-        if self.can_start and self.sources and self.plan:
-            self.run_controller.start(self.sources, self.plan, self.settings, self.arrangement)
+        self._start_wanted = self.can_start
+        if self._start_wanted and self.arranger.task.busy:
+            self.said.emit("Starting as soon as the rows are split")
+        self._start_if_wanted()
+
+    def _start_if_wanted(self) -> None:
+        """What there is to ask is known only once the rows have been split."""
+        if not self._start_wanted or self.arranger.task.busy:
+            return
+        self._start_wanted, arranged = False, self.arrangement
+        plan = answered_plan(arranged) if arranged else self.plan
+        if plan is None or arranged is not self.arrangement:  # cancelled, or the data changed under the question
+            return
+        self.set_plan(plan)
+        if arranged and any(plan.choice(column.name).used is False for column in arranged.schema.inputs):
+            self._start_wanted = True  # without that column, the rows are split anew
+        elif self.can_start and self.sources:
+            self.run_controller.start(self.sources, plan, self.settings, arranged and replace(arranged, plan=plan))
             self.started.emit()
 
     def start_beside(self, kept: KeptRun, settings: Settings) -> None:
@@ -183,6 +217,8 @@ class Studio(QObject):
         if kept := self.session.find(number):
             self.loading.cancel()
             run = kept.run
+            if self.plan and self.plan != run.plan:
+                self.history.record(self.plan)
             self.become(replace(self.session, sources=kept.sources, plan=run.plan, settings=run.settings, dirty=True))
             self.said.emit(f"Restored the data, column choices and settings of {quoted(kept.name)}")
             self.restored.emit()
@@ -197,6 +233,7 @@ class Studio(QObject):
         self.loading.cancel()
         self.picking.cancel()
         self.run_controller.abandon()
+        self._start_wanted, self.history = False, History()
         self.arranger.follow(session, known)
         self.become(session)
         self.began.emit()
@@ -206,6 +243,8 @@ class Studio(QObject):
         was, now, new_model = before.current, session.current, self.model
         if before.chosen != session.chosen:
             self._load_dataset(now, dataset)
+        if before.sources and session.sources and before.sources.table.names != session.sources.table.names:
+            self.history = History()
         self.arranger.follow(session)
         for signal, happened in (
             (self.sources_changed, before.sources is not session.sources),

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QStackedLayout, QStackedWidget, QVBoxLayout, QWidget
 
-from artmap_studio.data.notices import Notice
+from artmap_studio.data.notices import Notice, caveat_notices
 from artmap_studio.data.options import FORMAT_NAMES
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.words import counted
@@ -162,7 +162,7 @@ class DataPage(QWidget):
         self.reading.setVisible(opening.can_reread)
         for bar in (self.reading,) if opening.unread else (self.reading, self.unread.bar):
             bar.show_table(table)
-        self.notices.show_notices(self._overview.notices, schema)
+        self._show_notices()
         self._show_parts()
         self.split.show_plan()
         self.split.show_account(studio.arrangement.split.account if studio.arrangement else studio.arranger.problem)
@@ -190,9 +190,15 @@ class DataPage(QWidget):
         if not (sources and schema and overview.is_about(sources, schema)):
             return
         if name == "notices":
-            self.notices.show_notices(overview.notices, schema)
+            self._show_notices()
         else:
             self._show_facts()
+
+    def _show_notices(self) -> None:
+        arranged, schema, found = self._studio.arrangement, self._studio.schema, self._overview.notices
+        assert schema
+        caveats = caveat_notices(arranged.caveats if arranged else ())
+        self.notices.show_notices([*caveats, *(found or ())] if caveats or found is not None else None, schema)
 
     def _show_facts(self) -> None:
         balance, plan, schema = self._overview.balance, self._studio.plan, self._studio.schema

@@ -12,7 +12,7 @@ from artmap_studio.gui.pages.data.split_bar import SplitBar
 from artmap_studio.gui.state.opening import PARTS, Opening, Part
 from artmap_studio.gui.state.studio import Studio
 from artmap_studio.gui.text import button_text, one_line, tip, without_flags
-from artmap_studio.gui.widgets.basics import Card, Label
+from artmap_studio.gui.widgets.basics import Card, Label, small_button
 from artmap_studio.gui.widgets.choice import Choice
 
 _DECLARED = {declared.name: declared for declared in SplitSettings.declarations()}
@@ -42,7 +42,14 @@ class SplitCard(Card):
             button.clicked.connect(partial(self._toggle_file, part))
         self.body.addLayout(top)
         self.body.addWidget(self.bar)
-        self.body.addWidget(self.account)
+        self.at_random = small_button("Split at random")
+        self.at_random.setToolTip(tip("Treat every row as a case of its own. If they are not, the score will flatter."))
+        self.at_random.hide()
+        bottom = QHBoxLayout()
+        bottom.addWidget(self.account, 1)
+        bottom.addWidget(self.at_random)
+        self.body.addLayout(bottom)
+        self.at_random.clicked.connect(self._split_at_random)
         self.method.chosen.connect(self._choose_method)
         self.group.chosen.connect(self._choose_group)
         self.bar.shares_chosen.connect(self._choose_shares)
@@ -69,6 +76,8 @@ class SplitCard(Card):
         counted, plan = isinstance(account, Account), self._studio.plan
         waiting = not counted and self.group.isVisibleTo(self) and plan and plan.split.group is None
         self.account.setEnabled(True)
+        automatic = bool(plan and plan.split.split == "auto")
+        self.at_random.setVisible(isinstance(account, Account) and account.inferred and automatic)
         self.account.setText(
             "Choose the column that says which rows belong together." if waiting else without_flags(account)
         )
@@ -86,7 +95,13 @@ class SplitCard(Card):
             self._studio.set_plan(plan.with_split(**changes))
 
     def _choose_method(self, method: str) -> None:
-        self._change(split=method)
+        """ "By group" starts from the column that was found, if there is one."""
+        plan, schema = self._studio.plan, self._studio.schema
+        found = schema.group if schema and plan and method == "group" and not plan.split.group else None
+        self._change(split=method, **({"group": found} if found else {}))
+
+    def _split_at_random(self) -> None:
+        self._change(split="stratified")
 
     def _choose_group(self, name: str) -> None:
         self._change(group=name)

@@ -113,7 +113,7 @@ class Headline(Card):
 
 def caveats_of(run: Run) -> list[str]:
     """Sentences that must be read with the figures, the weightiest first."""
-    caveats = []
+    caveats = [caveat.text for caveat in run.caveats]
     if not run.test and not leading_folds(run):
         caveats.append("There is no test set, so these figures may flatter: the validation rows guided the search.")
     if run.stopped:

@@ -1,0 +1,67 @@
+"""Which rows belong together, from the user's choice of split and what the rows show."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from artmap_studio.base.errors import UserError
+from artmap_studio.data.schema.columns import Schema
+from artmap_studio.data.units.cases import Cases, linked
+from artmap_studio.data.units.copies import Copies, exact_copies, plain_copies
+from artmap_studio.data.units.near_copies import with_near_copies
+from artmap_studio.data.units.series import Series, find_series
+from artmap_studio.data.units.subjects import find_subjects, subject_numbers
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    numbers: np.ndarray  # rows that share one go to one part; in a series they rise with time
+    copies: Copies
+    together: bool  # copies share a number
+    subjects: str | None = None  # the column that names them
+    series: Series | None = None
+
+
+def find_units(cases: Cases, schema: Schema) -> Units:
+    """Subjects and series are looked for only if the split is left to be automatic."""
+    method, subjects, series = schema.split.split, _named_group(schema), None
+    if method == "stratified":
+        return plain_units(cases, schema)
+    if method == "order":
+        series = Series(np.arange(len(cases)), None)
+    elif method == "auto":
+        subjects = find_subjects(cases, schema)
+        series = find_series(cases.without(subjects), schema, subject_numbers(cases, subjects) if subjects else None)
+    cases = cases.without(subjects)
+    copies = exact_copies(cases)
+    if not (series or subjects):  # whose rows are near each other, and stay together anyway
+        copies = with_near_copies(cases, copies)
+    return _joined(cases, copies, subjects, series)
+
+
+def plain_units(cases: Cases, schema: Schema) -> Units:
+    """Only what is certain: exact copies, and what the user asked for. Version 1 went by this alone."""
+    series = Series(np.arange(len(cases)), None) if schema.split.split == "order" else None
+    return _joined(cases, plain_copies(cases), _named_group(schema), series)
+
+
+def _named_group(schema: Schema) -> str | None:
+    if schema.split.split == "group" and schema.group in (None, schema.target):
+        raise UserError("A split by group needs a group column (--group) other than the target.")
+    return schema.group
+
+
+def _joined(cases: Cases, copies: Copies, subjects: str | None, series: Series | None) -> Units:
+    together = bool(copies.count) and not copies.natural
+    units = Units(copies.first if together else np.arange(len(cases)), copies, together, subjects, series)
+    if subjects:
+        groups = subject_numbers(cases, subjects)
+        joined = linked(np.arange(groups.max() + 1), groups, groups[units.numbers])[groups]
+        # Subjects that share a copy of a row are joined, unless that would chain much of the table into one.
+        fits = np.bincount(joined).max() <= max(np.bincount(groups).max(), len(cases) / 4)
+        units = replace(units, numbers=joined if fits else groups, together=together and bool(fits))
+    if series:
+        earliest = np.full(units.numbers.max() + 1, len(cases))
+        np.minimum.at(earliest, units.numbers, series.moments)
+        units = replace(units, numbers=earliest[units.numbers])
+    return units

@@ -1,0 +1,164 @@
+"""Finding rows that are nearly copies: every number a hair away, or every cell the same but one.
+
+Among different cases, the number of close pairs grows steadily with the distance allowed. Near copies show as a heap
+of pairs with a gap beyond it. Both kinds are looked for in a sample, and in all rows only if the sample has them.
+"""
+
+import numpy as np
+
+from artmap_studio.base.pacing import give_way
+from artmap_studio.data.units.cases import MOST_COLUMNS, Cases, linked
+from artmap_studio.data.units.copies import NATURAL, Copies, column_terms, largest_set
+from artmap_studio.data.units.resemblance import Pairs, class_resemblance, successive
+
+_LEAF = 128  # rows that are compared each with each
+_LEAVES = 64  # at a time
+_TREES = 8
+_GAP = 1.6  # up to this many times the heap's distance,
+_IN_GAP = 0.15  # the pairs may grow by this share; along a single column they would grow by 0.6
+_FEWEST_PAIRS = 25
+_LEAST_SHARE = 0.05  # of rows; fewer near copies could not move a score by much
+
+
+def with_near_copies(cases: Cases, exact: Copies) -> Copies:
+    """`exact`, with near copies joined to it."""
+    distinct = np.flatnonzero(exact.first == np.arange(len(cases)))
+    sample = cases.sample[exact.first[cases.sample] == cases.sample]
+    if len(sample) < 2 * _FEWEST_PAIRS or len(cases.inputs) < 2:
+        return exact
+    # A sample has fewer pairs for each of its rows than the table has.
+    needed = max(_FEWEST_PAIRS, _LEAST_SHARE / 2 * len(sample) ** 2 / len(distinct))
+    roots = start = np.arange(len(cases))
+    space = _Space(cases, sample)
+    if radius := _heap_radius(space.points(sample), cases.y[sample], needed):
+        roots = _join_within(space.points(distinct), radius, distinct, roots)
+    if len(cases.inputs) <= MOST_COLUMNS and _differ_in_one_cell(cases, sample, 4 * needed):
+        one, other = _one_cell_apart(column_terms(cases, distinct))
+        roots = linked(roots, distinct[one], distinct[other])
+    sizes = np.bincount(roots[distinct], minlength=len(cases))
+    crowded = sizes[roots] > largest_set(cases)
+    if roots is start or crowded[distinct].mean() > 0.2:
+        return exact
+    roots = np.where(crowded, start, roots)
+    return Copies(roots if exact.natural else roots[exact.first], near=True)
+
+
+class _Space:
+    """Rows as points. A number counts in standard deviations, and each value of a text column is a random point."""
+
+    def __init__(self, cases: Cases, sample: np.ndarray) -> None:
+        self._cases, self._scales = cases, {}
+        for column in cases.compared:
+            if column.kind == "number":
+                numbers = cases.numbers(column.name, sample)
+                numbers = numbers[np.abs(numbers) < 1e100]
+                if len(numbers) and (spread := numbers.std()):
+                    self._scales[column.name] = numbers.mean(), spread
+
+    def points(self, places: np.ndarray) -> np.ndarray:
+        axes = []
+        for column in self._cases.compared:
+            if column.kind == "category":
+                quarters = self._cases.keys(column, places).view(np.uint16).reshape(-1, 4)
+                axes += list((quarters.T / 2**16 * 3**0.5).astype(np.float32))
+            elif column.name in self._scales:
+                middle, spread = self._scales[column.name]
+                with np.errstate(over="ignore"):
+                    scaled = (self._cases.numbers(column.name, places) - middle) / spread
+                axes.append(np.nan_to_num(scaled.clip(-30, 30)).astype(np.float32))
+        return np.stack(axes, axis=1) if axes else np.zeros((len(places), 1), np.float32)
+
+
+def _close_pairs(points: np.ndarray, radius: float | None, random: np.random.Generator) -> tuple[Pairs, np.ndarray]:
+    """Pairs that one random projection tree puts in a leaf, and their distances.
+
+    They are those within `radius` or, without one, the closest few for each row.
+    """
+    depth = max(0, int(np.ceil(np.log2(len(points) / _LEAF))))
+    order = random.permutation(len(points))
+    order = np.concatenate([order, order[: -len(points) % 2**depth]])[None, :]  # a few rows twice, to halve evenly
+    for _ in range(depth):
+        give_way()
+        along = (points @ random.standard_normal(points.shape[1], np.float32))[order]
+        order = np.take_along_axis(order, np.argpartition(along, order.shape[1] // 2, axis=1), axis=1)
+        order = order.reshape(2 * len(order), -1)
+    above, found = np.triu_indices(order.shape[1], 1), []
+    flat = above[0] * order.shape[1] + above[1]
+    for leaves in np.array_split(order, -(-len(order) // _LEAVES)):
+        give_way()
+        inside = points[leaves]
+        inside -= inside.mean(axis=1, keepdims=True)
+        lengths = np.square(inside).sum(axis=2)
+        squares = lengths[:, :, None] + lengths[:, None, :] - 2 * inside @ inside.transpose(0, 2, 1)
+        squares = squares.reshape(len(leaves), -1)[:, flat]
+        reach = radius**2 if radius else np.quantile(squares[:, ::7], min(1.0, 40 / order.shape[1]))
+        leaf, pair = np.nonzero(squares <= reach + 1e-5 * lengths.max(axis=1, keepdims=True))
+        found.append((leaves[leaf, above[0][pair]], leaves[leaf, above[1][pair]], squares[leaf, pair]))
+    one, other, squares = map(np.concatenate, zip(*found, strict=True))
+    distances = np.sqrt(squares.clip(0))
+    small = distances < 0.1  # where the sums above are too rough
+    distances[small] = np.linalg.norm(points[one[small]] - points[other[small]], axis=1)
+    kept = (one != other) & (distances <= (radius or np.inf))
+    return (one[kept], other[kept]), distances[kept]
+
+
+def _heap_radius(points: np.ndarray, y: np.ndarray, needed: float) -> float:
+    """The distance within which rows are near copies, or 0 if there are too few."""
+    random = np.random.default_rng(0)
+    (one, other), distances = _close_pairs(points, None, random)
+    ordered = np.sort(distances[distances > 0])
+    if len(ordered) < needed:
+        return 0.0
+    radii = np.geomspace(ordered[int(needed) - 1], ordered[-1], 60)
+    inside, beyond = (np.searchsorted(ordered, each, "right") for each in (radii, _GAP * radii))
+    growth = np.where(_GAP * radii < ordered[-1], beyond / inside.clip(1) - 1, np.inf)
+    by_chance = None
+    for radius in radii[growth <= _IN_GAP][::-1] * _GAP**0.5:
+        close = distances <= radius
+        if class_resemblance(y, (one[close], other[close])) < 0.5:
+            continue
+        if by_chance is None:
+            by_chance = _close_pairs(_shuffled(points, y, random), radius, random)[1]
+        if np.count_nonzero((by_chance > 0) & (by_chance <= radius)) < NATURAL * np.count_nonzero(close):
+            return float(radius)
+    return 0.0
+
+
+def _shuffled(points: np.ndarray, y: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    order = np.argsort(y, kind="stable")
+    return np.stack([axis[order[np.argsort(y[order] + random.random(len(y)))]] for axis in points.T], axis=1)
+
+
+def _join_within(points: np.ndarray, radius: float, places: np.ndarray, roots: np.ndarray) -> np.ndarray:
+    """One tree parts some close pairs, so more are grown until they bring hardly any new ones."""
+    random, joined = np.random.default_rng(1), 0
+    for _ in range(_TREES):
+        (one, other), _ = _close_pairs(points, radius, random)
+        roots, before = linked(roots, places[one], places[other]), joined
+        joined = int(np.count_nonzero(roots != np.arange(len(roots))))
+        if joined - before <= 0.001 * joined:
+            break
+    return roots
+
+
+def _one_cell_apart(terms: list[np.ndarray]) -> Pairs:
+    whole, found = np.sum(terms, axis=0, dtype=np.uint64), []
+    for term in terms:
+        give_way()
+        rest = whole - term
+        if (np.diff(np.sort(rest)) == 0).any():
+            found.append(successive(np.argsort(rest), rest))
+    one, other = map(np.concatenate, zip(*found, strict=True)) if found else (np.empty(0, int), np.empty(0, int))
+    return one, other
+
+
+def _differ_in_one_cell(cases: Cases, sample: np.ndarray, needed: float) -> bool:
+    """Whether many rows of one class do, and far fewer differ in two, as they would where the columns are coarse."""
+    terms, y = column_terms(cases, sample), cases.y[sample]
+    pairs = _one_cell_apart(terms)
+    if len(terms) < 4 or len(pairs[0]) < min(needed, len(sample) / 5) or class_resemblance(y, pairs) < 0.8:
+        return False
+    sets = linked(np.arange(len(sample)), *pairs)
+    lone = np.flatnonzero(sets == np.arange(len(sample)))
+    two_apart = sum(len(_one_cell_apart([t[lone] for t in terms if t is not gone])[0]) for gone in terms[:12])
+    return two_apart < NATURAL * len(pairs[0]) and np.bincount(sets).max() <= largest_set(cases)

@@ -1,0 +1,203 @@
+"""Finding the column that names repeated subjects, such as patients, machines or batches.
+
+Rows of one subject are alike in most inputs, so a model can recognise the subject, and they share a class more often
+than other rows do, so recognising it pays. An ordinary category moves a column or two, and the class a little. The
+two differ only in degree, so a column's name sets how much evidence is asked for, and never decides alone.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from artmap_studio.data.schema.columns import ColumnSchema, Schema
+from artmap_studio.data.schema.names import ID_WORDS, NUMBER_WORDS, ORDINARY_WORDS, SUBJECT_WORDS, name_words
+from artmap_studio.data.units.cases import Cases
+from artmap_studio.data.units.resemblance import (
+    Pairs,
+    Resemblance,
+    Sketch,
+    agreeing,
+    by_keys,
+    class_resemblance,
+    successive,
+    thinned,
+)
+from artmap_studio.data.words import category_key
+
+Naming = Literal["subject", "ordinary", "unknown"]
+_MOST_TRIED = 60  # columns of a wide table, from its two ends, besides those that are named as subjects
+_FEWEST = 5
+
+
+@dataclass(frozen=True, eq=False)
+class _Evidence:
+    column: ColumnSchema
+    naming: Naming
+    codes: np.ndarray  # of the sampled rows; -1 for an empty cell
+    count: int  # of different values
+    coded: bool  # its values are text, or numbers as they are handed out rather than measured
+    inputs: Resemblance  # among rows that share a value and a class
+    classes: float  # among rows that share a value
+
+    @property
+    def overwhelming(self) -> bool:
+        """The inputs, though they vary, all but spell out the value, and it all but fixes the class."""
+        return self.inputs.mean >= 0.6 and self.inputs.columns(0.5, 0.9999) >= 2 and self.classes >= 0.9
+
+    @property
+    def convincing(self) -> bool:
+        inputs, classes = self.inputs, self.classes
+        if self.naming == "subject":
+            return inputs.mean >= 0.03 or classes >= 0.03
+        if self.naming == "ordinary" or not self.coded:
+            return self.overwhelming and self.count >= 20
+        if self.count < 15:
+            return self.overwhelming and self.count >= 6
+        # A column that is the same on all of a value's rows is a mere attribute, like the price of a product.
+        widely = inputs.columns(0.08, 0.9999) >= max(2, len(inputs.by_column) / 2)
+        recognised = widely or inputs.columns(0.4, 0.9999) >= 3 or (inputs.columns(0.4) >= 2 and classes >= 0.7)
+        unmistakable = inputs.mean >= 0.5 and inputs.columns(0.5, 0.9999) >= 3
+        return (recognised and classes >= 0.1) or unmistakable or (classes >= 0.95 and self.count >= 20)
+
+    @property
+    def merit(self) -> tuple[object, ...]:
+        strength = round(self.inputs.mean + self.classes, 1)
+        return self.naming == "subject", strength, self.coded, not self.column.used, self.column.kind == "category"
+
+
+def find_subjects(cases: Cases, schema: Schema) -> str | None:
+    """Of nested columns, such as visits within patients, the coarsest that still has evidence of its own."""
+    places, found, sketch = cases.sample, None, None
+    tried = [(column, codes) for column in _candidates(schema) if len(codes := _codes(cases, column))]
+    among = np.random.default_rng(0).permutation(len(places))
+    while tried:
+        sketch = sketch or Sketch(cases, places, cases.compared)
+        weighed = [_weigh(cases, sketch, column, codes, among) for column, codes in tried]
+        convincing = [each for each in weighed if each and each.convincing and _mostly_repeated(cases, each)]
+        if not convincing:
+            break
+        found = max(convincing, key=lambda each: each.merit)
+        among = among[np.sort(np.unique(found.codes[among], return_index=True)[1])]  # one row of each
+        tried = [(each.column, each.codes) for each in convincing if each is not found and _contains(each, found)]
+    return found.column.name if found else None
+
+
+def subject_numbers(cases: Cases, name: str) -> np.ndarray:
+    """A number for each row's subject, the same in every table. A row without one stands alone."""
+    # "p01" and "P01" are surely one patient, and joining two that are not leaks nothing.
+    known: dict[str, int] = {"": 0}
+    pieces = []
+    for table, rows in cases.files:
+        if (column := table.find(name)) is None:
+            pieces.append(np.zeros(len(rows), int))
+            continue
+        labels = column.labels
+        numbers = [known.setdefault(value.lower(), len(known)) for value in labels.values]
+        pieces.append(np.array(numbers)[labels.codes[rows]])
+    subjects = np.concatenate(pieces)
+    return np.where(subjects == 0, len(known) + np.arange(len(cases)), subjects)
+
+
+def _naming(name: str) -> Naming:
+    words = set(name_words(name))
+    rest = words - ID_WORDS - NUMBER_WORDS - {"name", "ref"}
+    if rest & ORDINARY_WORDS:
+        return "ordinary"
+    return "subject" if (rest and rest <= SUBJECT_WORDS) or words & {"id", "uuid", "guid", "serial"} else "unknown"
+
+
+def _candidates(schema: Schema) -> list[ColumnSchema]:
+    needed = {schema.target, *(column.name for column in schema.inputs if len(schema.inputs) == 1)}
+    columns = [column for column in schema.columns if column.name not in needed]
+    middle = range(_MOST_TRIED // 2, len(columns) - _MOST_TRIED // 2)
+    return [each for place, each in enumerate(columns) if place not in middle or _naming(each.name) == "subject"]
+
+
+def _codes(cases: Cases, choice: ColumnSchema) -> np.ndarray:
+    """For the sampled rows, rising with a number's size. None at all if the column cannot name subjects."""
+    column, rows, nothing = cases.table.column(choice.name), cases.files[0][1][cases.sample], np.empty(0, int)
+    if column.kind == "number":
+        values = column.numbers[rows]
+        empty = np.isnan(values)
+        if (values != np.rint(values))[~empty].any() and _naming(choice.name) != "subject":
+            return nothing
+    elif column.kind == "text":
+        labels = column.take(rows).labels
+        values, empty = labels.codes, np.array([not category_key(value) for value in labels.values])[labels.codes]
+    else:
+        return nothing
+    _, codes, sizes = np.unique(values[~empty], return_inverse=True, return_counts=True)
+    if empty.mean() > 0.3 or not _FEWEST <= len(sizes) < len(codes) or sizes.max() > 0.4 * len(rows):
+        return nothing
+    whole = np.full(len(rows), -1)
+    whole[~empty] = codes
+    return whole
+
+
+def _weigh(
+    cases: Cases, sketch: Sketch, column: ColumnSchema, codes: np.ndarray, among: np.ndarray
+) -> _Evidence | None:
+    """`among` are the sampled rows to go by, in random order."""
+    y, naming = cases.y[cases.sample], _naming(column.name)
+    among = _few_of_each(among[codes[among] >= 0], codes)
+    order = by_keys(among, y, codes)
+    values_of_class = np.bincount(y[order[_starts(order, y, codes)]])
+    if np.mean(values_of_class[y[among]] < 3) > 0.1:
+        return None  # with most classes in one or two values, it is the class by another name
+    numeric = cases.table.column(column.name).kind == "number"
+    coded = not numeric or _handed_out(np.unique(cases.numbers(column.name, cases.sample[among])))
+    # Rows with the same age are alike, but so are those a year apart. A number must show more than that.
+    sized = numeric and naming != "subject"
+    others = _next_in_size(order, codes, y) if sized else successive(by_keys(among, y), y)
+    inputs = sketch.resemblance(thinned(successive(order, y, codes)), thinned(others), column.name)
+    classes = class_resemblance(y, successive(by_keys(among, codes), codes))
+    if sized and classes:
+        smooth = class_resemblance(y, _next_in_size(by_keys(among, codes), codes), sure=0)
+        # Subjects may well be numbered class by class, and those of one class may by chance be numbered in a row.
+        if classes < 0.9 or (smooth > 0.5 and not inputs.certain):
+            classes -= smooth
+    return _Evidence(column, naming, codes, len(np.unique(codes[among])), coded, inputs, classes)
+
+
+def _few_of_each(rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """So that one common value, such as 0, does not speak for the whole column."""
+    order = np.argsort(codes[rows], kind="stable")
+    ordered = codes[rows][order]
+    most = max(10, 2 * np.median(np.unique(ordered, return_counts=True)[1])) if len(rows) else 0
+    return rows[np.sort(order[np.arange(len(rows)) - np.searchsorted(ordered, ordered) < most])]
+
+
+def _starts(order: np.ndarray, *keys: np.ndarray) -> np.ndarray:
+    """Where each run of rows that agree in all the keys begins."""
+    return np.flatnonzero(np.any([np.diff(key[order], prepend=-2) for key in keys], axis=0))
+
+
+def _next_in_size(order: np.ndarray, codes: np.ndarray, *same: np.ndarray) -> Pairs:
+    """Each row with one that has the next value, and agrees with it in each of `same`."""
+    starts = _starts(order, codes, *same)
+    sizes = np.diff(starts, append=len(order))
+    following = np.repeat(np.arange(1, len(starts)), sizes[:-1])
+    places = np.arange(len(following))
+    return agreeing((order[places], order[starts[following] + places % sizes[following]]), *same)
+
+
+def _handed_out(values: np.ndarray) -> bool:
+    """Numbers in a row, drawn evenly from a range, or of one length. Counts and amounts thin out towards one end."""
+    even = np.abs((values - values[0]) / (np.ptp(values) or 1) - np.linspace(0, 1, len(values))).max()
+    one_length = values[0] >= 100 and int(np.log10(values[0])) == int(np.log10(values[-1]))
+    return bool(values[0] >= 0 and (one_length or even < 0.1 + 1.2 / len(values) ** 0.5))
+
+
+def _mostly_repeated(cases: Cases, evidence: _Evidence) -> bool:
+    """Where most subjects have one row, it takes a clearer case."""
+    codes = evidence.codes[evidence.codes >= 0]
+    partners = np.mean(np.bincount(codes)[codes] > 1) * len(cases) / len(cases.sample)
+    return bool(partners >= (0.05 if evidence.naming == "subject" or evidence.overwhelming else 0.5))
+
+
+def _contains(outer: _Evidence, inner: _Evidence) -> bool:
+    """Whether each value of `inner` goes with one value of `outer`, which has fewer."""
+    filled = inner.codes >= 0
+    pairs = np.unique(inner.codes[filled] * (outer.codes.max() + 2) + outer.codes[filled] + 1)
+    return outer.count < inner.count and len(pairs) <= 1.05 * inner.count
