@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from artmap_studio.cli.flags import add_settings
+from artmap_studio.data.notation import parse_codes
 from artmap_studio.data.options import SplitSettings
 from artmap_studio.data.schema.plan import Plan
 
@@ -20,6 +21,7 @@ _COLUMN_FLAGS: dict[str, tuple[dict[str, Any], str]] = {  # applied in this orde
     "use": ({"used": True}, "Use a column that would be set aside."),
     "ignore": ({"used": False}, "Set this column aside."),
     "merge-case": ({"merge_case": True}, "Treat this column's values as one where they differ only in letter case."),
+    "no-missing": ({"missing_codes": ()}, "Take this column's -99 or 9999 as a number like any other."),
 }
 
 
@@ -27,6 +29,13 @@ def add_choices(parser: argparse.ArgumentParser, several: Collection[str] = ()) 
     columns = parser.add_argument_group("columns", "Each of these can be given more than once.")
     for flag, (_, text) in _COLUMN_FLAGS.items():
         columns.add_argument(f"--{flag}", dest=flag, metavar="COLUMN", action="append", default=[], help=text)
+    columns.add_argument(
+        "--missing",
+        metavar="COLUMN=CODES",
+        action="append",
+        default=[],
+        help='The numbers that mean "no value" in a column, as in age=-99,999. --missing=-99 is for every column.',
+    )
     add_settings(parser, SplitSettings, "split", several=several)
 
 
@@ -35,11 +44,15 @@ class Choices:
         """Raises UserError for a value that is not allowed, before any file is read."""
         values = self._values = vars(arguments)
         self._split = SplitSettings.from_values({"split": "group"} | values if "group" in values else values)
+        pairs = (text.rpartition("=") for text in values["missing"])
+        self._codes: dict[str, tuple[float, ...]] = {}
+        for name, _, codes in sorted(pairs):  # those for every column come first, so that a named one can differ
+            self._codes[name] = tuple(sorted({*self._codes.get(name, ()), *parse_codes(codes)}))
 
     @property
     def given(self) -> list[str]:
         """The flags that were used."""
-        columns = [f"--{flag}" for flag in _COLUMN_FLAGS if self._values[flag]]
+        columns = [f"--{flag}" for flag in (*_COLUMN_FLAGS, "missing") if self._values[flag]]
         return columns + [item.flag for item in SplitSettings.declarations() if item.name in self._values]
 
     def applied(self, table: Table, plan: Plan) -> Plan:
@@ -47,6 +60,8 @@ class Choices:
         plan = replace(plan, split=replace(split, group=split.group and column_named(table, split.group)))
         for flag, (changes, _) in _COLUMN_FLAGS.items():
             plan = plan.with_columns([column_named(table, name) for name in self._values[flag]], **changes)
+        for name, codes in self._codes.items():
+            plan = plan.with_columns([column_named(table, name)] if name else table.names, missing_codes=codes)
         return plan
 
 
