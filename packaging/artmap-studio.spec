@@ -80,6 +80,10 @@ folder = COLLECT(
 )
 
 if SYSTEM == "macos":
+    from macos import oldest_system
+
+    oldest, reason = oldest_system(Path(source) for _, source, _ in binaries)
+    print(f"It needs macOS {oldest[0]}.{oldest[1]}, for {reason}")
     project = f"{IDENTIFIER}.project"
     tables = ["public.delimited-values-text", "org.openxmlformats.spreadsheetml.sheet", "com.microsoft.excel.xls"]
     BUNDLE(
@@ -93,7 +97,7 @@ if SYSTEM == "macos":
             "CFBundleVersion": VERSION,
             "LSApplicationCategoryType": "public.app-category.productivity",
             "LSBackgroundOnly": False,  # PyInstaller would set it, for the console program
-            "LSMinimumSystemVersion": "14.0",
+            "LSMinimumSystemVersion": f"{oldest[0]}.{oldest[1]}",
             "NSHighResolutionCapable": True,
             "NSHumanReadableCopyright": COPYRIGHT,
             "CFBundleDocumentTypes": [

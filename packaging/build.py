@@ -1,6 +1,8 @@
 """Build this system's downloads into dist/, and try them: `python packaging/build.py`."""
 
 import argparse
+import os
+import plistlib
 import subprocess
 import sys
 import venv
@@ -8,10 +10,12 @@ from pathlib import Path
 
 import downloads
 import libraries
-from product import APP, CONSTRAINTS, HERE, NAME, ROOT, SYSTEM, unmet_pins
+from product import APP, CONSTRAINTS, HERE, NAME, OLDEST_MACOS, ROOT, SYSTEM, unmet_pins
 from trial import require, try_download
 
 MOST_MEGABYTES = 250
+# Without these, PyInstaller only warns of a bundle that macOS would call damaged.
+_STRICT_SIGNING = {"PYINSTALLER_STRICT_BUNDLE_CODESIGN_ERROR": "1", "PYINSTALLER_VERIFY_BUNDLE_SIGNATURE": "1"}
 
 
 def main() -> int:
@@ -30,7 +34,11 @@ def main() -> int:
 
     _say("Freezing")
     options = ["--noconfirm", "--clean", "--log-level", "WARN", "--workpath", work, "--distpath", work / "frozen"]
-    subprocess.run([sys.executable, "-m", "PyInstaller", *options, HERE / f"{APP}.spec"], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "PyInstaller", *options, HERE / f"{APP}.spec"],
+        env=os.environ | _STRICT_SIGNING,
+        check=True,
+    )
     folder = work / "frozen" / (f"{NAME}.app" if SYSTEM == "macos" else APP)
     shortfall = _shortfall(folder)
     require(not (shortfall and given.strict), shortfall)
@@ -65,6 +73,10 @@ def _shortfall(folder: Path) -> str:
         return f"Some desktops lack {', '.join(names)}. Install them here, and the bundle will carry them."
     if SYSTEM == "windows" and not downloads.find_makensis():
         return "The installer needs NSIS, which is not installed."
+    if SYSTEM == "macos":
+        needed = plistlib.loads((folder / "Contents" / "Info.plist").read_bytes())["LSMinimumSystemVersion"]
+        if tuple(map(int, needed.split("."))) > OLDEST_MACOS:
+            return f"A library needs macOS {needed}, and a release runs on {OLDEST_MACOS[0]}. See docs/packaging.md."
     return ""
 
 

@@ -5,7 +5,7 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
-from product import ROOT, TOOLS, normalised, pins
+from product import ROOT, TOOLS, UNUSED, normalised, pins
 
 Entry = tuple[str, str, str]  # PyInstaller's: the path in the bundle, the source and the kind
 
@@ -42,7 +42,7 @@ def own_modules() -> list[str]:
 
 def excluded_modules() -> list[str]:
     """Whatever else is installed stays out too, so that a developer's build is the same as a release."""
-    wanted = pins().keys() - TOOLS | {"artmap-studio"}
+    wanted = pins().keys() - TOOLS - UNUSED | {"artmap-studio"}
     strangers = (
         module
         for module, owners in metadata.packages_distributions().items()

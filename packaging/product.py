@@ -1,4 +1,4 @@
-"""What the build's scripts agree on. Only the standard library is imported, as the right packages may be missing."""
+"""What the build's scripts agree on. It imports only the standard library, as the right packages may be missing."""
 
 import platform
 import re
@@ -26,12 +26,16 @@ TOOLS = {
     "altgraph", "macholib", "pefile", "pillow", "pyinstaller", "pyinstaller-hooks-contrib", "pywin32-ctypes",
     "setuptools",
 }  # fmt: skip
+UNUSED = {"polars-runtime-32"}  # polars prefers its runtime for older processors, when that is there too
+OLDEST_MACOS = (12, 0)  # as docs/packaging.md promises
 
 
 def pins() -> dict[str, str]:
     """The version of each package that this system needs."""
-    lines = re.findall(r"^(\S+)==(\S+)(?: ; sys_platform == '(\w+)')?$", CONSTRAINTS.read_text(encoding="utf-8"), re.M)
-    return {name: version for name, version, only_on in lines if only_on in ("", sys.platform)}
+    from packaging.requirements import Requirement
+
+    wanted = map(Requirement, CONSTRAINTS.read_text(encoding="utf-8").splitlines())
+    return {pin.name: str(pin.specifier).lstrip("=") for pin in wanted if not pin.marker or pin.marker.evaluate()}
 
 
 def normalised(name: str) -> str:
@@ -40,6 +44,8 @@ def normalised(name: str) -> str:
 
 def unmet_pins() -> list[str]:
     installed = {normalised(each.name): each.version for each in reversed(list(metadata.distributions()))}
+    if "packaging" not in installed:
+        return ["packaging"]
     return [name for name, version in pins().items() if installed.get(name) != version]
 
 

@@ -24,11 +24,25 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # A Linux bundle needs a glibc as new as its builder's, so the builder is the oldest that Qt runs on.
-        system: [ubuntu-22.04, windows-latest, macos-latest]
+        include:
+          # A Linux bundle needs a glibc as new as its builder's. The container keeps that at 2.35 as runners move on.
+          - { system: ubuntu-latest, container: "ubuntu:22.04" }
+          - { system: windows-latest }
+          - { system: macos-latest }
     runs-on: ${{ matrix.system }}
+    container: ${{ matrix.container }}
     timeout-minutes: 60
     steps:
+      - name: Install what the container lacks
+        if: runner.os == 'Linux'
+        env:
+          DEBIAN_FRONTEND: noninteractive
+        run: |
+          apt-get update -qq
+          apt-get install -y -qq --no-install-recommends ca-certificates git binutils gcc libc6-dev libsqlite3-0 \
+            libexpat1 libreadline8 libegl1 libgl1 libdbus-1-3 libfontconfig1 libglib2.0-0 fonts-dejavu-core \
+            libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
@@ -38,17 +52,16 @@ jobs:
             pyproject.toml
             packaging/constraints.txt
 
-      - name: Install the libraries that Qt needs
-        if: runner.os == 'Linux'
-        run: |
-          sudo apt-get update -qq
-          sudo apt-get install -y -qq --no-install-recommends libegl1 libgl1 libdbus-1-3 libfontconfig1 \
-            fonts-dejavu-core libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0
       - name: Install NSIS
         if: runner.os == 'Windows'
         run: choco install nsis --yes --no-progress
       - name: Install the pinned packages
         run: python -m pip install -c packaging/constraints.txt -e ".[dev,bundle]"
+      - name: Take the wheels that also run on an older macOS
+        if: runner.os == 'macOS'
+        run: |
+          python -m pip download -c packaging/constraints.txt --platform macosx_12_0_arm64 --no-deps -d "$RUNNER_TEMP/old" numpy scipy
+          python -m pip install --force-reinstall --no-deps "$RUNNER_TEMP"/old/*.whl
 
       - name: Check that the tag is the app's version
         if: github.ref_type == 'tag'

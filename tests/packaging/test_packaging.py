@@ -25,7 +25,8 @@ def test_every_dependency_is_pinned_within_its_range(script):
     product = script("product")
     project = tomllib.loads((product.ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     for wanted in map(Requirement, project["dependencies"] + project["optional-dependencies"]["bundle"]):
-        assert product.pins()[product.normalised(wanted.name)] in wanted.specifier
+        if not wanted.marker or wanted.marker.evaluate():
+            assert product.pins()[product.normalised(wanted.name)] in wanted.specifier
 
 
 def test_a_developers_other_packages_stay_out_of_the_bundle(script):
