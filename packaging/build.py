@@ -76,7 +76,7 @@ def _shortfall(folder: Path) -> str:
     if SYSTEM == "macos":
         needed = plistlib.loads((folder / "Contents" / "Info.plist").read_bytes())["LSMinimumSystemVersion"]
         if tuple(map(int, needed.split("."))) > OLDEST_MACOS:
-            return f"A library needs macOS {needed}, and a release runs on {OLDEST_MACOS[0]}. See docs/packaging.md."
+            return f"A library needs macOS {needed}, and a release must run on an older one."
     return ""
 
 

@@ -27,7 +27,7 @@ TOOLS = {
     "setuptools",
 }  # fmt: skip
 UNUSED = {"polars-runtime-32"}  # polars prefers its runtime for older processors, when that is there too
-OLDEST_MACOS = (12, 0)  # as docs/packaging.md promises
+OLDEST_MACOS = (12, 3)  # as docs/packaging.md promises
 
 
 def pins() -> dict[str, str]:

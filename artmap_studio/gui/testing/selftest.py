@@ -9,6 +9,7 @@ import runpy
 import sys
 import tempfile
 import traceback
+import zipfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -21,6 +22,7 @@ from artmap_studio.data.generators.examples import EXAMPLES
 from artmap_studio.data.reading import read_table, table_from_text
 from artmap_studio.data.writing import write_table
 from artmap_studio.evaluate.baselines.comparison import compare_on_test_rows
+from artmap_studio.evaluate.folds import cross_validated
 from artmap_studio.evolution.settings import METHODS, Settings
 from artmap_studio.experiments.comparison import comparison
 from artmap_studio.experiments.datasets import from_words
@@ -72,6 +74,11 @@ def _require(condition: object, what: str) -> None:
         raise AssertionError(f"Expected {what}.")
 
 
+def _write_rows(rows: list[dict[str, str]], path: Path) -> None:
+    lines = [list(rows[0]), *(list(row.values()) for row in rows)]
+    path.write_text("".join(",".join(line) + "\n" for line in lines), encoding="utf-8")
+
+
 class _Checks:
     def __init__(self, driver: Driver, folder: Path) -> None:
         self._driver, self._studio, self._folder = driver, driver.studio, folder
@@ -90,12 +97,12 @@ class _Checks:
         return [
             self.open_a_file, self.evolve, self.every_view_of_the_results, self.every_export, self.predict,
             self.every_reader, self.every_example_and_generator, self.every_family_and_method, self.baselines,
+            self.voters_and_a_cutoff, self.folds, self.add_rows,
             self.save_and_reopen_a_project, self.an_experiment, self.every_page_and_the_manual,
         ]  # fmt: skip
 
     def open_a_file(self) -> None:
-        lines = [list(self._rows[0]), *(list(row.values()) for row in self._rows)]
-        self._data.write_text("".join(",".join(line) + "\n" for line in lines), encoding="utf-8")
+        _write_rows(self._rows, self._data)
         drop(self._driver.window, self._data)
         self._driver.wait_until_idle()
         _require(self._studio.plan and self._studio.plan.target == "kind", "the last column as the target")
@@ -112,7 +119,8 @@ class _Checks:
 
     def every_view_of_the_results(self) -> None:
         page = self._driver.go("results")
-        for name in VIEWS:
+        run = self._studio.runs[-1].run
+        for name in (name for name, entry in VIEWS.items() if entry.applies(run)):
             _require(page.view(name), f"the view {name}")
             self._driver.wait_until_idle()
 
@@ -121,12 +129,16 @@ class _Checks:
         for name, item in CHOICES.items():
             for suffix in item.suffixes:
                 path = self._folder / f"{name}{suffix}"
+                path.unlink(missing_ok=True)
                 self._driver.script.answers.append(path)
                 page.export_button.click()
                 page.export_dialog.choices[name].click()
                 page.export_dialog.save_button.click()
                 self._driver.wait_until_idle()
                 _require(path.exists() and path.stat().st_size > 50, f"the file {path.name}")
+        with zipfile.ZipFile(self._folder / "excel.xlsx") as book:
+            formulas = sum(book.read(name).count(b"</f>") for name in book.namelist())
+        _require(formulas >= 400, "a workbook with formulas for 200 rows")
         predict = runpy.run_path(str(self._folder / "python.py"))["predict"]
         self._require_right([predict(row) for row in self._rows])
 
@@ -163,11 +175,17 @@ class _Checks:
         frame = pl.read_csv(text.encode())
         frame.write_parquet(self._folder / "columns.parquet")
         pyreadstat.write_sav(frame, self._folder / "survey.sav")
-        paths = [self._folder / name for name in (*files, "book.xlsx", "columns.parquet", "survey.sav")]
+        pyreadstat.write_dta(frame, self._folder / "survey.dta")
+        with zipfile.ZipFile(self._folder / "packed.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("table.csv", text)
+        written = ("book.xlsx", "columns.parquet", "survey.sav", "survey.dta", "packed.zip")
+        paths = [self._folder / name for name in (*files, *written)]
         paths += [shipped("resources") / "samples" / name for name in ("sample.xls", "sample.ods")]
         for table in (pasted, *map(read_table, paths)):
             numbers, labels = table.column("size").numbers.tolist(), table.column("café").labels.values
             _require((numbers, labels) == ([1.5, 2.5, 3.5, 4.5], ("no", "yes")), f"{table.name} to read right")
+        pyreadstat.write_xport(frame.select("size"), self._folder / "trial.xpt")  # its names cannot have accents
+        _require(read_table(self._folder / "trial.xpt").column("size").numbers[0] == 1.5, "a SAS file to read right")
 
     def every_example_and_generator(self) -> None:
         for example in EXAMPLES:
@@ -189,6 +207,32 @@ class _Checks:
             *_, comparison = compare_on_test_rows(kept.run, dataset)
             learned = sum(each.scores.accuracy >= _FLOOR for each in comparison.entrants)
             _require(learned == len(comparison.entrants) - 1 == 6, "all but the majority class to learn")
+
+    def a_checklist(self) -> None:
+        run = self._driver.train(method="refined", family="checklist").run
+        _require(run.classifier.checklist and run.validation.accuracy >= _FLOOR, "an accurate checklist")
+        self.every_view_of_the_results()
+        self.every_export()
+
+    def voters_and_a_cutoff(self) -> None:
+        run = self._driver.train(family="fam", voters=3, decide="balanced").run
+        _require(len(run.classifier.networks) == 3 and run.validation.accuracy >= _FLOOR, "three accurate voters")
+
+    def folds(self) -> None:
+        kept = self._driver.train(voters=1, decide="auto")
+        found = cross_validated(kept.run, kept.sources, 3).cross_validation
+        _require(found and found.scores.rows == _ROWS and found.scores.accuracy >= _FLOOR, "every row to be tested")
+
+    def add_rows(self) -> None:
+        path, page = self._folder / "june.csv", self._driver.go("data")
+        _write_rows([row | {"length": row["length"] + "5"} for row in self._rows[:60]], path)
+        self._driver.script.answers.append(path)
+        page.add_button.click()
+        self._driver.wait_until_idle()
+        _require("60 new rows" in page.adding.verdict.text(), "a score on the new rows")
+        page.adding.add_button.click()
+        self._driver.wait_until_idle()
+        _require(self._studio.runs[-1].sources.table.row_count == _ROWS + 60, "a run on all the rows")
 
     def save_and_reopen_a_project(self) -> None:
         def contents() -> list[object]:
