@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from artmap_studio.data.notation import Notation
+from artmap_studio.data.notation import LIMIT_SIGNS, Notation
 from artmap_studio.data.words import PADDING, tidy
 
 if TYPE_CHECKING:
@@ -148,6 +148,14 @@ class Column:
     def stray_rows(self) -> np.ndarray:
         """As `strays`, in the column's own notation."""
         return self.strays(self.notation) if len(self._noted_rows) else self._worded_rows
+
+    @property
+    def limit_rows(self) -> np.ndarray:
+        """The rows whose number is a detection limit, such as <0.5."""
+        if not len(self._noted_rows):
+            return self._noted_rows
+        rows = self._noted_rows[~np.isnan(self.numbers[self._noted_rows])]
+        return rows[self.cells.gather(rows).str.contains_any(list(LIMIT_SIGNS)).to_numpy()]
 
     @cached_property
     def labels(self) -> Labels:

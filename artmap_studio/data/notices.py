@@ -10,19 +10,22 @@ import numpy as np
 from artmap_studio.base.job import Job
 from artmap_studio.data.caveats import Caveat
 from artmap_studio.data.column import Column
+from artmap_studio.data.notation import Notation, codes_text
 from artmap_studio.data.schema.columns import ColumnSchema, Schema
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.schema.suggestions import looks_measured
 from artmap_studio.data.splitting.split import Sources, labelled_rows
 from artmap_studio.data.table import Table
-from artmap_studio.data.words import MISSING_WORDS, counted, label_key, listed, match, quoted
+from artmap_studio.data.words import MISSING_WORDS, category_key, counted, label_key, listed, match_classes, quoted
 
 TINY_CLASS = 5
 Kind = Literal[  # the weightiest first
-    "measurement", "giveaway", "shared", "ragged", "twins", "stray", "unknown", "label", "tiny", "skipped"
-]
+    "measurement", "giveaway", "shared", "ragged", "twins", "codes", "stray", "unknown", "label", "tiny",
+    "skipped",
+]  # fmt: skip
 _FIX_LABELS = {
     "merge-case": "Merge them", "ignore": "Set it aside", "category": "Use as categories",
+    "no-missing": "Use as numbers",
 }  # fmt: skip
 
 
@@ -32,7 +35,7 @@ class Notice:
     text: str  # whole sentences, in plain text
     column: str | None = None
     rows: tuple[int, ...] = ()  # the first rows of the main table that it is about
-    fix: Literal["merge-case", "ignore", "category"] | None = None  # also the flag, given the column
+    fix: Literal["merge-case", "ignore", "category", "no-missing"] | None = None  # also the flag, given the column
 
     @property
     def fix_label(self) -> str:
@@ -43,6 +46,8 @@ class Notice:
         """The plan with the one-click fix applied."""
         assert self.fix and self.column is not None
         changes = {"merge-case": {"merge_case": True}, "ignore": {"used": False}, "category": {"kind": "category"}}
+        if self.fix == "no-missing":
+            return plan.with_columns([self.column], missing_codes=())
         return plan.with_columns([self.column], **changes[self.fix])  # type: ignore[arg-type]
 
 
@@ -55,12 +60,23 @@ def find_notices(sources: Sources, schema: Schema, job: Job | None = None) -> tu
         if job:
             job.check()
         column = table.column(choice.name)
-        found += [strays(table, column), _percents(column)] if choice.kind == "number" else [_twins(column, choice)]
+        if choice.kind == "number":
+            found += [
+                _codes(column, choice),
+                strays(table, column, column.notation),
+                _percents(column),
+                _limits(column),
+            ]
+        else:
+            found.append(_twins(column, choice))
     found += reading_notices(table)
     for other in filter(None, (sources.validation, sources.test)):
         elsewhere = [*reading_notices(other), _unknown_labels(other, target)]
-        numeric = other.find_all([choice.name for choice in schema.inputs if choice.kind == "number"])
-        elsewhere += [strays(other, column) for column in numeric if column is not None]
+        numeric = [choice.name for choice in schema.inputs if choice.kind == "number"]
+        pairs = zip(numeric, other.find_all(numeric), strict=True)
+        elsewhere += [
+            strays(other, column, table.column(name).notation) for name, column in pairs if column is not None
+        ]
         found += [Notice(item.kind, f"{other.name}: {item.text}") for item in elsewhere if item]
     return tuple(sorted(filter(None, found), key=lambda notice: get_args(Kind).index(notice.kind)))
 
@@ -89,19 +105,36 @@ def reading_notices(table: Table) -> list[Notice]:
     return found
 
 
-def strays(table: Table, column: Column) -> Notice | None:
+def strays(table: Table, column: Column, notation: Notation) -> Notice | None:
     """Words in a column that is used as numbers."""
-    rows = column.stray_rows
+    rows = column.strays(notation)
     if table.ragged:
         rows = np.setdiff1d(rows, list(table.ragged))
     if not len(rows):
         return None
     cells = [f"{quoted(column.text(row))} on line {table.line(row):,}" for row in rows[:3]]
     cells += [f"{len(rows) - 3:,} more"] * (len(rows) > 3)
-    verb = "is not a number, and counts" if len(rows) == 1 else "are not numbers, and count"
+    unit = f" in {notation.units[0]}" if notation.units else ""
+    verb = f"is not a number{unit}, and counts" if len(rows) == 1 else f"are not numbers{unit}, and count"
     text = f"In {quoted(column.name)}, {listed(cells)} {verb} as missing."
     few_values = len(np.unique(column.sample.numbers)) <= 20
     return Notice("stray", text, column.name, tuple(rows[:100].tolist()), "category" if few_values else None)
+
+
+def _codes(column: Column, choice: ColumnSchema) -> Notice | None:
+    if not choice.missing_codes or not len(rows := np.flatnonzero(np.isin(column.numbers, choice.missing_codes))):
+        return None
+    codes = codes_text(np.unique(column.numbers[rows]), " or ")
+    text = f"In {quoted(column.name)}, {codes} is taken as a code for a missing value ({counted(len(rows), 'cell')})."
+    return Notice("codes", text, column.name, tuple(rows[:100].tolist()), "no-missing")
+
+
+def _limits(column: Column) -> Notice | None:
+    if not len(rows := column.limit_rows):
+        return None
+    cell, number = quoted(column.text(rows[0])), column.notation.shown(column.numbers[rows[0]], False, "{:g}".format)
+    text = f"In {quoted(column.name)}, a limit counts as its number: {cell} is {number} ({counted(len(rows), 'cell')})."
+    return Notice("skipped", text, column.name, tuple(rows[:100].tolist()))
 
 
 def _percents(column: Column) -> Notice | None:
@@ -164,7 +197,7 @@ def _unknown_labels(other: Table, target: Column) -> Notice | None:
     if (column := other.find(target.name)) is None:
         return None
     values = column.labels.values
-    places = match(values, target.labels.values, label_key)
-    unknown = [quoted(value) for value, place in zip(values, places, strict=True) if value and place < 0]
+    places = match_classes(values, target.labels.values)
+    unknown = [quoted(value) for value, place in zip(values, places, strict=True) if place < 0 and category_key(value)]
     text = f"No training row has the class {listed(unknown)}, so its rows count as errors."
     return Notice("unknown", text) if unknown else None

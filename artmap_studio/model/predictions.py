@@ -16,7 +16,7 @@ from artmap_studio.data.dataset import class_indices, labelled_rows
 from artmap_studio.data.encoding.encoder import NumberEncoding, Oddity
 from artmap_studio.data.notices import reading_notices, strays
 from artmap_studio.data.table import Table
-from artmap_studio.data.words import category_key, counted, listed, name_key, quoted
+from artmap_studio.data.words import counted, listed, name_key, quoted
 from artmap_studio.data.writing import restored, write_table
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.reasons import Reasons
@@ -95,7 +95,9 @@ class Predictions:
         table, encoder = self.table, self.classifier.encoder
         notices = [*reading_notices(table)]
         pairs = encoder.paired(table)
-        notices += filter(None, (strays(table, column) for item, column in pairs if isinstance(item, NumberEncoding)))
+        notices += filter(
+            None, (strays(table, column, item.notation) for item, column in pairs if isinstance(item, NumberEncoding))
+        )
         texts = [notice.text for notice in notices]
         for oddity in self.oddities:
             if oddity.kind == "unseen":
@@ -254,7 +256,7 @@ def _not_predicted(why: str) -> str:
 
 
 def _phrase(oddity: Oddity) -> str:
-    return f"{oddity.column} {_WORDS[oddity.kind]}"
+    return f"{oddity.column} {_WORDS[oddity.kind]}{oddity.unit and f' in {oddity.unit}'}"
 
 
 def _is_unusual(oddities: tuple[Oddity, ...], count: int, columns: int) -> np.ndarray:
@@ -276,11 +278,8 @@ def _compare(
     wrong = np.zeros(table.row_count, bool)
     if table.find_all([classifier.target, *classifier.encoder.columns])[0] is None:
         return None, wrong, None
-    actual, rows = class_indices(table, classifier.target, classifier.classes), labelled_rows(table, classifier.target)
-    labels = table.column(classifier.target).labels
-    # Rows that await their label are often marked "?" or "NA", which is then no class but the lack of one.
-    real = np.array([bool(category_key(value)) for value in labels.values])[labels.codes]
-    rows = rows[real[rows] | (actual[rows] >= 0)]
+    actual = class_indices(table, classifier.target, classifier.classes)
+    rows = labelled_rows(table, classifier.target, classifier.classes)
     rows = rows[~referred[rows]]
     if not len(rows):
         return None, wrong, None

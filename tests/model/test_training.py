@@ -49,10 +49,10 @@ def test_neither_threads_nor_test_rows_change_the_model(method):
     learn, (x, y) = circle(1500), circle(300, seed=1)
     common = {"method": method, "effort": "quick", "generations": 15, "half_width": 0.05}
     first = train(*setup(learn, (x, y), threads=1, **common))
-    second = train(*setup(learn, (1000 * x[:50], 5 - y[:50]), threads=3, **common))
+    second = train(*setup(learn, (1000 * x[:50], np.where(np.arange(50) < 49, 5, y[:50])), threads=3, **common))
     assert model_of(first) == model_of(second)
     assert first.test.accuracy > 0.85
-    assert second.test.accuracy == 0
+    assert second.test.accuracy <= 1 / 50
     assert model_of(train(*setup(learn, (x, y), seed=1, **common))) != model_of(first)
 
 

@@ -15,7 +15,7 @@ RECORDS = {
     "Plan": "target columns split",
     "Schema": "target columns split",
     "Split": "train validation test units account method unit column ordered time_column",
-    "Account": "read left_out train validation test copies copies_together near_copies reason",
+    "Account": "read left_out train validation test copies copies_together near_copies reason hidden",
     "Caveat": "kind text column accuracy_without",
     "SavedRun": "name run sources",
     "Project": "sources plan settings runs current experiments",

@@ -226,6 +226,7 @@ class Oddity:
     kind: Literal["missing", "stray", "outside", "unseen"]
     rows: np.ndarray  # rising
     excess: np.ndarray | None = None  # for "outside": by how much, as a share of the training range
+    unit: str = ""  # for "stray": that of the column
 
 
 @dataclass(frozen=True)
@@ -305,7 +306,7 @@ class Encoder:
                 missing[strays := item.strays(column)] = False
                 found += [
                     Oddity(item.column, "missing", np.flatnonzero(missing)),
-                    Oddity(item.column, "stray", strays[usable[strays]]),
+                    Oddity(item.column, "stray", strays[usable[strays]], unit="".join(item.units[:1])),
                     Oddity(item.column, "outside", outside, excess),
                 ]
             else:

@@ -1,5 +1,6 @@
 """The parts that rows are dealt to, and the account of every row."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,7 +11,7 @@ from artmap_studio.base.stored import stored
 from artmap_studio.data.limits import MAX_CLASSES
 from artmap_studio.data.schema.columns import Schema
 from artmap_studio.data.table import Table
-from artmap_studio.data.words import counted, label_key, natural_order, quoted
+from artmap_studio.data.words import category_key, counted, label_key, match_classes, natural_order, quoted
 
 PARTS = ("train", "validation", "test")
 TRAIN, VALIDATION, TEST, LEFT_OUT = range(4)
@@ -35,7 +36,7 @@ class Sources:
         return {"validation": self.validation, "test": self.test}.get(part) or self.table
 
 
-@stored("Account", "read left_out train validation test copies copies_together near_copies reason")
+@stored("Account", "read left_out train validation test copies copies_together near_copies reason hidden")
 @dataclass(frozen=True)
 class Account:
     """Where the rows of all files went: read = left out + train + validation + test."""
@@ -49,6 +50,7 @@ class Account:
     copies_together: bool = False  # each is in the same part as its original
     near_copies: bool = False  # some of them are not exact
     reason: str = ""  # a sentence on why the rows were not split at random, if the user did not choose that
+    hidden: int = 0  # of the rows that were read, in their sheets
 
     @property
     def inferred(self) -> bool:
@@ -59,6 +61,8 @@ class Account:
         parts = [f"{count:,} left out ({why})" for why, count in self.left_out]
         parts += [f"{self.train:,} training", f"{self.validation:,} validation", f"{self.test:,} test"]
         text = f"{counted(self.read, 'row')} read: {', '.join(parts)}."
+        if self.hidden:
+            text += f" They include {counted(self.hidden, 'hidden row')} of the sheet."
         if self.reason:
             text += f" {self.reason}"
         if self.copies:
@@ -103,10 +107,18 @@ _NONE = np.empty(0, np.int32)
 UNSPLIT = Split(_NONE, _NONE, _NONE, (_NONE, _NONE, _NONE), Account(0, (), 0, 0, 0))
 
 
-def labelled_rows(table: Table, target: str) -> np.ndarray:
-    """The rows that can be learned from or scored: those that have a label and are not ragged."""
+def labelled_rows(table: Table, target: str, classes: Sequence[str] | None = None) -> np.ndarray:
+    """The rows that can be learned from or scored: those that have a label and are not ragged.
+
+    Rows that await their label are often marked "?" or "NA". Where the `classes` are known, and that is none of them,
+    it is the lack of a label.
+    """
     labels = table.column(target).labels
-    usable = np.array([value != "" for value in labels.values])[labels.codes]
+    named = np.array([value != "" for value in labels.values])
+    if classes is not None:
+        real = np.array([bool(category_key(value)) for value in labels.values])
+        named &= real | (np.array(match_classes(labels.values, classes)) >= 0)
+    usable = named[labels.codes]
     usable[list(table.ragged)] = False
     return np.flatnonzero(usable)
 

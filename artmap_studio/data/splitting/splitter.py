@@ -25,7 +25,7 @@ from artmap_studio.data.units.cases import Cases
 from artmap_studio.data.units.finding import Units, find_units, plain_units
 from artmap_studio.data.units.separate import Overlap, find_overlap
 from artmap_studio.data.units.series import block_length, blocks
-from artmap_studio.data.words import counted, label_key, listed, quoted
+from artmap_studio.data.words import counted, label_key, listed, match_classes, quoted
 
 _SEEN = "already among the training or validation rows"
 _KNOWN = "test rows of subjects that are learned from"
@@ -44,7 +44,7 @@ def split_rows(
     parts = np.full(len(rows), TRAIN) if sources.validation else deal(sources, schema, cases.y, units, seed)
     numbers, left_out, caveats = units.numbers, dict[str, int](), tuple[Caveat, ...]()
     if others := [(part, table) for part, table in ((VALIDATION, sources.validation), (TEST, sources.test)) if table]:
-        cases = _pooled(cases.without(units.subjects), [table for _, table in others], schema.target)
+        cases = _pooled(cases.without(units.subjects), [table for _, table in others], schema.target, version_1)
         parts = np.concatenate([parts, np.repeat([part for part, _ in others], [len(r) for _, r in cases.files[1:]])])
         overlap = find_overlap(cases, units)
         numbers = overlap.numbers
@@ -64,6 +64,7 @@ def split_rows(
     account = Account(
         read, tuple(item for item in left_out.items() if item[1]), len(train), len(validation), len(test),
         units.copies.count, together, units.copies.near, "" if sources.validation else _reason(schema, units),
+        sum(table.hidden for table in sources.tables),
     )  # fmt: skip
     return _described(Split(train, validation, test, (first, second, third), account), units, bool(others)), caveats
 
@@ -96,18 +97,20 @@ def _reason(schema: Schema, units: Units) -> str:
     return ""
 
 
-def _pooled(cases: Cases, others: list[Table], target: str) -> Cases:
+def _pooled(cases: Cases, others: list[Table], target: str, version_1: bool) -> Cases:
     files = list(cases.files)
+    classes = files[0][0].column(target).labels.values
     for other in others:
         other.require([column.name for column in cases.inputs], "that training uses")
-        files.append((other, labelled_rows(other, target)))
+        files.append((other, labelled_rows(other, target, None if version_1 else classes)))
         if not len(files[-1][1]):
             raise UserError(f"{other.name} has no row with a label in {quoted(target)}.")
     known: dict[str, int] = {}
     codes = []
     for table, rows in files:
         labels = table.column(target).labels
-        places = [known.setdefault(label_key(value), len(known)) for value in labels.values]
+        spelt = zip(labels.values, match_classes(labels.values, classes), strict=True)
+        places = [known.setdefault(label_key(value if at < 0 else classes[at]), len(known)) for value, at in spelt]
         codes.append(np.array(places, np.int32)[labels.codes[rows]])
     return replace(cases, files=tuple(files), y=np.concatenate(codes))
 
