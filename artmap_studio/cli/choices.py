@@ -45,9 +45,7 @@ class Choices:
         values = self._values = vars(arguments)
         self._split = SplitSettings.from_values({"split": "group"} | values if "group" in values else values)
         pairs = (text.rpartition("=") for text in values["missing"])
-        self._codes: dict[str, tuple[float, ...]] = {}
-        for name, _, codes in sorted(pairs):  # those for every column come first, so that a named one can differ
-            self._codes[name] = tuple(sorted({*self._codes.get(name, ()), *parse_codes(codes)}))
+        self._codes = [(name, parse_codes(codes)) for name, _, codes in pairs]
 
     @property
     def given(self) -> list[str]:
@@ -60,8 +58,12 @@ class Choices:
         plan = replace(plan, split=replace(split, group=split.group and column_named(table, split.group)))
         for flag, (changes, _) in _COLUMN_FLAGS.items():
             plan = plan.with_columns([column_named(table, name) for name in self._values[flag]], **changes)
-        for name, codes in self._codes.items():
-            plan = plan.with_columns([column_named(table, name)] if name else table.names, missing_codes=codes)
+        declared: dict[str, set[float]] = {}
+        for name, codes in self._codes:
+            for title in [column_named(table, name)] if name else table.names:
+                declared.setdefault(title, set()).update(codes)
+        for codes in {tuple(sorted(each)) for each in declared.values()}:
+            plan = plan.with_columns([name for name in declared if declared[name] == set(codes)], missing_codes=codes)
         return plan
 
 

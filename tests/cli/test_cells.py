@@ -51,10 +51,10 @@ def test_codes_are_found_declared_and_undone(artmap):
     assert "-99" not in artmap("train data.csv --no-missing age")
     assert codes() == [[], []]
     artmap("train data.csv --missing=-1 --missing AGE=21 --missing age=-99,20 --project p.artmap")
-    assert codes() == [[-99, 20, 21], [-1]]
+    assert codes() == [[-99, -1, 20, 21], [-1]]
     project = read_project(Path("p.artmap"))
     assert main(train_arguments(project.sources, project.runs[0].run, "m.json")) == 0
-    assert codes() == [[-99, 20, 21], [-1]]
+    assert codes() == [[-99, -1, 20, 21], [-1]]
     assert '"x" is not' in artmap("train data.csv --missing age=x", 1)
 
 
