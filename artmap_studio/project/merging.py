@@ -36,18 +36,26 @@ def merge(base: Project, ours: Project, theirs: Project) -> Merged:
     for saved in ours.runs:
         key = _identity(saved)
         was, other = known.get(key), there.pop(key, None)
-        runs.append(named(saved, other.name) if was and other and saved.name == was.name != other.name else saved)
+        if was and other and saved.name == was.name != other.name:
+            saved = named(saved, other.name)
+        if other and other.run.cross_validation and not saved.run.cross_validation:
+            saved = replace(saved, run=replace(saved.run, cross_validation=other.run.cross_validation))
+        runs.append(saved)
     runs += [named(saved, saved.name) for key, saved in there.items() if key not in known]
 
-    same_data = ours.sources == theirs.sources
-    plan = theirs.plan if same_data and ours.plan == base.plan else ours.plan
+    in_runs = [(saved.sources, saved.run.plan) for saved in runs]
+    sources, plan = ours.sources, ours.plan
+    # Their open data takes the place of ours only if we have not touched it, and nothing is lost by that.
+    unchanged = (sources, plan) == (base.sources, base.plan)
+    if unchanged and theirs.sources and (sources == theirs.sources or (sources, plan) in in_runs):
+        sources, plan = theirs.sources, theirs.plan
     settings = theirs.settings if ours.settings == base.settings else ours.settings
-    held = [(None, None), (base.sources, base.plan), (ours.sources, plan)]
-    held += [(saved.sources, saved.run.plan) for saved in runs]
-    whole = any(_same_tables(sources, theirs.sources) and choices == theirs.plan for sources, choices in held)
+    held = [(None, None), (base.sources, base.plan), (sources, plan), *in_runs]
+    whole = any(choices == theirs.plan and _same_tables(tables, theirs.sources) for tables, choices in held)
     tables = [saved.runs.to_json() for saved in (*base.experiments, *ours.experiments)]  # which have their times
     experiments = (*ours.experiments, *(saved for saved in theirs.experiments if saved.runs.to_json() not in tables))
-    return Merged(replace(ours, plan=plan, settings=settings, runs=tuple(runs), experiments=experiments), whole)
+    project = replace(ours, sources=sources, plan=plan, settings=settings, runs=tuple(runs), experiments=experiments)
+    return Merged(project, whole)
 
 
 def next_run_name(taken: Collection[str]) -> str:
@@ -68,7 +76,8 @@ def _identity(saved: SavedRun) -> object:
     """A run is known by its measured times, which no other shares, and by what can be changed in it afterwards."""
     from artmap_studio.model.modelfile import classifier_to_json
 
-    text = json.dumps(classifier_to_json(saved.run.classifier), sort_keys=True)
+    classifier = replace(saved.run.classifier, profiles=None)  # an old run gains them by being looked at
+    text = json.dumps(classifier_to_json(classifier), sort_keys=True)
     return saved.run.seconds, json.dumps(json.loads(text, parse_int=float))  # a stored 0 comes back as 0.0
 
 

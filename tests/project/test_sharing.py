@@ -8,6 +8,7 @@ import pytest
 from artmap_studio.base.job import Job
 from artmap_studio.evolution.records import Seconds
 from artmap_studio.project import Project, SavedRun, read_project, save_project
+from artmap_studio.project.adding.appending import appended
 from artmap_studio.project.sharing import Revision, add_run, open_revision, save_merged
 from tests.export.samples import trained
 
@@ -77,6 +78,15 @@ def ignoring(name):
 def test_their_column_choices_are_taken_if_we_made_none(path):
     saved = save_both(path, ignoring("age"), lambda p: p)
     assert ([choice.name for choice in read_project(path).plan.columns], saved.aside) == (["age"], None)
+
+
+def test_rows_that_they_added_become_our_open_data(path):
+    def added(project):
+        table = project.sources.table
+        return replace(project, sources=replace(project.sources, table=appended(table, table)))
+
+    saved = save_both(path, added, lambda p: p)
+    assert (read_project(path).sources.table.row_count, saved.aside) == (800, None)
 
 
 def test_choices_that_clash_are_kept_in_a_copy(path):

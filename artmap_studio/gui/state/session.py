@@ -84,12 +84,19 @@ class Session:
 
     def with_merged(self, saved: Session, merged: Project) -> Session:
         """Take in the work of others that saving `saved` has found, and keep what was changed here meanwhile."""
-        renamed = {kept: new.name for kept, new in zip(saved.runs, merged.runs, strict=False) if new.name != kept.name}
-        runs = [replace(kept, name=renamed[kept]) if kept in renamed else kept for kept in self.runs]
+        now = dict(zip(saved.runs, merged.runs, strict=False))
+        runs = [
+            replace(kept, name=new.name, run=new.run)
+            if (new := now.get(kept)) and (new.name, new.run) != (kept.name, kept.run)
+            else kept
+            for kept in self.runs
+        ]
+        opened = merged if (self.sources, self.plan) == (saved.sources, saved.plan) else self
         runs += [KeptRun(new.name, new.run, new.sources) for new in merged.runs[len(saved.runs) :]]
         return replace(
             self,
-            plan=merged.plan if (self.sources, self.plan) == (saved.sources, saved.plan) else self.plan,
+            sources=opened.sources,
+            plan=opened.plan,
             settings=merged.settings if self.settings == saved.settings else self.settings,
             runs=tuple(runs),
             experiments=self.experiments + merged.experiments[len(saved.experiments) :],

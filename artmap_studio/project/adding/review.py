@@ -67,10 +67,9 @@ def review_rows(basis: Basis, new: Table, keep_repeats: bool | None = None, job:
     """
     job, sources, table, run = job or Job(), basis.sources, basis.sources.table, basis.judged and basis.judged.run
     job.report("Matching the columns")
-    schema = (
-        run.schema if run and run.plan == basis.plan else arrange(sources, basis.plan, basis.settings.seed, job).schema
-    )
-    used = {name for name in table.names if schema.role(name) != "ignored"}
+    known = run if run and run.plan == basis.plan else arrange(sources, basis.plan, basis.settings.seed, job)
+    schema = known.schema
+    used = {known.split.time_column, *(name for name in table.names if schema.role(name) != "ignored")}
     used.update(run.classifier.encoder.columns if run else ())
     new.require([name for name in table.names if name in used], "that the project uses")
     found = dict(zip(table.names, new.find_all(table.names), strict=True))
