@@ -59,7 +59,6 @@ def export_model(classifier: Classifier, name: str, path: Path, job: Job | None 
         from artmap_studio.export.rules import save_rules
 
         return save_rules(classifier, path, job)
-    classifier = classifier.standalone()
     if name == "excel":
         from artmap_studio.export.excel.workbook import workbook
 
@@ -71,7 +70,7 @@ def export_model(classifier: Classifier, name: str, path: Path, job: Job | None 
     elif name == "c":
         from artmap_studio.export.c.header import c_header
 
-        content = c_header(classifier, path.stem).encode()
+        content = c_header(classifier, path.stem, job).encode()
     elif name == "onnx":
         from artmap_studio.export.onnx.model import onnx_model
 

@@ -1,10 +1,13 @@
 """What every export says of the classifier that it holds."""
 
+import textwrap
+
 import numpy as np
 
 from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.checklist.lists import length_text
 from artmap_studio.data.words import class_name, counted, listed, quoted
+from artmap_studio.explain.card import card_of
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.cutoffs import cutoff_of
 
@@ -30,7 +33,7 @@ def decision_text(classifier: Classifier) -> str:
     """How the class follows, and when there is no answer."""
     decision = classifier.decision
     if classifier.checklist:
-        text = "Add up each list. The list with the most points gives the class, and the first wins a tie."
+        text = card_of(classifier).rule
     elif decision.costs:
         text = "It gives the class with the least expected cost, which need not be the most probable."
     else:
@@ -56,8 +59,13 @@ def caveats(classifier: Classifier) -> list[str]:
 
 
 def notes(classifier: Classifier) -> list[str]:
-    """Paragraphs for the top of a file."""
-    return [summary(classifier), decision_text(classifier), *(f"Caveat: {text}" for text in caveats(classifier))]
+    """Short, printable lines for a comment at the top of a file."""
+    texts = [summary(classifier), decision_text(classifier), *(f"Caveat: {text}" for text in caveats(classifier))]
+    return [line for text in texts for line in textwrap.wrap(printable(text), 110)]
+
+
+def printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def _cutoff_text(classifier: Classifier) -> str:

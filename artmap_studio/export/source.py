@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from artmap_studio.art.network import Network
-from artmap_studio.export.trace import REDUCTIONS, Formula, Term, in_order, trace_score
+from artmap_studio.export.trace import REDUCTIONS, Formula, Term, in_order, networks_of, trace_score
+from artmap_studio.model.classifier import Classifier
 
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2}
 _GATHERED = {"total": "sum", "highest": "top", "array": "list"}  # what takes a loop, and the stem of its name
@@ -43,8 +43,9 @@ def decimal(number: Any) -> str:
     return str(np.float32(number))
 
 
-def scorers(networks: tuple[Network, ...], language: Language, size: str, table: str = "{}") -> list[Scorer]:
-    made = []
+def scorers(classifier: Classifier, language: Language, size: str, table: str = "{}") -> list[Scorer]:
+    """None for a checklist."""
+    networks, made = networks_of(classifier), []
     for place, network in enumerate(networks, 1):
         formula = trace_score(network)
         numbers = {name: _spelt_table(term, language) for term, name in formula.tables.items()}

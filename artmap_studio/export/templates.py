@@ -9,6 +9,7 @@ import jinja2
 from artmap_studio.base.folders import shipped
 from artmap_studio.base.version import VERSION
 from artmap_studio.data.encoding.encoder import NumberEncoding
+from artmap_studio.export.provenance import printable
 
 _WIDTH = 116
 
@@ -39,6 +40,6 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"flowed": flowed, "repr": repr}
+    environment.filters |= {"flowed": flowed, "repr": repr, "printable": printable}
     environment.tests["numeric"] = lambda item: isinstance(item, NumberEncoding)
     return environment

@@ -88,6 +88,11 @@ class Formula:
         return {name: np.asarray(term.value) for term, name in self.tables.items()}
 
 
+def networks_of(classifier: Classifier) -> list[Network]:
+    """Those that have a score to trace, which a checklist has not."""
+    return [network for network in classifier.networks if isinstance(network, Network)]
+
+
 def trace_score(network: Network) -> Formula:
     """One category's score for the input `x`: a row that is encoded, and multiplied by the network's relevance."""
     vectors = network.family.VECTORS
@@ -105,6 +110,15 @@ def trace_decision(classifier: Classifier) -> Mapping[str, Formula]:
         "probabilities": _formula(calibration.probabilities(_XP, evidence), "offsets"),
         "merits": _formula(classifier.decision.merits(_XP, evidence, probabilities), "preferences"),
     }
+
+
+def evaluate(score: Formula, x: np.ndarray, changed: Mapping[Term, np.ndarray]) -> np.ndarray:
+    """A traced score in numbers, with some of its tables changed."""
+    values: dict[Term, Any] = dict(changed)
+    for step in score.steps:
+        operands = (values.get(term, term.value) for term in step.operands)
+        values[step] = x if step.operation == "input" else OPERATIONS[step.operation](*operands)
+    return values[score.result]
 
 
 def in_order(ends: Iterable[Term], opened: Callable[[Term], bool]) -> list[Term]:

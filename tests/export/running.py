@@ -12,9 +12,9 @@ import pytest
 from artmap_studio.data.encoding.encoder import NumberEncoding
 from artmap_studio.data.reading import table_from_columns
 from artmap_studio.export.formats import export_model
+from tests.export.chips import STRICT
 
 COMPILER = shutil.which("gcc") or shutil.which("clang")
-STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror", "-Wshadow", "-Wconversion", "-Wdouble-promotion"]
 # Cells arrive ended by zero bytes. Each row's line has its label in hex, category, probabilities and features.
 PROGRAM = r"""
 #include <stdio.h>
@@ -26,7 +26,8 @@ int main(int count, char **words) {
     const char *next = text, *end = text + fread(text, 1, sizeof text, file), *cells[MODEL_COLUMNS];
     while (next < end) {
         model_row row;
-        float shares[MODEL_CLASSES], x[MODEL_FEATURES];
+        float shares[MODEL_CLASSES];
+        model_feature_ x[MODEL_FEATURES];
         for (int i = 0; i < MODEL_COLUMNS; i++, next += strlen(next) + 1) cells[i] = next;
         model_read(&row, cells);
         if (model_probabilities(&row, shares) != model_predict(&row)) return 1;
@@ -59,7 +60,7 @@ def run_python(classifier, cells, folder):
         [module["predict"](row) for row in rows],
         np.array([module["winning_category"](row) for row in rows]),
         np.array([[*map(module["probabilities"](row).get, classifier.classes)] for row in rows]),
-        np.array([module["encode"](row) for row in rows]),
+        None if classifier.checklist else np.array([module["encode"](row) for row in rows]),
     )
 
 
@@ -75,13 +76,22 @@ def compile_c(folder, program, *flags):
 
 def run_c(classifier, cells, folder):
     export_model(classifier, "c", folder / "model.h")
-    rows = zip(*(cells[name] for name in classifier.encoder.columns), strict=True)
+    rows = zip(*(cells[name] for name in classifier.standalone().encoder.columns), strict=True)
     (folder / "cells").write_bytes("".join(f"{cell or ''}\0" for row in rows for cell in row).encode())
     output = subprocess.check_output([compile_c(folder, PROGRAM), "cells"], cwd=folder, text=True)
     lines = [line.split() for line in output.splitlines()]
     numbers, split = np.array([line[1:] for line in lines], float), 1 + len(classifier.classes)
     labels = [bytes.fromhex(line[0][1:]).decode() or None for line in lines]
-    return Said(labels, numbers[:, 0].astype(int), numbers[:, 1:split], numbers[:, split:])
+    return Said(
+        labels, numbers[:, 0].astype(int), numbers[:, 1:split], None if classifier.checklist else numbers[:, split:]
+    )
+
+
+def raw_numbers(item, table):
+    """As a caller has them: text is converted, but codes and infinity are still there."""
+    column = table.column(item.column)
+    special = {"inf": np.inf, "-inf": -np.inf, "1e200": 1e200}
+    return np.array([special.get(column.text(row), number) for row, number in enumerate(item.source(column))])
 
 
 def run_onnx(classifier, cells, folder):
@@ -93,12 +103,12 @@ def run_onnx(classifier, cells, folder):
     session, table = runtime.InferenceSession(model.SerializeToString()), table_from_columns("cells", cells)
     assert json.loads(session.get_modelmeta().custom_metadata_map["classes"]) == list(classifier.classes)
     feed = {
-        item.column: table.column(item.column).numbers
+        item.column: raw_numbers(item, table)
         if isinstance(item, NumberEncoding)
         else np.array([cell or "" for cell in cells[item.column]], object)
-        for item in classifier.encoder.inputs
+        for item in classifier.standalone().encoder.inputs
     }
-    labels, probabilities, categories = session.run(None, feed)
+    labels, probabilities, categories, *_ = session.run(None, feed)
     return Said([label or None for label in labels], categories, probabilities)
 
 
@@ -108,6 +118,7 @@ def labels_of(classifier, answers):
 
 
 def assert_agrees(said, classifier, cells):
+    classifier = classifier.standalone()
     x = classifier.encoder.encode(table_from_columns("cells", cells, decimal=classifier.encoder.decimal))
     answers, scores = classifier.answer(x), classifier.network.scores(x)
     if said.features is not None:
@@ -115,5 +126,6 @@ def assert_agrees(said, classifier, cells):
         assert not len(wrong), [[column[row] for column in cells.values()] for row in wrong[:10]]
     assert said.labels == labels_of(classifier, answers)
     rows = np.arange(len(x))
+    assert not classifier.checklist or (said.categories - 1 == answers.winners).all()
     np.testing.assert_allclose(scores[rows, said.categories - 1], scores[rows, answers.winners], rtol=1e-5)
     np.testing.assert_allclose(said.probabilities, answers.probabilities, atol=2e-3)

@@ -6,6 +6,8 @@ from functools import cache
 import numpy as np
 
 from artmap_studio.art.network import Network
+from artmap_studio.checklist.conditions import Condition
+from artmap_studio.checklist.lists import Checklist
 from artmap_studio.data.dataset import Sources
 from artmap_studio.data.encoding.encoder import Encoder, NumberEncoding
 from artmap_studio.data.reading import table_from_columns
@@ -14,6 +16,7 @@ from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.decision import Calibration, Decision
 from artmap_studio.model.training import train
+from tests.checklist.cards import churn
 
 PLAIN = ("age", "income", "dose", "colour", "size", "smoker"), ("low", "middle", "high")
 AWKWARD = (
@@ -86,12 +89,37 @@ def number(name="x"):
     return NumberEncoding(name, (0.0, 1.0), (0.0, 1.0), 0.5)
 
 
+def coded_churn(shifts=(), certainty=0.0, classes=("no", "yes")):
+    """In which 99 calls and -1 or 401 minutes stand for no value. A third class takes the last list."""
+    plain = churn(shifts)
+    calls, unused, minutes, plan = plain.encoder.inputs
+    inputs = replace(calls, missing_codes=(99.0,)), unused, replace(minutes, missing_codes=(-1.0, 401.0)), plan
+    encoder, (none, first, last) = Encoder(inputs), plain.network.lists
+    first = replace(first, conditions=(*first.conditions, Condition("calls", 1, missing=False)))
+    checklist = Checklist((none, first, replace(last, label=len(classes) - 1)), encoder)
+    calibration = Calibration((0.4,), (0.0, -0.3, 0.2)[: len(classes)])
+    decision = replace(plain.decision, certainty=certainty)
+    return Classifier("churn */", classes, encoder, (checklist,), calibration, -1e30, decision=decision)
+
+
+CHECKLISTS = {
+    "plain": churn(),
+    "cut-off": coded_churn((0.0, 0.9)),
+    "certainty": coded_churn((0.5, 0.0), 0.7),
+    "three": coded_churn((), 0.55, ("no", "yes\n", "*/")),
+}
+
+
 def churn_cells(rows):
     """For the checklist `churn`: on its thresholds and just beside them, empty, and unseen."""
     rng = np.random.default_rng(0)
     choices = {
-        "calls": [None, -1, 0, 1, 3, 3.001, 4],
+        "calls": [None, 99, -1, 0, 1, 3, 3.001, 4],
         "minutes": [None, 0, 160, 160.001, 199.999, 200, 200.001, 400, 401],
         "plan": [None, "home", "world", "work", " World", "abroad", "n/a"],
     }
     return {name: [cells[pick] for pick in rng.integers(len(cells), size=rows)] for name, cells in choices.items()}
+
+
+def as_text(cells):
+    return {name: [None if cell is None else str(cell) for cell in column] for name, column in cells.items()}

@@ -14,7 +14,18 @@ from artmap_studio.data.reading import table_from_columns
 from artmap_studio.export.formats import export_model
 from artmap_studio.model.decision import NUMPY, Calibration, Decision
 from tests.export.running import assert_agrees, compile_c, run_c, run_onnx, run_python
-from tests.export.samples import AWKWARD, DECISIONS, columns, decided, made, number, trained
+from tests.export.samples import (
+    AWKWARD,
+    CHECKLISTS,
+    DECISIONS,
+    as_text,
+    churn_cells,
+    columns,
+    decided,
+    made,
+    number,
+    trained,
+)
 
 each_runner = pytest.mark.parametrize("run", [run_python, run_c, run_onnx])
 text_runners = pytest.mark.parametrize("run", [run_python, run_c])
@@ -127,6 +138,54 @@ def test_numbers_are_read_as_the_app_reads_them(run, decimal, tmp_path):
     said = run(classifier, {"x": cells}, tmp_path)
     assert_agrees(said, classifier, {"x": cells})
     assert 0.2 < said.features[:, 1].mean() < 0.8
+
+
+@text_runners
+@pytest.mark.parametrize(
+    "notation", [{}, {"limits": True, "units": ("kg", "m.k", "µg/L", "g")}, {"limits": True, "duration": 2}]
+)
+def test_limits_units_and_durations_are_read_as_the_app_reads_them(run, notation, tmp_path):
+    fronts, backs = ["", "<", "<= ", " ≥", ">-", "-", "<<"], ["", "kg", " g", " m.k", "mxk", "\xa0µg/L ", " KG", "kgkg"]
+    middles = [
+        "2",
+        "0,5",
+        "1,234.5",
+        "9",
+        "7:50",
+        "1:02:03.5",
+        "0:30,25",
+        "7:65",
+        "7:5",
+        "1:2:3",
+        "7:50.",
+        ":50",
+        "1:00:00:00",
+        "1234567:00",
+        "1.5:30",
+    ]
+    cells = [front + middle + back for front in fronts for middle in [*middles, ""] for back in backs]
+    scale = NumberEncoding("x", (-500.0, 0.0, 10.0, 5e3), (0.0, 0.2, 0.6, 1.0), 3.0, True, missing_codes=(9.0,))
+    classifier = made(replace(scale, **notation))
+    assert_agrees(run(classifier, {"x": cells}, tmp_path), classifier, {"x": cells})
+
+
+@each_runner
+def test_infinity_and_codes_are_missing(run, tmp_path):
+    classifier = made(replace(number(), fill=0.3, missing_codes=(-99.0, 999.9)), number("y"))
+    cells = {"x": [None, "inf", "-inf", "1e200", "-99", "999.9", "999"], "y": ["-99"] * 7}
+    said = run(classifier, cells, tmp_path)
+    assert_agrees(said, classifier, cells)
+    assert (said.probabilities == said.probabilities[0]).all(axis=1).tolist() == [True] * 6 + [False]
+
+
+@each_runner
+@pytest.mark.parametrize("name", CHECKLISTS)
+def test_checklists_agree_on_thresholds_and_ties(run, name, tmp_path):
+    classifier, cells = CHECKLISTS[name], as_text(churn_cells(600))
+    assert_agrees(run(classifier, cells, tmp_path), classifier, cells)
+    alone = classifier.standalone()
+    totals = np.sort(alone.checklist.scores(alone.encoder.encode(table_from_columns("cells", cells))))
+    assert (totals[:, -1] == totals[:, -2]).any()
 
 
 @text_runners

@@ -20,7 +20,7 @@ from artmap_studio.model.decision import Decision
 from artmap_studio.model.modelfile import save_model
 from tests.checklist.cards import churn
 from tests.export.running import labels_of
-from tests.export.samples import AWKWARD, churn_cells, columns, decided, made, number
+from tests.export.samples import AWKWARD, CHECKLISTS, as_text, churn_cells, columns, decided, made, number
 
 openpyxl = pytest.importorskip("openpyxl")
 ROWS = 100  # that are ready in most of these workbooks, to be quick
@@ -59,7 +59,7 @@ def cases():
         "eam": (decided("certainty", ("eam",), True), people()),
         "gam": (decided("costs", ("gam",), True), people()),
         "vote": (decided("shifts", ("gam", "fam", "eam"), True), people()),
-        "checklist": (churn((0.0, 0.9)), churn_cells(ROWS)),
+        "checklist": (CHECKLISTS["certainty"], churn_cells(ROWS)),
         "patterns": one_column(CategoryEncoding("a*", PATTERNS), spellings),
         "truth": one_column(CategoryEncoding("x", ("True", "False")), [True, False, "TRUE", 1]),
         "point": one_column(scale, [*numerals, "1,234.5"]),
@@ -126,15 +126,14 @@ def calculated(tmp_path_factory):
 )
 def test_a_workbook_gives_the_apps_answer_on_every_row(calculated, name):
     classifier, cells, found, _ = calculated[name]
-    texts = {heading: [None if cell is None else str(cell) for cell in column] for heading, column in cells.items()}
     classifier = classifier.standalone()
-    x = classifier.encoder.encode(table_from_columns("cells", texts, decimal=classifier.encoder.decimal))
+    x = classifier.encoder.encode(table_from_columns("cells", as_text(cells), decimal=classifier.encoder.decimal))
     answers = classifier.answer(x)
     assert [label or None for label in found["predicted"][: len(x) + 1]] == [*labels_of(classifier, answers), None]
     np.testing.assert_allclose(found["probability"][: len(x)], answers.probability, atol=2e-4)
     assert [note.startswith("No answer") for note in found["note"][: len(x)]] == answers.referred.tolist()
     if name == "checklist":
-        assert list(found["points: list 3"][: len(x)]) == classifier.checklist.scores(x)[:, 2].tolist()
+        assert list(found["points: list 2"][: len(x)]) == classifier.checklist.scores(x)[:, 2].tolist()
 
 
 def test_odd_rows_get_a_note(calculated):

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from artmap_studio.data.words import quoted
+from artmap_studio.export.provenance import printable
 from artmap_studio.export.source import decimal
 
 # The keywords of C and C++, and lower-case macros of common compilers and headers.
@@ -21,12 +23,16 @@ virtual void volatile wchar_t while xor xor_eq"""
 
 
 def single(number: Any) -> str:
-    return decimal(number) + "f"
+    return decimal(min(max(number, -3e38), 3e38)) + "f"
 
 
 def singles(numbers: Iterable[Any]) -> list[str]:
     """A row of a matrix comes in braces."""
     return ["{" + ", ".join(singles(item)) + "}" if np.ndim(item) else single(item) for item in numbers]
+
+
+def numbered(values: Iterable[str]) -> list[str]:
+    return [f"{place} {comment(quoted(value))}" for place, value in enumerate(values)]
 
 
 def codes(letters: str) -> list[str]:
@@ -45,7 +51,7 @@ def literal(text: str) -> str:
 
 def comment(line: str) -> str:
     """A line that can neither end a comment, start one, nor hold a trigraph."""
-    return re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", line)
+    return re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", printable(line))
 
 
 def identifier(name: str, otherwise: str) -> str:

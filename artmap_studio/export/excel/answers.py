@@ -10,6 +10,7 @@ from artmap_studio.checklist.conditions import Condition
 from artmap_studio.checklist.lists import Checklist
 from artmap_studio.data.encoding.encoder import CategoryEncoding
 from artmap_studio.export.excel.layout import Numbers, Working, numeral, span
+from artmap_studio.export.lists import WordedList
 from artmap_studio.export.source import decimal, expression
 from artmap_studio.export.trace import REDUCTIONS, Formula, Term, trace_decision, trace_score
 from artmap_studio.model.classifier import Classifier
@@ -45,14 +46,14 @@ def scores(network: Network, features: list[str], name: str, numbers: Numbers, w
     return working.block(f"Score{name}", (f"category {number + 1}" for number in range(network.size)), formulas)
 
 
-def totals(checklist: Checklist, cells: list[str], working: Working) -> list[str]:
+def totals(checklist: Checklist, lists: list[WordedList], cells: list[str], working: Working) -> list[str]:
     """A cell for each list. `cells` are the columns as read."""
     by_column, sums = dict(zip(checklist.encoder.columns, cells, strict=True)), []
-    for number, each in enumerate(checklist.lists, 1):
-        tests = (f"IF({_met(checklist, own, by_column[own.column])},{own.points},0)" for own in each.conditions)
-        points = working.block(f"Points in list {number}", (own.column for own in each.conditions), tests)
+    for each in lists:
+        tests = (f"IF({_met(checklist, own, by_column[own.column])},{own.points},0)" for _, own in each.lines)
+        points = working.block(each.title, (text for text, _ in each.lines), tests)
         sums.append(f"{each.start}+SUM({span(points)})" if points else str(each.start))
-    return working.block("Total", (f"list {number + 1}" for number in range(checklist.size)), sums)
+    return working.block("Total", (each.title for each in lists), sums)
 
 
 def decide(classifier: Classifier, scored: list[list[str]], numbers: Numbers, working: Working) -> Answer:

@@ -5,8 +5,8 @@ from typing import Any
 
 from artmap_studio.base.job import Job
 from artmap_studio.base.version import VERSION
+from artmap_studio.explain.card import Card, card_of
 from artmap_studio.explain.rules import caveat, describe_categories
-from artmap_studio.export.cards import card_rows
 from artmap_studio.export.provenance import caveats, decision_text, origin, summary
 from artmap_studio.export.rules import rule_rows
 from artmap_studio.model.classifier import Classifier
@@ -41,7 +41,7 @@ def write_cell(sheet: Any, row: int, place: int, cell: object, look: Any = None)
 def write_model(book: Any, classifier: Classifier, job: Job) -> None:
     sheet = _page(book, "Model")
     if classifier.checklist:
-        _write_card(book, sheet, classifier)
+        _write_card(book, sheet, card_of(classifier))
         return
     rows = rule_rows(describe_categories(classifier, job))
     widths = (10, width(max(map(len, classifier.classes))), 90, 15, 13, 11)
@@ -59,7 +59,6 @@ def write_model(book: Any, classifier: Classifier, job: Job) -> None:
         for place, cell in enumerate(cells):
             write_cell(sheet, row, place, cell, look if row > 1 else heading_look)
         sheet.set_row(row, _height(cells[2], widths[2]))
-    sheet.ignore_errors({"number_stored_as_text": "A1:F9999"})
     sheet.freeze_panes(2, 0)
 
 
@@ -100,25 +99,31 @@ def _height(text: str, letters: int) -> int:
 def _page(book: Any, name: str) -> Any:
     sheet = protected_sheet(book, name)
     sheet.hide_gridlines(2)
+    sheet.ignore_errors({"number_stored_as_text": "A1:F9999"})
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
     return sheet
 
 
-def _write_card(book: Any, sheet: Any, classifier: Classifier) -> None:
+def _write_card(book: Any, sheet: Any, card: Card) -> None:
+    sheet.set_portrait()
     sheet.set_column(0, 0, 80)
-    sheet.set_column(1, 1, 10)
-    text = decision_text(classifier)
-    write_cell(sheet, 0, 0, text, book.add_format(_TEXT | {"bold": True}))
-    sheet.set_row(0, _height(text, 80))
-    heading, line = book.add_format(HEADING | {"align": "left"}), book.add_format(_TEXT | {"bottom": 7})
-    points, row = book.add_format({"num_format": "+0;-0;0", "bottom": 7, "align": "center"}), 0
-    for title, lines in card_rows(classifier):
-        row += 2
-        write_cell(sheet, row, 0, title, heading)
-        write_cell(sheet, row, 1, "Points", book.add_format(HEADING))
-        for text, worth in lines:
-            row += 1
-            write_cell(sheet, row, 0, text, line)
-            write_cell(sheet, row, 1, worth, points)
-            sheet.set_row(row, _height(text, 80))
+    sheet.set_column(1, 1, 16)
+    looks = {
+        "rule": [_TEXT | {"bold": True}],
+        "note": [_TEXT | {"font_color": "#555555"}],
+        "heading": [HEADING | {"align": "left"}, HEADING],
+        "line": [_TEXT | {"bottom": 7}, _TEXT | {"num_format": "+0;-0;0", "bottom": 7, "align": "center"}],
+    }
+    rows: list[tuple[Any, ...]] = [("rule", card.rule)]
+    for each in card.lists:
+        rows += [("note", ""), ("heading", each.title, "Points"), ("line", "Start at", each.start)]
+        rows += [("line", f"{line.column} {line.test}", line.points) for line in each.lines]
+        rows += [("note", each.record)] * bool(each.record)
+    if card.risks:
+        rows += [("note", ""), ("heading", f"{card.risk_title}, by {card.total_title.lower()}", "Risk")]
+        rows += [("line", risk.text, risk.percent) for risk in card.risks]
+    for row, (kind, *cells) in enumerate([*rows, ("note", ""), *(("note", note) for note in card.notes)]):
+        sheet.set_row(row, _height(cells[0], 80))
+        for place, (cell, look) in enumerate(zip(cells, looks[kind], strict=True)):
+            write_cell(sheet, row, place, cell, book.add_format(look))

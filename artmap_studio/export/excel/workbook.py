@@ -10,10 +10,13 @@ from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
 from artmap_studio.data.encoding.encoder import NumberEncoding
 from artmap_studio.data.words import category_key, class_name
+from artmap_studio.explain.card import card_of
 from artmap_studio.export.excel import answers, pages
 from artmap_studio.export.excel.cells import UNCLEAR, UNSEEN, WORDS, Reading, encode, read_cells
 from artmap_studio.export.excel.layout import ROW, Calculated, Numbers, Working, fetched, numeral, span
 from artmap_studio.export.excel.limits import refusal
+from artmap_studio.export.lists import worded_lists
+from artmap_studio.export.trace import networks_of
 from artmap_studio.model.classifier import Classifier
 
 _ROWS = 200, 1000  # that are ready, at least and at most
@@ -29,6 +32,7 @@ class _Output:
 
 
 def workbook(classifier: Classifier, job: Job) -> bytes:
+    classifier = classifier.standalone()
     if why := refusal(classifier):
         raise UserError(why)
     numbers, working = Numbers(), Working()
@@ -51,14 +55,14 @@ def _outputs(classifier: Classifier, reading: Reading, numbers: Numbers, working
     """Lay the calculation out, and give the columns that follow the inputs on Predict."""
     used, points = None, []
     if checklist := classifier.checklist:
-        scored = [answers.totals(checklist, reading.cells, working)]
-        points = [(number, scored[0][number - 1]) for number, each in enumerate(checklist.lists, 1) if each.conditions]
+        scored = [answers.totals(checklist, worded_lists(classifier), reading.cells, working)]
+        points = [(number, scored[0][each.place]) for number, each in enumerate(card_of(classifier).lists, 1)]
     else:
         used, features = encode(classifier.encoder, reading, numbers, working)
         several = len(classifier.networks) > 1
         scored = [
             answers.scores(network, features, f" (voter {number})" * several, numbers, working)
-            for number, network in enumerate(classifier.networks, 1)
+            for number, network in enumerate(networks_of(classifier), 1)
         ]
     answer = answers.decide(classifier, scored, numbers, working)
     unclear = working.add("Has an unclear cell", f"COUNTIF({span(reading.cells)},{UNCLEAR})>0")

@@ -1,9 +1,12 @@
 """From the graph's inputs, one for each column, to features."""
 
+from itertools import zip_longest
+
 import numpy as np
 from onnx import TensorProto
 
 from artmap_studio.data.encoding.encoder import CategoryEncoding, Encoder, NumberEncoding
+from artmap_studio.data.notation import LARGEST
 from artmap_studio.data.words import MISSING_WORDS, category_key, match, tidy
 from artmap_studio.export.onnx.graph import Graph
 
@@ -16,7 +19,7 @@ def features(graph: Graph, encoder: Encoder) -> str:
     width = 2 * len(numbers)
     for item in encoder.inputs:
         if isinstance(item, CategoryEncoding):
-            blocks.append(_one_hot(graph, item))
+            blocks.append(one_hot(graph, item))
             places[item.column], width = list(range(width, width + len(item.values))), width + len(item.values)
     order = graph.constant([place for column in encoder.columns for place in places[column]], np.int64)
     return graph.add("Gather", graph.add("Concat", *blocks, axis=1), order, axis=1, name="features")
@@ -30,7 +33,7 @@ def _scaled(graph: Graph, items: list[NumberEncoding]) -> tuple[str, str]:
         ramps = place, slice(len(item.knots) - 1)
         starts[ramps], lengths[ramps], rises[ramps] = item.knots[:-1], np.diff(item.knots), np.diff(item.levels)
     cells = graph.add("Concat", *(graph.unsqueeze(item.column, 1) for item in items), axis=1)
-    present = graph.add("Equal", cells, cells)  # false for NaN; older runtimes have no IsNaN for doubles
+    present = is_present(graph, cells, items)
     filled = graph.add("Where", present, cells, graph.constant([item.fill for item in items], float, "fills"))
     along = graph.add("Sub", graph.unsqueeze(filled, 2), graph.constant(starts, float, "knots"))
     along = graph.add("Cast", graph.add("Div", along, graph.constant(lengths, float)), to=TensorProto.FLOAT)
@@ -39,7 +42,16 @@ def _scaled(graph: Graph, items: list[NumberEncoding]) -> tuple[str, str]:
     return scaled, graph.add("Cast", graph.add("Not", present), to=TensorProto.FLOAT)
 
 
-def _one_hot(graph: Graph, item: CategoryEncoding) -> str:
+def is_present(graph: Graph, cells: str, items: list[NumberEncoding]) -> str:
+    """Where these columns, side by side, hold no NaN, infinity or missing-value code."""
+    present = graph.add("Less", graph.add("Abs", cells), graph.constant(np.nextafter(LARGEST, np.inf), float))
+    for codes in zip_longest(*(item.missing_codes for item in items), fillvalue=np.nan):
+        is_code = graph.add("Equal", cells, graph.constant(codes, float, "missing_codes"))
+        present = graph.add("And", present, graph.add("Not", is_code))
+    return present
+
+
+def one_hot(graph: Graph, item: CategoryEncoding) -> str:
     """ONNX cannot trim text, and changing its case needs a locale that servers often lack, so spellings are listed."""
     written = {text for value in item.values for text in (value, category_key(value))}
     written |= {f"{text}.0" for text in written if text.lstrip("-").isdecimal()}  # as a column of floats prints

@@ -9,20 +9,26 @@ from onnx import TensorProto, helper
 from artmap_studio.art.network import Network
 from artmap_studio.base.version import VERSION
 from artmap_studio.data.encoding.encoder import NumberEncoding
+from artmap_studio.export.onnx.checklist import totals
 from artmap_studio.export.onnx.encoding import features
 from artmap_studio.export.onnx.graph import Graph
-from artmap_studio.export.provenance import summary
-from artmap_studio.export.trace import trace_decision, trace_score
+from artmap_studio.export.provenance import notes
+from artmap_studio.export.trace import networks_of, trace_decision, trace_score
 from artmap_studio.model.classifier import Classifier
 
 OPSET, IR_VERSION = 13, 7  # of ONNX 1.8, from 2020
 
 
 def onnx_model(classifier: Classifier) -> onnx.ModelProto:
+    classifier = classifier.standalone()
     encoder = classifier.encoder
     graph = Graph(encoder.columns)
-    x = features(graph, encoder)
-    predicted, shares, number = _answers(graph, classifier, [_scores(graph, each, x) for each in classifier.networks])
+    if classifier.checklist:
+        scores = [totals(graph, classifier.checklist)]
+    else:
+        x = features(graph, encoder)
+        scores = [_scores(graph, network, x) for network in networks_of(classifier)]
+    predicted, shares, number = _answers(graph, classifier, scores)
     describe = helper.make_tensor_value_info
     inputs = [
         describe(item.column, TensorProto.DOUBLE if isinstance(item, NumberEncoding) else TensorProto.STRING, ["rows"])
@@ -33,14 +39,17 @@ def onnx_model(classifier: Classifier) -> onnx.ModelProto:
         describe(shares, TensorProto.FLOAT, ["rows", len(classifier.classes)]),
         describe(number, TensorProto.INT64, ["rows"]),
     ]
+    if classifier.checklist:
+        points = graph.cast(scores[0], np.int64, "points")
+        outputs.append(describe(points, TensorProto.INT64, ["rows", classifier.size]))
     model = helper.make_model(
         helper.make_graph(graph.nodes, "artmap", inputs, outputs, graph.constants),
         opset_imports=[helper.make_opsetid("", OPSET)],
         ir_version=IR_VERSION,
         producer_name="ARTMAP Studio",
         producer_version=VERSION,
-        doc_string=f"{summary(classifier)} Give each column by its name: numbers as double, with NaN for a missing "
-        "one, and categories as strings.",
+        doc_string=f"{' '.join(notes(classifier))} Give each column by its name: numbers as double, with NaN for a "
+        "missing one, and categories as strings.",
     )
     helper.set_model_props(model, {"target": classifier.target, "classes": json.dumps(classifier.classes)})
     return model
