@@ -85,10 +85,11 @@ class _Probe:
 
 def pack(classifier: Classifier, job: Job) -> Packed:
     networks, encoder, packed = networks_of(classifier), classifier.encoder, []
+    scale_numbers = sum(2 * len(feature.knots) for feature in encoder.features)
     for network, sharpness in zip(networks, classifier.calibration.sharpness, strict=True):
         job.check()
         with np.errstate(all="ignore"):  # a trial may round a divisor to 0
-            packed.append(_rounded(network, _allowed_error(classifier) / sharpness))
+            packed.append(_rounded(network, scale_numbers, _allowed_error(classifier) / sharpness))
     typical = np.concatenate([own.relevance / each.unit for own, each in zip(networks, packed, strict=True)])
     level_bits, label_bits = best_low(typical.astype(np.int64))[0], best_low(np.arange(len(classifier.classes)))[0]
     bits = Bits()
@@ -114,18 +115,17 @@ def _allowed_error(classifier: Classifier) -> float:
     return _CHANGED / (error_rate * borders * math.sqrt(len(classifier.networks)))
 
 
-def _rounded(network: Network, allowed: float) -> PackedNetwork:
+def _rounded(network: Network, scale_numbers: int, allowed: float) -> PackedNetwork:
     """The tables and the features share the allowed error of a score by how many numbers they have."""
     probe = _Probe(network)
     tables = {term: np.asarray(term.value) for term in probe.formula.tables}
-    knots = 10 * network.features
-    each = allowed**2 / (knots + sum(table.size for table in tables.values()))
+    each = allowed**2 / (scale_numbers + sum(table.size for table in tables.values()))
     parts: list[Part] = []
     before = np.zeros((0, 0))
     for term, table in tables.items():
         part, before = _part(probe, term, before, math.sqrt(each * table.size), sum(own.count for own in parts))
         parts.append(part)
-    return PackedNetwork(network.size, _widest_step(probe.of_features, 1.0, math.sqrt(each * knots)), parts)
+    return PackedNetwork(network.size, _widest_step(probe.of_features, 1.0, math.sqrt(each * scale_numbers)), parts)
 
 
 def _part(probe: _Probe, term: Term, before: np.ndarray, allowed: float, start: int) -> tuple[Part, np.ndarray]:
