@@ -34,7 +34,7 @@ FORMATS = {
         Format("excel", "Excel workbook", (".xlsx",), "Type or paste rows and get their classes. No macros."),
         Format("json", "Model file", (".json",), "Opens in ARTMAP Studio, with artmap predict and with load_model."),
         Format("python", "Python module", (".py",), "One file with no dependencies; call predict(row)."),
-        Format("c", "C header", (".h",), "One C99 header with no allocation, small enough for a microcontroller."),
+        Format("c", "C header", (".h",), "One C99 header, small enough for a microcontroller."),
         Format("onnx", "ONNX model", (".onnx",), "Standard operators only, with an input for each column."),
         Format("rules", "Rules", (".csv", ".xlsx", ".txt", ".md", ".html"), "The categories as a readable table."),
     )

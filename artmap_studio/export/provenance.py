@@ -13,7 +13,13 @@ from artmap_studio.model.cutoffs import cutoff_of
 
 
 def summary(classifier: Classifier) -> str:
-    """What the classifier is, on one line."""
+    """What the classifier is, and the caveats of its score, on one line."""
+    return " ".join(
+        [description(classifier), *(f"Caveat: {printable(text)}" for text in classifier.provenance.caveats)]
+    )
+
+
+def description(classifier: Classifier) -> str:
     networks, provenance = classifier.networks, classifier.provenance
     text = f"Predicts {quoted(classifier.target)} from {counted(len(classifier.encoder.inputs), 'column')}. "
     if classifier.checklist:
@@ -50,17 +56,13 @@ def origin(classifier: Classifier) -> str:
     parts = {"train": "training", "validation": "validation", "test": "test"}
     rows = listed([f"{provenance.rows[key]:,} {name}" for key, name in parts.items() if provenance.rows.get(key)])
     had = f" It had {rows} rows, and learned from {provenance.fitted_on} rows." if rows else ""
-    return f"Method: {provenance.method}. Seed: {provenance.seed}.{had}"
-
-
-def caveats(classifier: Classifier) -> list[str]:
-    """Each on one line, as they go into comments."""
-    return ["".join(each if each.isprintable() else " " for each in text) for text in classifier.provenance.caveats]
+    split = f" The rows were split {provenance.split}." if provenance.split else ""
+    return f"Method: {provenance.method}. Seed: {provenance.seed}.{had}{split}"
 
 
 def notes(classifier: Classifier) -> list[str]:
     """Short, printable lines for a comment at the top of a file."""
-    texts = [summary(classifier), decision_text(classifier), *(f"Caveat: {text}" for text in caveats(classifier))]
+    texts = [summary(classifier), decision_text(classifier)]
     return [line for text in texts for line in textwrap.wrap(printable(text), 110)]
 
 

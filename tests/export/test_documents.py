@@ -1,6 +1,7 @@
 import csv
 from dataclasses import replace
 from html.parser import HTMLParser
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
@@ -19,7 +20,7 @@ from artmap_studio.export.report import report
 from artmap_studio.model.modelfile import read_model, save_model
 from artmap_studio.model.training import train
 from artmap_studio.project import Project, SavedRun, read_project, save_project
-from tests.export.samples import AWKWARD, trained
+from tests.export.samples import AWKWARD, made, number, trained
 
 
 class Page(HTMLParser):
@@ -103,12 +104,21 @@ def test_the_command_writes_each_format_by_flag_or_by_name(folder, name):
     assert first and named.read_bytes() == first
 
 
+@pytest.mark.parametrize("name", ["python", "c", "onnx", "excel", "rules"])
+def test_exports_carry_the_caveats(name, tmp_path):
+    classifier, path = made(number()), tmp_path / ("out.txt" if name == "rules" else "out")
+    provenance = replace(classifier.provenance, caveats=("Patients repeat */ \n across parts.",))
+    export_model(replace(classifier, provenance=provenance), name, path)
+    content = ZipFile(path).read("xl/sharedStrings.xml") if name == "excel" else path.read_bytes()
+    assert b"Patients repeat" in content
+
+
 def test_a_projects_run_can_learn_from_all_rows_first(folder):
     assert main(["export", "p.artmap", "--run", "2", "--all-rows", "--output", "all.json"]) == 0
     model, before = read_model(folder / "all.json"), trained("gam")[1].classifier
     assert (model.network.family_name, model.provenance) == ("gam", replace(before.provenance, fitted_on="all"))
     assert main(["export", "all.json", "--output", "all.py"]) == 0
-    assert "an estimate" in (folder / "all.py").read_text("utf-8")
+    assert "an estimate" in (folder / "all.py").read_text("utf-8").replace("\n# ", " ")
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from artmap_studio.base.job import Job
 from artmap_studio.base.version import VERSION
 from artmap_studio.explain.card import Card, card_of
 from artmap_studio.explain.rules import caveat, describe_categories
-from artmap_studio.export.provenance import caveats, decision_text, origin, summary
+from artmap_studio.export.provenance import decision_text, description, origin
 from artmap_studio.export.rules import rule_rows
 from artmap_studio.model.classifier import Classifier
 
@@ -71,10 +71,10 @@ def write_about(book: Any, classifier: Classifier, rows: int) -> None:
             "Leave a cell empty if it is not known. If you paste the headings too, the columns may come in any order.",
             "The column probability belongs to the predicted class, and the column note tells of cells that were odd.",
         ],
-        "The model": [summary(classifier), decision_text(classifier)],
+        "The model": [description(classifier), decision_text(classifier)],
         "Where it came from": [f"Exported from ARTMAP Studio {VERSION}. {origin(classifier)}"],
         "Caveats": [
-            *caveats(classifier),
+            *classifier.provenance.caveats,
             "Its scores and probabilities hold only for rows like those it learned from.",
         ],
         "The other sheets": [
