@@ -20,7 +20,15 @@ from artmap_studio.data.dataset import class_indices
 from artmap_studio.data.reading import table_from_columns
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import listed, name_key, quoted
-from artmap_studio.estimators.inputs import as_trained, columns_of, dataset_of, numbered, plan_for, trial_run
+from artmap_studio.estimators.inputs import (
+    as_trained,
+    columns_of,
+    dataset_of,
+    numbered,
+    plan_for,
+    trial_run,
+    warn_of_codes,
+)
 from artmap_studio.estimators.parameters import settings_of, threads_for, with_parameters
 from artmap_studio.explain.rules import Rule, describe_categories
 from artmap_studio.export.formats import export_model
@@ -45,8 +53,10 @@ class _Estimator(ClassifierMixin, BaseEstimator):
         check_consistent_length(*columns[:1], codes)
         # The engine sees each class's number, so that no label is tidied into another or taken for a missing one.
         table = table_from_columns("X", {**dict(zip(order, columns, strict=True)), target: codes})
-        plan = plan_for(table, split)
+        plan = plan_for(table, split, asked := self.get_params()["missing_codes"])
         dataset = dataset_of(table, plan, settings)
+        if asked == "auto":
+            warn_of_codes(dataset)
         run = train(dataset, plan, settings)
         classifier, calibrated = run.classifier, run
         if dataset.validation is dataset.train:

@@ -15,6 +15,7 @@ from artmap_studio.data.arrangement import arrange_unsplit
 from artmap_studio.data.dataset import Dataset, Sources, encode, prepare
 from artmap_studio.data.encoding.encoder import CategoryEncoding, NumberEncoding
 from artmap_studio.data.limits import MIN_ROWS
+from artmap_studio.data.notation import codes_text, parse_codes
 from artmap_studio.data.options import SplitSettings
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.schema.suggestions import suggest_columns
@@ -64,17 +65,26 @@ def numbered(count: int) -> list[str]:
     return [f"x{place}" for place in range(count)]
 
 
-def plan_for(table: Table, split: SplitSettings) -> Plan:
+def plan_for(table: Table, split: SplitSettings, missing_codes: str) -> Plan:
     """The last column is the target. Every column of numbers is used; text that cannot help is set aside, aloud."""
     numbers = {column.name for column in table.columns if column.kind == "number" and not column.nominal}
     texts = tuple(column for column in table.columns if column.name not in numbers)
     plan = Plan(table.names[-1], split=split).with_columns(numbers, kind="number", used=True)
+    if missing_codes != "auto":
+        plan = plan.with_columns(numbers, missing_codes=parse_codes(missing_codes))
     suggested = suggest_columns(replace(table, columns=texts))
     plan = plan.with_columns([item.name for item in suggested if item.used], used=True)
     plan = plan.with_columns([item.name for item in suggested if not item.used], used=False)
     if aside := [f"{quoted(item.name)} {item.reason}" for item in suggested if not item.used]:
         warnings.warn(f"These columns are not used: {listed(aside, 20)}.", stacklevel=3)
     return plan
+
+
+def warn_of_codes(dataset: Dataset) -> None:
+    coded = [item for item in dataset.encoder.inputs if isinstance(item, NumberEncoding) and item.missing_codes]
+    if found := [f"{codes_text(item.missing_codes, ' or ')} in {quoted(item.column)}" for item in coded]:
+        text = f'These numbers count as missing: {listed(found, 20)}. To use them as they are, set missing_codes="".'
+        warnings.warn(text, stacklevel=3)
 
 
 def dataset_of(table: Table, plan: Plan, settings: Settings) -> Dataset:

@@ -24,13 +24,18 @@ _ALSO = {
     "threads": " -1 is all of them too, and -2 is all but one.",
     "validation_share": " There is no test share.",
 }
+_CODES = Setting(
+    "missing_codes", str, "auto", "Missing-value codes",
+    'The numbers that mean "no value" in every column, as in "-99, 9999", or "" for none. "auto" finds customary ones '
+    "that lie far beyond a column's other numbers, and warns of them.",
+)  # fmt: skip
 
 
 def with_parameters(methods: tuple[str, ...], **defaults: Any) -> Callable[[Kind], Kind]:
     """Give a class an `__init__`, and its documentation, for the settings that matter to these methods."""
     declared: dict[str, Setting] = {}
     share = next(item for item in SplitSettings.declarations() if item.name == "validation_share")
-    for item in (*Settings.declarations(), share):
+    for item in (*Settings.declarations(), share, _CODES):
         if set(methods) & set(item.only.get("method", methods)):
             choices = {method: METHODS[method] for method in methods} if item.name == "method" else item.choices
             default = defaults.get(item.name, item.default)
