@@ -25,7 +25,7 @@ Kind = Literal[  # the weightiest first
 ]  # fmt: skip
 _FIX_LABELS = {
     "merge-case": "Merge them", "ignore": "Set it aside", "category": "Use as categories",
-    "no-missing": "Use as numbers",
+    "no-missing": "Keep the numbers",
 }  # fmt: skip
 
 

@@ -44,7 +44,7 @@ def codes():
 
 
 def test_codes_are_found_declared_and_undone(artmap):
-    assert '-99 is taken as a code for a missing value (7 cells). (Use as numbers: --no-missing "age")' in artmap(
+    assert '-99 is taken as a code for a missing value (7 cells). (Keep the numbers: --no-missing "age")' in artmap(
         "train data.csv"
     )
     assert codes() == [[-99], []]

@@ -81,9 +81,9 @@ class ReadingBar(QWidget):
         layout.setSpacing(theme.GAP)
         for name, control in {**self.choices, **self._lines}.items():
             field = self._fields[name] = QWidget(toolTip=tip(_DECLARED[name].help))
-            pair = QHBoxLayout(field)
+            pair = QVBoxLayout(field)
             pair.setContentsMargins(0, 0, 0, 0)
-            pair.setSpacing(4)
+            pair.setSpacing(0)
             pair.addWidget(Label(_DECLARED[name].label, "muted", elide=True))
             pair.addWidget(control)
             layout.addWidget(field)
