@@ -39,7 +39,8 @@ class Condition:
         """Which of these encoded rows meet it."""
         item, span = encoder.by_column[self.column]
         if isinstance(item, CategoryEncoding):
-            return x[:, [span.start + item.values.index(value) for value in self.values]].any(axis=1) != self.negated
+            own = x[:, [span.start + item.values.index(value) for value in self.values]]
+            return (own > 0.5).any(axis=1) != self.negated
         feature = x[:, span.start]
         if self.missing is not None:
             return (feature == 0) == self.missing

@@ -59,6 +59,11 @@ class Checklist:
         return sum(len(each.conditions) for each in self.lists)
 
     @property
+    def has_bar(self) -> bool:
+        """Whether it has the usual form for two classes: a constant, and then lists of the other class to beat it."""
+        return not self.lists[0].conditions and set(self.labels[1:].tolist()) == {1 - self.lists[0].label}
+
+    @property
     def features(self) -> int:
         return len(self.encoder.features)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.evaluate.parts import judged_part, judged_scores, model_noun
+from artmap_studio.evaluate.preference import recommendation
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.run import Run
 
@@ -34,7 +35,9 @@ def advice(runs: Mapping[str, Run]) -> str:
     """What the kinds that have been made, all on the same rows, gain and lose against the network."""
     if "network" not in runs or len(runs) < 2:
         return "Each kind learns from the same rows, and is scored on the same rows."
-    return _of_voters(runs["vote"], runs["network"]) if "vote" in runs else ""
+    sentences = [recommendation(runs["network"], runs["checklist"])[1]] if "checklist" in runs else []
+    sentences += [_of_voters(runs["vote"], runs["network"])] if "vote" in runs else []
+    return " ".join(filter(None, sentences))
 
 
 def _of_voters(vote: Run, network: Run) -> str:

@@ -58,6 +58,8 @@ def obstacle_to_folds(run: Run) -> str:
     """Why folds could not repeat this run, if they could not."""
     if run.stopped:
         return "This run was stopped early, which folds cannot repeat. Let a run finish, and cross-validate that."
+    if run.edited:
+        return "This checklist was changed by hand, which folds cannot repeat."
     return ""
 
 

@@ -1,12 +1,14 @@
 """Every setting of a training run. This module imports nothing heavy, so forms and `--help` appear at once."""
 
 import csv
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.art.families.contract import ArtParameters
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.settings import setting
+from artmap_studio.data.words import name_key
 from artmap_studio.evolution.goal import Goal
 
 SHAPES = {**FAMILY_TITLES, "checklist": "Checklist"}
@@ -141,6 +143,14 @@ class Settings(Goal):
             )
         if self.method == "paper" and self.elites >= self.population:
             raise UserError(f"The population ({self.population}) must be larger than its elites ({self.elites}).")
+
+    def directed(self, column: str, direction: int) -> Self:
+        """With this column free (0), or one with which a checklist's risk only rises (1) or only falls (-1)."""
+        rising, falling = (
+            [name for name in column_names(names) if name_key(name) != name_key(column)] + [column] * (direction == own)
+            for names, own in ((self.rising, 1), (self.falling, -1))
+        )
+        return replace(self, rising=column_list(rising), falling=column_list(falling))
 
     @property
     def families(self) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from artmap_studio.checklist.conditions import Condition
 from artmap_studio.checklist.lists import Checklist, PointList
 from artmap_studio.data.encoding.encoder import Encoder, NumberEncoding
 from artmap_studio.data.notation import codes_text
+from artmap_studio.data.table import Table
 from artmap_studio.data.words import class_name, counted, listed, quoted
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.decision import NUMPY
@@ -65,20 +66,39 @@ class Card:
     notes: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class Ticked:
+    card: Card
+    cells: dict[str, str]  # the row's, by column
+    ticks: tuple[tuple[bool, ...], ...]  # for each of the checklist's lists, shown or not
+    totals: tuple[int, ...]
+
+    @property
+    def story(self) -> str:
+        """How the totals give the class."""
+        first, *others = sorted(self.card.lists, key=lambda each: -self.totals[each.place])
+        total, name = self.totals[first.place], first.title.partition(" for ")[0]
+        if self.card.risks:
+            subject, bar = f"The highest total, in {name.lower()}," if others else "The total", self.totals[0]
+            return f"{subject} is {total}, which is {'more' if total > bar else 'not more'} than {bar}."
+        if others and self.totals[others[0].place] == total:
+            return f"{name} is the first of those with the most points, {total}."
+        return f"{name} has the most points, {total}."
+
+
 def card_of(classifier: Classifier) -> Card:
     classifier = classifier.standalone()
     checklist, target = classifier.checklist, classifier.target
     assert checklist, "only a checklist has a card"
     names = [class_name(target, label) for label in classifier.classes]
     first, *others = checklist.lists
-    # With two classes, the first list is usually a constant: a bar that the others, all of one class, have to clear.
-    has_bar = len(names) == 2 and not first.conditions and {each.label for each in others} == {1 - first.label}
+    has_bar = checklist.has_bar and len(names) == 2
     places = list(range(checklist.size))
     if has_bar:  # a constant below the bar decides nothing, and is only the lowest total among the risks
         places = [place for place, each in enumerate(others, 1) if each.conditions or each.start > first.start] or [1]
     lists = []
-    for number, place in enumerate(places, 1):
-        each = checklist.lists[place]
+    for place in places:
+        each, number = checklist.lists[place], place + classifier.first_number
         title = f"{'Points' if len(places) == 1 else f'List {number}'} for {names[each.label]}"
         record = _record(each) if any(each.rows for each in checklist.lists) else ""
         lines = lines_of(each, checklist.encoder)
@@ -102,16 +122,28 @@ def condition_text(condition: Condition, encoder: Encoder) -> str:
     if condition.missing is not None:
         return "is empty" if condition.missing else "is not empty"
     if (only := _only_number(condition, item)) is not None:
-        return f"is {item.shown(only, _digits)}"
-    above, at_most = (None if end is None else item.shown(end, _digits) for end in (condition.above, condition.at_most))
+        return f"is {threshold_text(only, item)}"
+    above, at_most = (
+        None if end is None else threshold_text(end, item) for end in (condition.above, condition.at_most)
+    )
     if above and at_most:
         return f"over {above}, up to {at_most}"
     return f"over {above}" if above else f"{at_most} or less"
 
 
-def ticks(checklist: Checklist, row: np.ndarray) -> list[list[bool]]:
-    """For each list, which of its conditions an encoded row meets."""
-    return [[bool(one.met(checklist.encoder, row[None])[0]) for one in each.conditions] for each in checklist.lists]
+def threshold_text(number: float, item: NumberEncoding) -> str:
+    return item.shown(number, _digits)
+
+
+def ticked(classifier: Classifier, table: Table, row: int) -> Ticked:
+    """The card as someone would fill it in for a row of any table that has the card's columns."""
+    classifier = classifier.standalone()
+    checklist, encoder = classifier.checklist, classifier.encoder
+    assert checklist
+    x = encoder.encode(table, np.array([row]))
+    cells = {item.column: column.text(row).strip() or "empty" for item, column in encoder.paired(table)}
+    ticks = tuple(tuple(bool(one.met(encoder, x)[0]) for one in each.conditions) for each in checklist.lists)
+    return Ticked(card_of(classifier), cells, ticks, tuple(checklist.scores(x)[0].tolist()))
 
 
 def lines_of(each: PointList, encoder: Encoder) -> tuple[Line, ...]:

@@ -17,6 +17,7 @@ _OVERHEAD = 300  # making a point's features costs about as much as this many ca
 _LEAST_SIDE, _MOST_SIDE = 48, 320
 _MARGIN = 0.04  # of the map's width, on each side
 _PROJECTED_ROWS = 2000
+_LEAST = 1e-9  # of a feature, as 0 is an empty cell to a checklist
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ class Projection:
         return ((x - self.mean) * self.relevance) @ self.axes.T
 
     def restore(self, points: np.ndarray) -> np.ndarray:
-        return np.clip(self.mean + points.astype(np.float32) @ (self.axes / self.relevance), 0, 1)
+        return np.clip(self.mean + points.astype(np.float32) @ (self.axes / self.relevance), _LEAST, 1)
 
 
 def typical_row(encoder: Encoder, x: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
@@ -86,7 +87,7 @@ def feature_map(
     """
     bounds = (-_MARGIN, 1 + _MARGIN, -_MARGIN, 1 + _MARGIN)
     side, encoder = side or _side(classifier), classifier.encoder
-    points, x = np.clip(_grid(bounds, side), 0, 1), np.empty((side * side, len(held)), np.float32)
+    points, x = np.clip(_grid(bounds, side), _LEAST, 1), np.empty((side * side, len(held)), np.float32)
     x[:] = held  # np.tile would hold the GIL meanwhile
     for feature, values in zip((across, up), points.T, strict=True):
         if encoder.features[feature].kind == "category":

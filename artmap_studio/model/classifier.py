@@ -122,6 +122,11 @@ class Classifier:
         """Each category's class, for every voter in turn."""
         return np.concatenate([network.labels for network in self.networks])
 
+    @property
+    def first_number(self) -> int:
+        """What users see the first category numbered as. A checklist's bar is 0, so that its lists count from 1."""
+        return 0 if self.checklist and self.checklist.has_bar else 1
+
     @cached_property
     def checklist(self) -> Checklist | None:
         """None for other shapes. Unlike `network`, it has the cut-off in its start values: it is the whole decision."""

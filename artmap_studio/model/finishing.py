@@ -65,7 +65,25 @@ def choose_from_front(run: Run, place: int, dataset: Dataset, job: Job | None = 
     """The same run with another of its front's networks, finished as the recommended one was."""
     with WorkerPool(run.settings.threads, job) as workers:
         finished = finish(run.outcome.front[place], dataset, run.settings, workers)
-    return _changed(run, finished, chosen=place)
+    return _changed(run, finished, chosen=place, edited=None)
+
+
+def own_peer(run: Run) -> Peer:
+    """A checklist's classifier as it is fitted: with what a point was worth before the calibration."""
+    assert run.forerunner
+    candidate = run.edited or run.outcome.front[run.chosen]
+    calibrated = run.forerunner.calibration.sharpness[0] / (candidate.sharpness or 1.0)
+    return Peer(run.classifier.network, run.classifier.calibration.sharpness[0] / calibrated, 0.0)
+
+
+def finish_edited(run: Run, card: Peer, learned: Sequence[Part], dataset: Dataset, workers: WorkerPool) -> Run:
+    """The run with this checklist, which was fitted to the `learned` parts, and with `run.edited` as its forerunner."""
+    assert run.edited and isinstance(card.network, Checklist)
+    dataset = replace(dataset, encoder=card.network.encoder)  # it may have gained a threshold
+    forerunner, rows = _calibrated(run.edited, dataset, dataset.train, run.settings, workers)
+    classifier = _from_voters(forerunner, [card], learned, None, workers, [run.edited.sharpness or 1.0])
+    classifier = replace(classifier, provenance=run.classifier.provenance)
+    return _changed(run, _decided(classifier, forerunner, rows, dataset, run.settings, workers))
 
 
 def redecided(run: Run, goal: Goal, dataset: Dataset, job: Job | None = None) -> Run:
@@ -97,7 +115,12 @@ def learn_from_all_rows(run: Run, dataset: Dataset, job: Job | None = None) -> C
     assert run.forerunner
     voters = _voters(run.outcome.front[run.chosen], run.settings)
     with WorkerPool(run.settings.threads, job) as workers:
-        classifier = _from_voters(run.forerunner, voters, parts, run.settings, workers)
+        if run.edited:  # its conditions are the user's, so only its points change
+            rows, positive = [(part.x, part.y) for part in parts], int(run.edited.network.labels[-1])
+            card = refitting.refit_points(own_peer(run), rows, positive, run.settings, workers.job)
+            classifier = _from_voters(run.forerunner, [card], parts, None, workers, [run.edited.sharpness or 1.0])
+        else:
+            classifier = _from_voters(run.forerunner, voters, parts, run.settings, workers)
     decision = run.classifier.decision.carried(run.classifier.calibration, classifier.calibration)
     provenance = replace(run.classifier.provenance, fitted_on="all")
     return profiled(replace(classifier, decision=decision, provenance=provenance).in_tie_order(), dataset.train)
@@ -149,12 +172,14 @@ def _from_voters(
     parts: Sequence[Part],
     settings: Settings | None,
     workers: WorkerPool,
+    own: Sequence[float] = (),
 ) -> Classifier:
     """All the voters, each with a last fit on these parts if there are `settings` for one.
 
-    No rows are left to calibrate on afterwards, so each sharpness changes as the fit's own did.
+    No rows are left to calibrate on afterwards, so each sharpness changes as the fit's own did. `own` is that of
+    the forerunner's networks, if the voters are no longer those.
     """
-    own = [voter.sharpness or 1.0 for voter in voters if not voter.fold]
+    own = own or [voter.sharpness or 1.0 for voter in voters if not voter.fold]
     pooled = forerunner.calibration.pooled(own)
     if voters[0].sharpness is None:  # ART training gave it none, so the fit starts from the calibrated one
         voters, pooled = [replace(voters[0], sharpness=pooled.sharpness[0])], replace(pooled, sharpness=(1.0,))

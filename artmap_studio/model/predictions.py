@@ -145,7 +145,7 @@ class Predictions:
         added: tuple[pl.Series | np.ndarray, ...] = (
             texts([*self.classifier.classes], self.predicted),
             self.probability.astype(np.float64).round(4),
-            np.where(known, self.winners + 1, np.nan),
+            np.where(known, self.winners + self.classifier.first_number, np.nan),
             texts(["no", "yes"], np.where(known, self.unusual, -1)),
             notes,
             self._reason_cells(),

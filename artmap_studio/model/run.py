@@ -9,7 +9,7 @@ from artmap_studio.data.caveats import Caveat
 from artmap_studio.data.schema.columns import Schema
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.splitting.split import UNSPLIT, Sources, Split
-from artmap_studio.evolution.records import Generation, Outcome, Seconds
+from artmap_studio.evolution.records import Candidate, Generation, Outcome, Seconds
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.cross_validation import CrossValidation
@@ -25,7 +25,7 @@ def _with_schema(data: dict[str, Any]) -> dict[str, Any]:
 @stored(
     "Run",
     "plan settings history outcome chosen classifier validation test seconds schema split caveats forerunner "
-    "cutoff_rows cross_validation",
+    "cutoff_rows cross_validation edited",
     upgrade=_with_schema,
 )
 @dataclass(frozen=True, eq=False)
@@ -46,6 +46,7 @@ class Run:
     forerunner: Classifier | None = None  # the classifier as it was before any network learned from validation rows
     cutoff_rows: CutoffRows | None = None
     cross_validation: CrossValidation | None = None  # whatever changes the answers must drop this
+    edited: Candidate | None = None  # once a checklist has been changed by hand, this stands for the chosen candidate
 
     def with_caveats(self, caveats: tuple[Caveat, ...]) -> "Run":
         """They go wherever the classifier does."""

@@ -86,7 +86,9 @@ def test_an_example_can_be_learned(example):
     assert sum(column.used for column in suggest_columns(table) if column.name != example.target) >= 0.9 * (
         len(table.names) - 1
     )
-    assert table.row_count == {"wine": 178, "breast-cancer": 569, "digits": 1797}.get(example.key, 5000)
+    assert table.row_count == {"appointments": 4000, "wine": 178, "breast-cancer": 569, "digits": 1797}.get(
+        example.key, 5000
+    )
 
 
 def test_the_list_of_examples_is_cheap_to_import():

@@ -8,6 +8,7 @@ import pytest
 
 from artmap_studio.gui import dialogs, preferences
 from artmap_studio.gui.runtime import tasks
+from artmap_studio.gui.state.companion import Companion
 from artmap_studio.gui.state.cross_validator import CrossValidator
 from artmap_studio.gui.testing.driver import Driver, wait_until_idle
 
@@ -16,6 +17,7 @@ from artmap_studio.gui.testing.driver import Driver, wait_until_idle
 def script(qapp, tmp_path_factory, monkeypatch):
     """`script.answers.append(path or choice)` answers the next dialog; `script.told` lists the messages shown."""
     monkeypatch.setattr(CrossValidator, "unasked", False)  # every small table would set it off
+    monkeypatch.setattr(Companion, "wanted", False)  # and every default run would have a second one
     threads = set(threading.enumerate())
     gc.disable()  # as in the app, Qt objects are collected on the main thread only
     with preferences.kept_in(tmp_path_factory.mktemp("preferences")), dialogs.scripted() as script:

@@ -42,6 +42,13 @@ def _measured(
     return Example(key, title, description, credit, target, load)
 
 
+def _appointments() -> Table:
+    from artmap_studio.data.generators.appointments import appointments
+
+    return appointments(_APPOINTMENTS)
+
+
+_APPOINTMENTS = "Missed appointments"
 # fmt: off
 _WINE = (
     "alcohol", "malic acid", "ash", "alkalinity of ash", "magnesium", "total phenols", "flavanoids",
@@ -52,6 +59,9 @@ _NUCLEUS = (
     "fractal dimension",
 )
 EXAMPLES = (
+    Example(
+        "appointments", _APPOINTMENTS, "Who will not turn up? 4,000 bookings at a clinic, with numbers, text and gaps.",
+        "Made up.", "missed", _appointments),
     _measured(
         "wine", "Wine", "Tell three cultivars apart by the chemistry of 178 wines.", "M. Forina and others.",
         file="wine_data.csv", features=_WINE, target="cultivar", classes=("cultivar 1", "cultivar 2", "cultivar 3")),

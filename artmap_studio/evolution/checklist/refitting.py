@@ -23,7 +23,7 @@ def last_fit(voters: Sequence[Peer], parts: Parts, classes: int, settings: Setti
     """A short evolution on these rows from the one voter. Conditions may change, but their number does not grow."""
     checklist, unit = _opened(voters[0])
     effort = EFFORTS[settings.effort]
-    fitter = _fitter(checklist, parts, settings, workers.job)
+    fitter = _fitter(checklist, parts, checklist.lists[-1].label, settings, workers.job)
     fitter.prices = replace(fitter.prices, condition=0.0)  # the size has been chosen
     brief = replace(effort, founders=1, generations=effort.generations // 2, work=effort.work / 2)
     population = Population(fitter, checklist.condition_count, brief, settings.seed + 1)
@@ -33,12 +33,12 @@ def last_fit(voters: Sequence[Peer], parts: Parts, classes: int, settings: Setti
     return [_printed(voters[0], population.best.draft, fitter)]
 
 
-def refit_points(peer: Peer, parts: Parts, settings: Settings, job: Job) -> Peer:
+def refit_points(peer: Peer, parts: Parts, positive: int, settings: Settings, job: Job) -> Peer:
     """The same conditions with the points that suit these rows. One that is then worth nothing is left out."""
     checklist, unit = _opened(peer)
-    fitter = _fitter(checklist, parts, settings, job)
+    fitter = _fitter(checklist, parts, positive, settings, job)
     draft = to_draft(checklist, unit).without([], fitter.classes)
-    return _printed(peer, fitted_within_directions(fitter, draft).draft, fitter)
+    return _printed(peer, fitted_within_directions(fitter, draft).draft, fitter, unit)
 
 
 def _opened(peer: Peer) -> tuple[Checklist, float]:
@@ -47,14 +47,14 @@ def _opened(peer: Peer) -> tuple[Checklist, float]:
     return peer.network, peer.sharpness
 
 
-def _fitter(checklist: Checklist, parts: Parts, settings: Settings, job: Job) -> Fitter:
-    classes, positive = int(checklist.labels.max()) + 1, checklist.lists[-1].label
+def _fitter(checklist: Checklist, parts: Parts, positive: int, settings: Settings, job: Job) -> Fitter:
+    classes = int(checklist.labels.max()) + 1
     rows = _MORE_ROWS * EFFORTS[settings.effort].rows
     return fitter_for(parts, checklist.encoder, classes, positive, rows, settings, job)
 
 
-def _printed(peer: Peer, draft: Draft, fitter: Fitter) -> Peer:
+def _printed(peer: Peer, draft: Draft, fitter: Fitter, usual: float | None = None) -> Peer:
     fitter.doublings = _NEARLY_HARD
     fit = fitted_within_directions(fitter, draft)
-    whole, unit = rounded(fit.draft, fit.curvature, fitter)
+    whole, unit = rounded(fit.draft, fit.curvature, fitter, usual)
     return replace(peer, network=to_checklist(whole, fitter), sharpness=unit)

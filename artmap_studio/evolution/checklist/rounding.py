@@ -16,21 +16,21 @@ from artmap_studio.evolution.checklist.fitting import Fitter
 from artmap_studio.evolution.checklist.scans import MOST_VALUES
 
 _SCALES = (3, 5, 7, 9, 12, 15, 18)  # points for the column that matters most; the first that loses little is taken
+_BEARABLE = 5  # slight losses, for smaller numbers
 _USUAL = 0.2  # cells that get no points should be at least this share of the rows
 
 
-def rounded(draft: Draft, curvature: np.ndarray, fitter: Fitter) -> tuple[Draft, float]:
-    """The draft in whole points, and what a point is worth in log odds."""
+def rounded(draft: Draft, curvature: np.ndarray, fitter: Fitter, usual: float | None = None) -> tuple[Draft, float]:
+    """The draft in whole points, and what a point is worth in log odds. That stays the `usual` if it can."""
     ends: dict[tuple[int, int], list[float]] = defaultdict(lambda: [0.0])
     for test, points in zip(draft.tests, draft.points.tolist(), strict=True):
         ends[test[:2]].append(points)
     widest = max([1.0, *(max(each) - min(each) for each in ends.values())])
     factor, weights = np.linalg.cholesky(curvature), draft.weights - draft.starts[0] * _is_start(draft)
     whole = np.empty(len(weights))
-    for scale in _SCALES:
-        unit = widest / scale
+    for unit in [usual] if usual and 3 <= widest / usual < MOST_POINTS - 0.5 else [widest / scale for scale in _SCALES]:
         added = loss.round_together(weights / unit, factor, fitter.classes, whole) * unit**2 / 2
-        if added < 2 * fitter.prices.slight:
+        if added < _BEARABLE * fitter.prices.slight:
             break
     if fitter.layout.directions.any():  # only plain rounding is sure to keep bands in their order
         whole[len(draft.labels) :] = np.rint(draft.points / unit)

@@ -86,15 +86,13 @@ class StartPage(QWidget):
         self.examples = {each.key: _Tile(each.title, each.description, 3, each.credit) for each in EXAMPLES}
         for example in EXAMPLES:
             self.examples[example.key].clicked.connect(partial(open_example, opening, example))
-        generator = _Tile("Generate data…", "Make a benchmark set of any size and difficulty.", 1)
+        generator = _Tile("Generate data…", "Make a benchmark set of any size and difficulty.", 3)
         generator.clicked.connect(partial(generate, opening, self))
-        tutorial = _Tile("Five-minute tutorial", "From a spreadsheet to predictions, step by step.", 1)
+        tutorial = _Tile("Five-minute tutorial", "From a spreadsheet to predictions, step by step.", 3)
         tutorial.clicked.connect(self.tutorial_wanted)
-        tiles, extras = QGridLayout(), QHBoxLayout()
-        for place, tile in enumerate(self.examples.values()):
+        tiles = QGridLayout()
+        for place, tile in enumerate((*self.examples.values(), generator, tutorial)):
             tiles.addWidget(tile, place // 3, place % 3)
-        extras.addWidget(generator)
-        extras.addWidget(tutorial)
         self.recent: list[_Tile] = []
         self._recent = QVBoxLayout()
         self._recent.setSpacing(6)
@@ -103,7 +101,7 @@ class StartPage(QWidget):
 
         lower = QHBoxLayout()
         lower.setSpacing(24)
-        for title, parts, share in (("Or try an example", (tiles, extras), 3), ("Recent files", (self._recent,), 1)):
+        for title, parts, share in (("Or try an example", (tiles,), 3), ("Recent files", (self._recent,), 1)):
             side = QVBoxLayout()
             side.setSpacing(theme.GAP)
             side.addWidget(Label(title, scale=1.1, bold=True))

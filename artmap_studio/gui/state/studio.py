@@ -19,12 +19,12 @@ from artmap_studio.evolution.goal import Goal
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui.runtime.tasks import Task
 from artmap_studio.gui.state.arranger import Arranger
+from artmap_studio.gui.state.companion import Companion
 from artmap_studio.gui.state.cross_validator import CrossValidator
 from artmap_studio.gui.state.giveaways import answered_plan
 from artmap_studio.gui.state.history import History, what_differs
 from artmap_studio.gui.state.run_controller import Live, RunController
 from artmap_studio.gui.state.session import KeptRun, Model, Session
-from artmap_studio.gui.text import categories
 
 if TYPE_CHECKING:
     from artmap_studio.data.arrangement import Arrangement
@@ -65,6 +65,9 @@ class Studio(QObject):
         self.run_controller.changed.connect(self._inform_cross_validator)
         self.runs_changed.connect(self._inform_cross_validator)
         self.current_changed.connect(self._inform_cross_validator)
+        self.companion = Companion(self)
+        self.companion.finished.connect(self._keep_companion)
+        self.runs_changed.connect(self._inform_companion)
         self.arranger = Arranger(self)
         self.arranger.changed.connect(self.arranged)
         self.arranger.changed.connect(self._start_if_wanted)
@@ -186,7 +189,9 @@ class Studio(QObject):
 
             return choose_from_front(kept.run, place, dataset, job)
 
-        size = categories(kept.run.outcome.front[place].network.size)
+        from artmap_studio.checklist.lists import length_text
+
+        size = length_text(kept.run.outcome.front[place].network)
         self.picking.start(finish, lambda run: self.replace_run(kept.number, run), doing=f"Finishing {size}")
 
     def decide(self, goal: Goal) -> None:
@@ -234,6 +239,7 @@ class Studio(QObject):
         self.picking.cancel()
         self.run_controller.abandon()
         self._start_wanted, self.history = False, History()
+        self.companion.drop()
         self.arranger.follow(session, known)
         self.become(session)
         self.began.emit()
@@ -260,6 +266,13 @@ class Studio(QObject):
 
     def _keep(self, run: Run, live: Live) -> None:
         self.become(self.session.with_run(run, live.sources), live.dataset)
+        self.companion.accompany(self.runs[-1])
+
+    def _keep_companion(self, checklist: KeptRun) -> None:
+        self.become(replace(self.session, runs=(*self.runs, checklist), dirty=True))
+
+    def _inform_companion(self) -> None:
+        self.companion.follow(self.runs)
 
     def _inform_cross_validator(self) -> None:
         self.cross_validator.follow(self.runs, self.current if self.run_controller.state == "idle" else None)

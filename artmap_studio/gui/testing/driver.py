@@ -83,7 +83,7 @@ class Driver:
         wait_until_idle(seconds)
         if len(self.studio.runs) == runs:
             raise RuntimeError(f"No run came of it: {self.script.told or self.script.bugs}")
-        return self.studio.runs[-1]
+        return self.studio.runs[runs]  # "Try all" adds a checklist after it
 
     def screenshot(self, path: Path | str, dark: bool = False, widget: QWidget | None = None) -> None:
         theme.set_appearance("dark" if dark else "light")

@@ -31,12 +31,13 @@ class Field:
     help: str = ""
     numeric: bool = False
     stretch: bool = False
-    colour: Callable[[Any], QColor] | None = None  # of a dot before the text, or of the bar
+    colour: Callable[[Any], QColor | None] | None = None  # of a dot before the text, or of the bar
     bar: Callable[[Any], float] | None = None  # from 0 to 1, drawn behind the text
     key: Callable[[Any], Any] | None = None  # a click on the title sorts by this
     edited: Callable[[Any, str], object] | None = None
     tip: Callable[[Any], str] | None = None  # a cell's tooltip, in place of its text
     widest: int = 13  # in lines' heights
+    style: Callable[[Any], str] | None = None  # "strong", "faint" or neither
 
     @property
     def alignment(self) -> Qt.AlignmentFlag:
@@ -116,6 +117,8 @@ class _Cells(QStyledItemDelegate):
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         field, metrics = self._model.fields[index.column()], option.fontMetrics
+        if field.style and field.style(self._model.items[index.row()]) == "strong":
+            metrics = QFontMetrics(theme.font(bold=True))
         extra = (4 if field.bar else 1 if field.colour else 0) * metrics.height()
         return QSize(metrics.horizontalAdvance(index.data()) + extra + 2 * _PAD + 2, metrics.height())
 
@@ -123,7 +126,7 @@ class _Cells(QStyledItemDelegate):
         field, item = self._model.fields[index.column()], self._model.items[index.row()]
         text = one_line(field.text(item), 400)
         colours, box, metrics = self.colours, option.rect, option.fontMetrics
-        colour = field.colour(item) if field.colour else colours.accent
+        colour, style = field.colour and field.colour(item), field.style and field.style(item)
         if option.state & _SELECTED:
             painter.fillRect(box, theme.mix(colours.surface, colours.accent, 0.2))
         focused = option.state & _FOCUSED and keyboard_focus(option.widget)
@@ -133,11 +136,13 @@ class _Cells(QStyledItemDelegate):
         if field.bar:
             share, height = min(max(field.bar(item), 0), 1), metrics.height() + 2
             bar = QRectF(box.left() - 3, box.center().y() + 1 - height / 2, share * (box.width() + 6), height)
-            painter.fillRect(bar, theme.faded(colour, 0.3))
-        elif field.colour:
+            painter.fillRect(bar, theme.faded(colour or colours.accent, 0.3))
+        elif colour:
             painter.fillRect(box.left(), box.center().y() - side // 2 + 1, side, side, colour)
             box.setLeft(box.left() + side + 6)
-        painter.setPen(colours.text)
+        painter.setPen(colours.muted if style == "faint" else colours.text)
+        painter.setFont(theme.font(bold=True) if style == "strong" else option.font)
+        metrics = painter.fontMetrics()
         lines = max(1, (box.height() - 6) // metrics.height())
         painter.drawText(box, field.alignment, _fitted(text, metrics, box.width(), lines))
 
@@ -209,6 +214,13 @@ class Grid(QTableView):
         """Be just as tall as all the rows."""
         header = self.horizontalHeader()
         self.setFixedHeight(self.verticalHeader().length() + header.sizeHint().height() * (not header.isHidden()))
+
+    def make_compact(self) -> None:
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+
+    def centre_on(self, row: int) -> None:
+        self.scrollTo(self._model.index(row, 0), self.ScrollHint.PositionAtCenter)
 
     def choose(self, item: Any) -> None:
         self.selectRow(row := self.items.index(item))

@@ -16,6 +16,7 @@ from artmap_studio.evolution.goal import GOAL_NAMES
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui import theme
 from artmap_studio.gui.pages.evolve import wording
+from artmap_studio.gui.pages.evolve.directions import Directions
 from artmap_studio.gui.rail import paint_glyph
 from artmap_studio.gui.runtime.tasks import Task
 from artmap_studio.gui.state.studio import Studio
@@ -90,7 +91,8 @@ class Choices(QScrollArea):
         for shape in self.shapes.values():
             shape.toggled.connect(self._on_shape)
             row.addWidget(shape)
-        apart = ("family", "balanced", *_SAMPLING)
+        self.directions = Directions(studio)
+        apart = ("family", "balanced", "rising", "falling", *_SAMPLING)
         plain = [name for name, setting in _DECLARED.items() if not setting.advanced and name not in apart]
         advanced = [name for name, setting in _DECLARED.items() if setting.advanced]
         self.forms = [SettingsForm(studio.settings, names) for names in (plain, ["balanced"], _SAMPLING, advanced)]
@@ -109,7 +111,7 @@ class Choices(QScrollArea):
         card = Card("Shape of the categories")
         card.body.setSpacing(12)
         card.body.addLayout(row)
-        for part in (self.forms[0], self._balance, self._sampling, self.advanced):
+        for part in (self.forms[0], self.directions, self._balance, self._sampling, self.advanced):
             card.body.addWidget(part)
         card.body.addStretch()
         self.setWidget(card)
@@ -150,6 +152,7 @@ class Choices(QScrollArea):
         for form in self.forms:
             if form.value != settings:
                 form.set_value(settings)
+        self.directions.setVisible(_DECLARED["rising"].applies(settings))
         imbalance = facts.imbalance if facts else 1
         self._balance.setVisible(
             _DECLARED["balanced"].applies(settings) and (imbalance >= _UNEVEN or settings.balanced)
@@ -161,7 +164,9 @@ class Choices(QScrollArea):
 
     def _on_shape(self) -> None:
         if family := next((name for name, shape in self.shapes.items() if shape.isChecked()), None):
-            self._studio.set_settings(replace(self._studio.settings, family=family))
+            settings = self._studio.settings
+            method = "refined" if family == "checklist" else settings.method  # no other makes checklists
+            self._studio.set_settings(replace(settings, family=family, method=method))
 
     def _reset(self) -> None:
         self._studio.set_settings(Settings())

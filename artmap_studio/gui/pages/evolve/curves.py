@@ -7,6 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
+from artmap_studio.checklist.lists import Checklist, length
 from artmap_studio.evolution.records import Generation, Seconds
 from artmap_studio.gui import theme
 from artmap_studio.gui.widgets.plots.plot import NO_RUN, Plot
@@ -151,17 +152,20 @@ class SizePlot(_TrackPlot):
         self.up.whole, self._logarithmic = True, False
 
     def values(self, record: Generation) -> tuple[float, float]:
-        size = record.check.size if record.check else record.best.network.size
+        size = record.check.size if record.check else length(record.best.network)
         return (np.log10(size), np.log10(record.mean_size)) if self._logarithmic else (size, record.mean_size)
 
     def draw(self, story: Story) -> None:
         # An evolution may start with thousands of categories and end with ten.
         first, last = story.history[0], story.history[-1]
-        self._logarithmic = not story.by_patterns and first.mean_size > 20 * last.best.network.size
+        self._logarithmic = not story.by_patterns and first.mean_size > 20 * max(length(last.best.network), 1)
         self.up.scale_note = "log scale" if self._logarithmic else ""
         self.up.written = lambda value: f"{10**value if self._logarithmic else value:,.0f}"
-        self.up.picture = None
-        self.set_labels("Training rows seen" if story.by_patterns else "Generation", "Categories")
+        self.up.picture, is_checklist = None, isinstance(last.best.network, Checklist)
+        self.set_title("Checklist size" if is_checklist else "Network size")
+        self.set_labels(
+            "Training rows seen" if story.by_patterns else "Generation", "Conditions" if is_checklist else "Categories"
+        )
         super().draw(story)
 
 

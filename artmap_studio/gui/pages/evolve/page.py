@@ -16,6 +16,7 @@ from artmap_studio.gui.state.shell import Shell
 from artmap_studio.gui.state.studio import Studio
 from artmap_studio.gui.text import tip, without_flags
 from artmap_studio.gui.widgets.basics import EmptyState, Label, PrimaryButton, Tone, heading, keep_room
+from artmap_studio.gui.widgets.offer import Offer
 
 _NOTES = {"paused": "Paused.", "stopping": "Stopping…"}
 _COMPILING = "The first run on a computer compiles the engine. Later runs start at once."
@@ -40,6 +41,7 @@ class EvolvePage(QWidget):
         self.progress.setFixedHeight(5)
         keep_room(self.progress)
         self.choices, self.run_plots = Choices(studio), RunPlots(*plots)
+        self.offer = Offer(studio)
 
         top, words, middle, work = QHBoxLayout(), QVBoxLayout(), QHBoxLayout(), QWidget()
         words.setSpacing(2)
@@ -58,6 +60,7 @@ class EvolvePage(QWidget):
         column.setSpacing(2)
         column.addLayout(top)
         column.addWidget(self.progress)
+        column.addWidget(self.offer)
         column.addSpacing(4)
         column.addLayout(middle, 1)
         self._faces = QStackedLayout(self)

@@ -8,6 +8,7 @@ from time import thread_time
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSlider, QVBoxLayout, QWidget
 
+from artmap_studio.checklist.lists import length
 from artmap_studio.data.dataset import Dataset
 from artmap_studio.evolution.records import Generation
 from artmap_studio.evolution.settings import Settings
@@ -145,8 +146,8 @@ class RunPlots(QWidget):
     def _draw_front(self) -> None:
         run, record = self.scene.run, self.record
         if record and record.front:
-            sizes = [each.network.size for each in record.front]
-            place = sizes.index(record.best.network.size) if record.best.network.size in sizes else None
+            sizes = [length(each.network) for each in record.front]
+            place = sizes.index(length(record.best.network)) if length(record.best.network) in sizes else None
             self.front.set_front(record.front, place, place)
         elif run:
             self.front.set_front(run.outcome.front, run.chosen, run.outcome.front.index(run.outcome.best))
@@ -166,7 +167,7 @@ class RunPlots(QWidget):
             rows = len(scene.dataset.validation.y) if scene.dataset else 0
             self.caption.setText(f"{wording.moment(record)}: {wording.standing(record, scene.settings, rows)}")
         else:
-            self.caption.setText("The finished network. Drag the slider to see how it got there." if scene.run else "")
+            self.caption.setText("The finished model. Drag the slider to see how it got there." if scene.run else "")
 
     def _on_slide(self) -> None:
         self._show_caption()

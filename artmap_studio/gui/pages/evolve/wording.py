@@ -1,6 +1,6 @@
 """What the Evolve page says. Every accuracy names the rows that it came from."""
 
-from artmap_studio.art.network import Network
+from artmap_studio.checklist.lists import AnyNetwork, Checklist, length_text
 from artmap_studio.data.words import counted
 from artmap_studio.evolution.records import Generation
 from artmap_studio.evolution.sampling import bounded_error, sample_size
@@ -9,7 +9,9 @@ from artmap_studio.gui.text import categories, percent
 from artmap_studio.model.run import Run
 
 
-def size(network: Network) -> str:
+def size(network: AnyNetwork) -> str:
+    if isinstance(network, Checklist):
+        return f"a checklist of {length_text(network)}"
     return f"{categories(network.size)} ({network.family_name.upper()})"
 
 
@@ -38,6 +40,8 @@ def result(run: Run) -> str:
 def ending(run: Run) -> str:
     """Why it ended, and which family won."""
     text, tried = f"{run.reason} It took {duration(run.seconds.total)}.", run.outcome.by_family
+    if run.edited:
+        return f"You have changed this checklist by hand. {text}"
     if run.outcome.front[run.chosen] is not run.outcome.best:
         return f"This is your pick from the front. The run recommended {size(run.outcome.best.network)}. {text}"
     if len(tried) > 1:

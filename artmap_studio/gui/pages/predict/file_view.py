@@ -181,7 +181,7 @@ def _extras(applied: Applied) -> list[Extra]:
         return Extra(title, text, numeric=True, help=help, keys=lambda: np.where(result.guesses >= 0, shares, np.nan))
 
     def category(row: int) -> str:
-        return str(result.winners[row] + 1) if result.guesses[row] >= 0 else ""
+        return str(result.winners[row] + classifier.first_number) if result.guesses[row] >= 0 else ""
 
     def flags(row: int) -> str:
         found = {

@@ -32,6 +32,7 @@ from artmap_studio.gui.state.shell import Shell
 from artmap_studio.gui.state.studio import Studio
 from artmap_studio.gui.text import one_line, tip
 from artmap_studio.gui.widgets.basics import BusyBar, EmptyState, Label, PrimaryButton, heading
+from artmap_studio.gui.widgets.offer import Offer
 from artmap_studio.gui.widgets.switch import Switch
 from artmap_studio.gui.widgets.tabs import Tabs
 from artmap_studio.model.command import train_command, unsaved
@@ -65,6 +66,7 @@ class ResultsPage(QWidget):
             button.setToolTip(tip(entry.help))
             button.hide()
         self.switch.switched.connect(self._switch_to)
+        self.offer = Offer(studio, only_recommended=True)
         self._lay_out()
         self.export_button.clicked.connect(self.export)
         self.more_button.clicked.connect(self._try_voters)
@@ -137,6 +139,7 @@ class ResultsPage(QWidget):
         questions.addWidget(self.switch)
         layout.addSpacing(theme.GAP)
         layout.addWidget(self.headline)
+        layout.addWidget(self.offer)
         layout.addSpacing(theme.GAP)
         layout.addLayout(questions)
         layout.addWidget(self._stack, 1)
@@ -252,6 +255,8 @@ def _obstacles(kept: KeptRun) -> list[str]:
     sources, found = kept.sources, []
     if kept.run.stopped:
         found.append("This run was stopped early; the command runs to the end, and may find another network.")
+    if kept.run.edited:
+        found.append("This checklist was changed by hand; the command finds one without those changes.")
     if names := [quoted(table.name) for table in unsaved(sources)]:
         found.append(f"{listed(names)} came from no file: save the table as CSV under the name in the command.")
     paths = [table.path for table in (sources.table, sources.validation, sources.test) if table and table.path]

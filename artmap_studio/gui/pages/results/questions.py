@@ -7,6 +7,7 @@ from artmap_studio.gui.pages.results.compare.baselines import BaselinesView
 from artmap_studio.gui.pages.results.compare.models import ModelsView
 from artmap_studio.gui.pages.results.compare.runs import RunsView
 from artmap_studio.gui.pages.results.cutoff.view import CutoffView
+from artmap_studio.gui.pages.results.decides.card import CardView
 from artmap_studio.gui.pages.results.decides.columns import ColumnsView
 from artmap_studio.gui.pages.results.decides.map import MapView
 from artmap_studio.gui.pages.results.decides.profiles import ProfilesView
@@ -40,6 +41,13 @@ VIEWS = {
     "mistakes": Entry("trust", "Mistakes", "The confusion matrix, and the rows behind it", MistakesView),
     "classes": Entry("trust", "Classes", "Sensitivity, precision, ROC curves and calibration", ClassesView),
     "folds": Entry("trust", "Cross-validation", "Steadier figures, from repeating the run", CrossValidationView),
+    "card": Entry(
+        "decides",
+        "Rules",
+        "The checklist itself, which you can change and print",
+        CardView,
+        lambda run: bool(run.classifier.checklist),
+    ),
     "profiles": Entry(
         "decides",
         "Profiles",

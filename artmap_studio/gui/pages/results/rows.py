@@ -65,8 +65,10 @@ def _extras(answered: Answered) -> list[Extra]:
         _probability(answered),
     ]
     if len(answered.classifier.networks) == 1:
-        title = "List" if answered.classifier.checklist else "Category"
-        extras.append(Extra(title, lambda row: str(answered.winners[row] + 1), numeric=True, help="It won the row."))
+        title, first = "List" if answered.classifier.checklist else "Category", answered.classifier.first_number
+        extras.append(
+            Extra(title, lambda row: str(answered.winners[row] + first), numeric=True, help="It won the row.")
+        )
     return extras
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout
 
-from artmap_studio.art.network import Network
+from artmap_studio.checklist.lists import AnyNetwork, Checklist
 from artmap_studio.data.dataset import Dataset
 from artmap_studio.data.encoding.encoder import Feature
 from artmap_studio.data.words import class_name
@@ -26,7 +26,7 @@ class CategoryMap(MapPlot):
         self._title = title
         self.set_hint("Outlines are the categories' own shapes. A row need not lie inside the one that wins it.")
         self._dataset: Dataset | None = None
-        self.network: Network | None = None
+        self.network: AnyNetwork | None = None
         self._features: tuple[Feature, ...] = ()
         self._x, self._y = np.zeros((0, 0)), np.zeros(0, int)
         self.pickers = (QComboBox(), QComboBox())
@@ -65,7 +65,7 @@ class CategoryMap(MapPlot):
                         picker.setCurrentIndex(place)
         self.redraw()
 
-    def set_network(self, network: Network | None) -> None:
+    def set_network(self, network: AnyNetwork | None) -> None:
         """One that was trained on the dataset."""
         if network is not self.network:
             self.network = network
@@ -86,6 +86,10 @@ class CategoryMap(MapPlot):
 
     def _draw_network(self) -> None:
         network = self.network if self._dataset else None
+        if isinstance(network, Checklist):
+            self.set_outlines(*_threshold_lines(network, [self._features[place] for place in self.plane]))
+            self.set_title("Thresholds over the training rows")
+            return
         if network:
             self.set_outlines(network.outlines(*self.plane), network.labels)
         else:
@@ -95,6 +99,19 @@ class CategoryMap(MapPlot):
     def _on_pick(self) -> None:
         self.redraw()
         self.plane_changed.emit()
+
+
+def _threshold_lines(checklist: Checklist, features: list[Feature]) -> tuple[np.ndarray, np.ndarray]:
+    """A flat outline across the plane for each threshold in its two columns, and the class of its list."""
+    lines, labels = [], []
+    for each in checklist.lists:
+        for axis, feature in enumerate(features):
+            own = [one for one in each.conditions if one.column == feature.column and feature.kind == "number"]
+            for threshold in {end for one in own for end in one.thresholds}:
+                level = feature.from_units(threshold + 0.5 * feature.whole)  # between two whole numbers' rows
+                lines.append(np.array([(level, -1), (level, 2), (level, -1)])[:, :: 1 - 2 * axis])
+                labels.append(each.label)
+    return np.array(lines).reshape(-1, 3, 2), np.array(labels, int)
 
 
 def _shake(feature: Feature, values: np.ndarray) -> np.ndarray:

@@ -9,9 +9,10 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
+from artmap_studio.checklist.lists import length, length_text
 from artmap_studio.evolution.records import Candidate
 from artmap_studio.gui import theme
-from artmap_studio.gui.text import categories, percent, percent_tick
+from artmap_studio.gui.text import percent, percent_tick
 from artmap_studio.gui.widgets.plots.axis import multiples, tick_step
 from artmap_studio.gui.widgets.plots.plot import NO_RUN, Plot
 
@@ -26,6 +27,7 @@ class FrontPlot(Plot):
     def __init__(self, title: str = "Accuracy against size", pickable: bool = False) -> None:
         super().__init__(title, "Categories", "Validation accuracy")
         self._front: Front = ()
+        self._title, self.measure = title, "Validation accuracy"  # as they are for networks
         self._chosen: int | None = None
         self._recommended: int | None = None
         self._others: Sequence[tuple[str, Front]] = ()
@@ -51,6 +53,11 @@ class FrontPlot(Plot):
 
     def restyle(self) -> None:
         colours, legend = theme.colours(), []
+        shown = self._front or next((front for _, front in self._others), ())
+        by_auc = bool(shown) and shown[0].auc is not None
+        self.up.written, self.up.picture = "{:.3g}".format if by_auc else percent_tick, None
+        self.set_title(self._title.replace("Accuracy", "AUC") if by_auc else self._title)
+        self.set_labels(*(("Conditions", "Validation AUC") if by_auc else ("Categories", self.measure)))
         sizes, accuracies = _points(self._front)
         fills, widths = [colours.surface] * len(sizes), [8] * len(sizes)
         for place, name, colour in (
@@ -66,14 +73,15 @@ class FrontPlot(Plot):
         pens = [self.pen(colours.accent if fill is colours.surface else fill) for fill in fills]
         self.points.setData(sizes, accuracies, brush=fills, pen=pens, size=widths, data=list(range(len(sizes))))
         self._dots.clear()
-        for place, (name, front) in enumerate(self._others):
+        others = [(name, front) for name, front in self._others if (front[0].auc is not None) == by_auc]
+        for place, (name, front) in enumerate(others):  # conditions and categories share no axis
             colour = theme.class_colour(place + 1)
             self._dots.addPoints(*_points(front), brush=pg.mkBrush(colour))
             if len(front) > 1:
                 self.add_curve(*_points(front), colour, 1)
             legend.append((name, colour))
         self.set_legend(legend)
-        self._frame([*self._front, *(each for _, front in self._others for each in front)])
+        self._frame([*self._front, *(each for _, front in others for each in front)])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         step = {Qt.Key.Key_Left.value: -1, Qt.Key.Key_Right.value: 1}.get(event.key())
@@ -95,8 +103,10 @@ class FrontPlot(Plot):
         self.across.setTicks([[(math.log10(tick), f"{tick:,}") for tick in _size_ticks(10**left, 10**right)]])
 
     def _tip(self, x: float, y: float, data: int) -> str:
-        network = self._front[data].network
-        return f"{categories(network.size)} ({network.family_name.upper()}): {percent(y)} on validation rows"
+        each = self._front[data]
+        if each.auc is not None:
+            return f"{length_text(each.network)}: AUC {each.auc:.3f} on validation rows"
+        return f"{length_text(each.network)} ({each.network.family_name.upper()}): {percent(y)} on validation rows"
 
     def _on_click(self, _: object, points: Any) -> None:
         self.picked.emit(int(points[0].data()))
@@ -111,4 +121,4 @@ def _size_ticks(low: float, high: float) -> list[int]:
 
 
 def _points(front: Front) -> tuple[np.ndarray, np.ndarray]:
-    return np.log10([each.network.size for each in front]), np.array([each.accuracy for each in front])
+    return np.log10([max(length(each.network), 1) for each in front]), np.array([each.quality for each in front])

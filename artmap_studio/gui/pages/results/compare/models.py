@@ -100,7 +100,7 @@ class ModelsView(QWidget):
         self.advice.setText(advice({kind: kept.run for kind, kept in found.items()}))
         run, front = current.run, current.run.outcome.front
         measure = "Balanced, validation" if run.settings.balances else "Validation accuracy"
-        self.front.set_labels("Categories", measure)
+        self.front.measure = measure
         self.front.set_front(front, run.chosen, front.index(run.outcome.best))
         if len(run.classifier.networks) > 1:
             self.front.set_front(())

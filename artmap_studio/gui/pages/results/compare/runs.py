@@ -186,8 +186,7 @@ class RunsView(QWidget):
             in_turn(step)
 
     def _draw_fronts(self) -> None:
-        kinds = {"conditions" if kept.run.classifier.checklist else "categories" for kept in self._plotted}
-        self.fronts.set_labels(" or ".join(sorted(kinds)).capitalize(), self._measure)
+        self.fronts.measure = self._measure
         self.fronts.set_overlays([(kept.name, kept.run.outcome.front) for kept in self._plotted])
 
     def _draw_curves(self) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from artmap_studio.base.job import Job
 from artmap_studio.data.words import class_name, listed
 from artmap_studio.gui import theme
+from artmap_studio.gui.pages.results.decides.card_rows import show_card_rows, ticked_rows
 from artmap_studio.gui.runtime.tasks import Task
 from artmap_studio.gui.text import chance, one_line
 from artmap_studio.gui.widgets.basics import Card, Label
@@ -14,6 +15,7 @@ from artmap_studio.gui.widgets.grid import Field, Grid
 
 if TYPE_CHECKING:
     from artmap_studio.data.table import Table
+    from artmap_studio.explain.card import Ticked
     from artmap_studio.explain.why import Explanation, Reason
     from artmap_studio.model.classifier import Classifier
 
@@ -42,12 +44,15 @@ class WhyPanel(Card):
             self.clear()
             return
 
-        def work(_: Job) -> Explanation:
+        def work(_: Job) -> tuple[Explanation, Ticked | None]:
+            from artmap_studio.explain.card import ticked
             from artmap_studio.explain.why import explain_row
 
-            return explain_row(classifier, table, row)
+            return explain_row(classifier, table, row), ticked(classifier, table, row) if classifier.checklist else None
 
-        self._task.start(work, lambda why: self._draw(classifier, why, caution), lambda error: self.clear(str(error)))
+        self._task.start(
+            work, lambda found: self._draw(classifier, *found, caution), lambda error: self.clear(str(error))
+        )
 
     def clear(self, message: str = "") -> None:
         self._task.cancel()
@@ -58,16 +63,19 @@ class WhyPanel(Card):
         self.story.set_tone("muted")
         self.reasons.show_items(())
 
-    def _draw(self, classifier: Classifier, why: Explanation, caution: str) -> None:
+    def _draw(self, classifier: Classifier, why: Explanation, ticked: Ticked | None, caution: str) -> None:
         self.explanation, winner = why, why.winner
         answer = f"{class_name(classifier.target, winner.label)}, {chance(winner.probability)} likely"
         self.verdict.setText(f"No answer; the best guess is {answer}" if why.referred else answer)
         self.verdict.show()
         self.warning.setText(caution or "This row is unlike any in training, so take the answer with care.")
         self.warning.setVisible(why.far or bool(caution))
-        self.story.setText(_story(classifier, why))
+        self.story.setText(ticked.story if ticked else _story(classifier, why))
         self.story.set_tone("text")
-        self._draw_reasons(classifier, why)
+        if ticked:
+            show_card_rows(self.reasons, ticked_rows(ticked, classifier), ticked=True)
+        else:
+            self._draw_reasons(classifier, why)
 
     def _draw_reasons(self, classifier: Classifier, why: Explanation) -> None:
         from artmap_studio.explain.why import Reason
