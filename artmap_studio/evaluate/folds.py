@@ -11,8 +11,7 @@ from artmap_studio.data.arrangement import Folds
 from artmap_studio.data.dataset import Dataset, Sources, encode_with
 from artmap_studio.data.words import natural_order
 from artmap_studio.evaluate.judged import Judged
-from artmap_studio.evaluate.parts import USUAL_FOLDS, check_fold_count, obstacle_to_folds
-from artmap_studio.evolution.settings import Settings
+from artmap_studio.evaluate.parts import USUAL_FOLDS, check_fold_count, obstacle_to_folds, repeated_settings
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.cross_validation import CrossValidation, Fold
 from artmap_studio.model.finishing import choose_from_front
@@ -58,16 +57,10 @@ def fold_datasets(run: Run, sources: Sources, job: Job) -> Iterator[tuple[Classi
         yield classifier, dataset
 
 
-def _settings(run: Run) -> Settings:
-    """The rule that "auto" came to holds in every fold. A mixture of two rules would describe neither."""
-    settings = run.settings
-    return replace(settings, decide=run.classifier.decision.rule) if settings.aim == "auto" else settings
-
-
 def _repeated(run: Run, dealt: Folds, place: int, job: Job) -> tuple[Classifier, Dataset]:
     doing, quiet = f"Cross-validating: fold {place + 1} of {dealt.count}", job.quiet()
     job.report(doing, place / dealt.count)
-    training = Training(replace(dealt.arrangement(place, quiet), caveats=()), run.plan, _settings(run), quiet)
+    training = Training(replace(dealt.arrangement(place, quiet), caveats=()), run.plan, repeated_settings(run), quiet)
     for record in training.generations():
         job.report(doing, (place + record.progress) / dealt.count)
     job.check()

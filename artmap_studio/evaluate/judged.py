@@ -15,7 +15,7 @@ from artmap_studio.model.intervals import Z, critical_value, numbered
 from artmap_studio.model.scores import Scores
 
 # Each fold's model learned from the other folds' test rows, so their errors are not independent, and an interval
-# that took them to be would be too narrow (Bates, Hastie and Tibshirani, 2024). benchmarks/coverage.py checks this.
+# that took them to be would be too narrow (Bates, Hastie and Tibshirani, 2024). benchmarks/intervals.py checks this.
 FOLD_VARIANCE = 1.5
 
 

@@ -1,7 +1,10 @@
 """Saying which rows a figure comes from. Nothing heavy is imported."""
 
+from dataclasses import replace
+
 from artmap_studio.base.errors import UserError
 from artmap_studio.data.words import counted
+from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.cross_validation import CrossValidation
 from artmap_studio.model.run import Run
@@ -61,6 +64,12 @@ def obstacle_to_folds(run: Run) -> str:
     if run.edited:
         return "This checklist was changed by hand, which folds cannot repeat."
     return ""
+
+
+def repeated_settings(run: Run) -> Settings:
+    """For its folds. The rule that "auto" came to holds in all, as a mixture of two rules would describe neither."""
+    settings = run.settings
+    return replace(settings, decide=run.classifier.decision.rule) if settings.aim == "auto" else settings
 
 
 def leading_folds(run: Run) -> CrossValidation | None:

@@ -1,11 +1,13 @@
 """Figures with their intervals, in words, and the sentences for a paper's methods section."""
 
+from dataclasses import replace
+
 from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.base.version import VERSION
 from artmap_studio.checklist.lists import length_text
 from artmap_studio.data.splitting.split import Split
 from artmap_studio.data.words import class_name, counted, listed, quoted
-from artmap_studio.evaluate.parts import model_noun
+from artmap_studio.evaluate.parts import model_noun, repeated_settings
 from artmap_studio.model.intervals import Estimate
 from artmap_studio.model.run import Run
 from artmap_studio.model.scores import MEASURES, Scores
@@ -54,7 +56,10 @@ def methods_text(run: Run) -> str:
     model = {"checklist": "The checklist", "vote": f"The vote of {len(run.classifier.networks)} {family} networks"}.get(
         model_noun(run.classifier), f"The {family} network"
     )
-    made = f"ARTMAP Studio {VERSION}, {settings.method} method, seed {settings.seed}"
+    others = " ".join(replace(repeated_settings(run), seed=0, threads=None).as_flags())
+    made = f"ARTMAP Studio {VERSION}, seed {settings.seed}, " + (
+        f"default settings but for {others}" if others else "default settings"
+    )
     rows = counted(scores.rows, "row")
     if split.ordered:
         design = f"forward-chaining cross-validation on the last {rows}, in {count} folds that each learned only from "

@@ -127,7 +127,8 @@ class ComparisonTable:
         name = _MEASURES[measure][1]
         if measure != "accuracy":
             why = "treated all classes as equal" if measure == "balanced_accuracy" else "had a chosen cut-off"
-            yield f"Runs {why}, so all are compared by {name}."
+            some = any(figures.measure != measure for _, figures in finished)
+            yield f"{'Some runs' if some else 'The runs'} {why}, so all are compared by {name}."
         yield (
             f"Test % is the accuracy {'over the test rows of all folds' if self.folds else 'of the average run'}, and "
             f"SD is the standard deviation of the {name} between runs. Best is the run with the highest accuracy on "

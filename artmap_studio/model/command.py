@@ -37,6 +37,8 @@ def train_arguments(sources: Sources, run: Run, output: str = "model.json") -> l
     words += _plan_flags(run) + run.settings.as_flags()
     if (chosen := run.outcome.front[run.chosen]) is not run.outcome.best:
         words += ["--pick", str(length(chosen.network))]
+    if run.cross_validation:
+        words += ["--folds", str(len(run.cross_validation.folds))]
     return [*words, "--output", output]
 
 

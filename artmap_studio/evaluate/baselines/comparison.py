@@ -6,7 +6,7 @@ same rows by one measure.
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
@@ -75,11 +75,11 @@ def compare_on_test_rows(run: Run, dataset: Dataset, job: Job | None = None) -> 
     if not len(held.part.y):
         raise UserError(f"No {held.name} row has a class that training had, so there is nothing to compare on.")
     heat = _Heat(run, held.classifier, dataset, held.part, 1, job)
-    rows, found = judged_rows(run, len(heat.part.y)), {}
-    for place, name in enumerate(_names(run)):
-        job.report(f"Trying: {name}", place / len(_names(run)))
-        found[name] = heat.answered(name)
-        yield _summed_up(run, rows, [found], dataset.classes)
+    tally = _Tally(run, dataset.classes)
+    for place, name in enumerate(names := _names(run)):
+        job.report(f"Trying: {name}", place / len(names))
+        tally.add(name, [heat.answered(name)])
+        yield tally.comparison(judged_rows(run, len(heat.part.y)))
 
 
 def compare_in_folds(run: Run, sources: Sources, job: Job | None = None) -> Comparison:
@@ -93,31 +93,39 @@ def compare_in_folds(run: Run, sources: Sources, job: Job | None = None) -> Comp
             job.report(f"Fold {fold + 1} of {count}: {name}", (fold + place / len(names)) / count)
             found[name] = heat.answered(name)
         folds.append(found)
-    comparison = _summed_up(run, "", folds, validated.classes)
-    used, rows = comparison.entrants[0].scores.rows, counted(validated.scores.rows, "row")
+    tally = _Tally(run, validated.classes)
+    for name in names:
+        tally.add(name, [found[name] for found in folds])
+    used, rows = tally.entrants[0].scores.rows, counted(validated.scores.rows, "row")
     rows = rows if used == validated.scores.rows else f"a sample of {used:,} of the {rows}"
-    return replace(comparison, rows=f"{rows} in {count} folds")
+    return tally.comparison(f"{rows} in {count} folds")
 
 
 def _names(run: Run) -> list[str]:
     return [f"This {model_noun(run.classifier)}", GUESS, *LEARNERS]
 
 
-def _summed_up(
-    run: Run, rows: str, folds: Sequence[dict[str, _Answered | str]], classes: tuple[str, ...]
-) -> Comparison:
-    measure, entrants, left_out, ours = measure_of(run), [], [], None
-    for name in folds[0]:
-        answers = [found for fold in folds if isinstance(found := fold[name], _Answered)]
-        if len(answers) < len(folds):
-            left_out.append((name, next(found for fold in folds if isinstance(found := fold[name], str))))
-            continue
-        judged, first = Judged.pooled([each.judged for each in answers], classes), answers[0]
-        ours = ours or judged
-        learned = fmean(each.learned for each in answers)
-        ahead = lead(judged, ours, measure)
-        entrants.append(Entrant(name, first.settings, first.size, first.numbers, learned, judged.scores(), ahead))
-    return Comparison(model_noun(run.classifier), measure, rows, tuple(entrants), tuple(left_out))
+class _Tally:
+    """The first to be added is the model, and the others are set against it."""
+
+    def __init__(self, run: Run, classes: tuple[str, ...]) -> None:
+        self._noun, self._measure, self._classes = model_noun(run.classifier), measure_of(run), classes
+        self._ours: Judged | None = None
+        self.entrants: list[Entrant] = []
+        self._left_out: list[tuple[str, str]] = []
+
+    def add(self, name: str, folds: Sequence[_Answered | str]) -> None:
+        answers = [each for each in folds if isinstance(each, _Answered)]
+        if reasons := [each for each in folds if isinstance(each, str)]:
+            self._left_out.append((name, reasons[0]))
+            return
+        judged, first = Judged.pooled([each.judged for each in answers], self._classes), answers[0]
+        self._ours = self._ours or judged
+        learned, ahead = fmean(each.learned for each in answers), lead(judged, self._ours, self._measure)
+        self.entrants.append(Entrant(name, first.settings, first.size, first.numbers, learned, judged.scores(), ahead))
+
+    def comparison(self, rows: str) -> Comparison:
+        return Comparison(self._noun, self._measure, rows, tuple(self.entrants), tuple(self._left_out))
 
 
 class _Heat:
@@ -169,12 +177,10 @@ class _Heat:
             numbers = 2 * checklist.size + sum(
                 2 + (len(each.values or each.thresholds) or 1) for each in checklist.conditions()
             )
-            return _Answered(
-                judged, "Whole points for each condition", counted(length(checklist), "condition"), numbers
-            )
+            return _Answered(judged, "whole points", counted(length(checklist), "condition"), numbers)
         networks = [each for each in classifier.networks if isinstance(each, Network)]
         numbers = sum(each.weights.size + each.size + each.features for each in networks)
-        kind = f"{len(networks)} networks vote" if networks[1:] else f"Each category is one {networks[0].family.SHAPE}"
+        kind = f"{len(networks)} networks vote" if networks[1:] else f"each is one {networks[0].family.SHAPE}"
         return _Answered(judged, kind, f"{classifier.size:,} categories", numbers)
 
     def _guess(self) -> _Answered:
@@ -182,7 +188,7 @@ class _Heat:
         commonest = int(contest.shares.argmax())
         judged = self._judged(np.full(rows, commonest), np.full((rows, contest.classes), 1 / contest.classes))
         answer = class_name(contest.dataset.target, contest.dataset.classes[commonest])
-        return _Answered(judged, f"Always answers {answer}", "1 answer", 1)
+        return _Answered(judged, f"always {answer}", "1 answer", 1)
 
     def _judged(self, predicted: np.ndarray, probabilities: np.ndarray) -> Judged:
         part = self.part

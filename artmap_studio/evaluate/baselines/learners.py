@@ -70,7 +70,7 @@ def _tree(contest: Contest) -> Tuned:
         size = f"{leaves:,} {'leaf' if leaves == 1 else 'leaves'}"
         return Fitted(_logits(shares) + even * np.log(contest.shares), size, 3 * leaves - 2)
 
-    return Tuned("Its size was chosen on the validation rows", most, fit)
+    return Tuned("size chosen on validation rows", most, fit)
 
 
 def _forest(contest: Contest) -> Tuned:
@@ -87,7 +87,7 @@ def _forest(contest: Contest) -> Tuned:
         return Fitted(_logits(votes * batch / trees), f"{trees} trees, {leaves:,} leaves", 3 * leaves - 2 * trees)
 
     most = min(20_000, max(120_000 / math.sqrt(contest.features) / _class_cost(contest), 3 * contest.classes))
-    return Tuned(f"The usual settings, at most {_DEPTH} levels deep", most, fit)
+    return Tuned("the usual settings", most, fit)
 
 
 def _boosting(contest: Contest) -> Tuned | str:
@@ -115,7 +115,7 @@ def _boosting(contest: Contest) -> Tuned | str:
         logits = _for_each_class(contest.run(model.decision_function, x))
         return Fitted(logits, f"{best * trees:,} trees, {leaves:,} leaves", 3 * leaves - 2 * best * trees)
 
-    return Tuned(f"Histogram trees; {best} rounds, chosen on the validation rows", most, fit)
+    return Tuned(f"{best} rounds, chosen on validation rows", most, fit)
 
 
 def _svm(contest: Contest) -> Tuned | str:
@@ -132,6 +132,7 @@ def _svm(contest: Contest) -> Tuned | str:
         return _for_each_class(np.concatenate([contest.run(svm.decision_function, block) for block in blocks]))
 
     grid = [(cost, usual * factor) for cost in (1, 10, 100) for factor in (1, 0.25, 4)]
+    grid = grid if contest.classes <= 30 else [grid[0], grid[1], grid[3]]  # each has a machine for every pair
     tried = {choice: margins(choice, learn, check) for choice in grid}
     best = max(grid, key=lambda choice: contest.merit(truth, tried[choice]))
     # Margins are no probabilities, and a cut-off or a cost needs those. Where neither is asked for, its answers stand.
@@ -147,7 +148,7 @@ def _svm(contest: Contest) -> Tuned | str:
         numbers = svm.support_vectors_.size + svm.dual_coef_.size + svm.intercept_.size
         return Fitted(logits, counted(len(svm.support_), "support vector"), numbers)
 
-    return Tuned(f"Tuned RBF kernel: C = {best[0]}, gamma = {best[1]:.2g}", most, fit)
+    return Tuned(f"RBF kernel, C = {best[0]}, gamma = {best[1]:.2g}", most, fit)
 
 
 LEARNERS: dict[str, Callable[[Contest], Tuned | str]] = {

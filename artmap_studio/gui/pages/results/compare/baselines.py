@@ -24,6 +24,10 @@ from artmap_studio.model.scores import MEASURES
 _known: WeakKeyDictionary[object, Comparison] = WeakKeyDictionary()
 
 
+def _size_and_settings(entrant: Entrant) -> str:
+    return f"{entrant.size}; {entrant.settings}"
+
+
 class TradePlot(Plot):
     def __init__(self) -> None:
         super().__init__("Higher is better; further left is smaller", "Numbers stored", "")
@@ -58,7 +62,7 @@ class TradePlot(Plot):
             dot = pg.ScatterPlotItem([across], [value], size=13 if each is ours else 9, brush=colour, pen=None)
             for item in (name, bar, dot):
                 self.item.addItem(item)
-        up_range = (low - 0.7 * (high - low), high)  # with room for the names
+        up_range = (low - 0.4 * (high - low), high)  # with room for the names
         self.item.setRange(xRange=(min(sizes) - 0.3, max(sizes) + 0.3), yRange=up_range, padding=0.04)
 
 
@@ -130,6 +134,7 @@ class BaselinesView(View):
         if comparison is not self._drawn:
             self._drawn = comparison
             self.grid.show_items(*((comparison.entrants, self._fields(comparison)) if comparison else ((), ())))
+            self.grid.make_room(map(_size_and_settings, self.grid.items), self.grid.model().columnCount() - 1)
             self.plot.show_comparison(comparison)
 
     def _fields(self, comparison: Comparison) -> list[Field]:
@@ -145,7 +150,7 @@ class BaselinesView(View):
                 "Whether the gap is larger than chance would give on these rows, by a paired test at 5%.",
             ),
             *self._at_the_cutoff(comparison),
-            Field("Size", lambda each: f"{each.size}. {each.settings}", "Hover to read it all.", stretch=True),
+            Field("Size and settings", _size_and_settings, stretch=True),
         ]  # fmt: skip
 
     def _at_the_cutoff(self, comparison: Comparison) -> list[Field]:
