@@ -1,7 +1,7 @@
 """A model's answers on rows that it did not learn from: pooling those of folds, and testing two against each other."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -27,7 +27,7 @@ class Judged:
     probabilities: np.ndarray
     units: np.ndarray
     unknown_units: np.ndarray  # of the rows whose class the model did not have
-    folds: int = 1
+    fold_rows: tuple[int, ...] = ()  # if these are several folds' rows end to end, how many each has
 
     @classmethod
     def of(cls, classifier: Classifier, part: Part, workers: WorkerPool | None = None) -> Self:
@@ -52,18 +52,48 @@ class Judged:
             probabilities,
             np.concatenate([fold.units for fold in folds]),
             np.concatenate([fold.unknown_units for fold in folds]),
-            len(folds),
+            tuple(len(fold.y) for fold in folds),
         )
 
     @property
     def widening(self) -> float:
-        return FOLD_VARIANCE if self.folds > 1 else 1.0
+        return FOLD_VARIANCE if self.fold_rows else 1.0
 
     def scores(self) -> Scores:
         units = np.concatenate([self.units, self.unknown_units])
-        return Scores.of(self.y, self.predicted, self.probabilities, len(self.unknown_units), units).widened(
-            self.widening
-        )
+        scores = Scores.of(self.y, self.predicted, self.probabilities, len(self.unknown_units), units)
+        if not self.fold_rows:
+            return scores
+        scores, folds = scores.widened(self.widening), len(self.fold_rows)
+        effective = dict(scores.effective_by_class)
+        for measure, between in self._variances_between_folds().items():
+            # Where the folds disagree by more than their rows explain, their cut-offs fell in different places, and
+            # that of the model at hand may be as far off. Accuracy and AUC hardly depend on that.
+            shares = np.array([estimate.value for estimate in scores.by_class(measure)])
+            with np.errstate(divide="ignore", invalid="ignore"):
+                variance = shares * (1 - shares) / effective[measure]
+                excess = np.fmax(between - folds * variance, 0) * (1 + 1 / folds)
+                effective[measure] = effective[measure] / np.fmax(1 + excess / variance, 1)
+        return replace(scores, effective_by_class=effective)
+
+    def _variances_between_folds(self) -> dict[str, np.ndarray]:
+        """Of each class's sensitivity and specificity, with a fold counting by its rows."""
+        folds, classes = len(self.fold_rows), len(self.classes)
+        starts, wrong = np.repeat(np.arange(folds) * classes, self.fold_rows), self.y != self.predicted
+
+        def counts(labels: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+            return np.bincount(starts + labels, weights, folds * classes).reshape(folds, classes)
+
+        def variance(errors: np.ndarray, rows: np.ndarray) -> np.ndarray:
+            total = np.maximum(rows.sum(axis=0), 1)
+            gaps = errors / np.maximum(rows, 1) - errors.sum(axis=0) / total
+            return (rows * gaps**2).sum(axis=0) / total * folds / (folds - 1)
+
+        actual = counts(self.y)
+        return {
+            "sensitivity": variance(counts(self.y, wrong), actual),
+            "specificity": variance(counts(self.predicted, wrong), np.array(self.fold_rows)[:, None] - actual),
+        }
 
 
 def lead(one: Judged, other: Judged, measure: str) -> int:

@@ -100,6 +100,18 @@ def test_a_class_that_a_fold_lacks_keeps_its_place():
     assert pooled.probabilities.argmax(axis=1).tolist() == [2, 2, 0, 1, 2]
 
 
+def test_folds_whose_cutoffs_disagree_widen_the_sensitivity():
+    def sensitivity(*found):
+        y, folds = np.arange(100) // 50, []
+        for place, count in enumerate(found):
+            said = (np.arange(100) >= 100 - count).astype(int)
+            folds.append(Judged(("a", "b"), y, said, np.eye(2)[said], 100 * place + np.arange(100), y[:0]))
+        return Judged.pooled(folds, ("a", "b")).scores().by_class("sensitivity")[1]
+
+    steady, unsteady = sensitivity(29, 30, 31), sensitivity(15, 30, 45)
+    assert steady.value == unsteady.value == 0.6 and steady.low > 0.5 and unsteady.low < 0.3
+
+
 @pytest.mark.parametrize("measure", ["accuracy", "balanced_accuracy", "auc"])
 def test_a_gap_on_one_subject_is_no_lead(measure):
     y = np.arange(200) % 2
