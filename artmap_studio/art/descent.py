@@ -37,7 +37,7 @@ from artmap_studio.art.tiles import Tiles
 from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.job import Job
 
-DOUBT = 0.02  # bounds a row's loss, so that a hopeless or mislabelled row stops pulling
+DOUBT = 0.001  # bounds a row's loss, so that a hopeless or mislabelled row stops pulling
 BATCH_TILES = 4
 LEAST_RELEVANCE = 1e-4  # a feature that gets here is dropped for good
 RELEVANCE_RATE = 0.5  # these two are relative to the rate of positions
@@ -132,11 +132,11 @@ def _grown(value: float, move: float, low: float, high: float) -> float:
 
 @per_family
 def _descend(family: RefinableFamily) -> Callable[..., float]:
-    def descend(
-        tiles: Any, ys: Any, row_weights: Any, sd: Any, noise: Any, classes: int, picks: Any, rates: Any, blur: float,
-        weights: Any, labels: Any, constants: Any, features: Any, sharpness: float, prepared: Any, batch: Any,
-        scores: Any, by_score: Any, work: Any, adam: Any, worth: Any, stop: Any,
-    ) -> float:  # fmt: skip
+    def descend(rows: Any, schedule: Any, network: Any, buffers: Any, sharpness: float, stop: Any) -> float:
+        tiles, ys, row_weights, sd, noise, classes = rows
+        picks, rates, blur = schedule
+        weights, labels, constants, features = network
+        prepared, batch, scores, by_score, work, adam, worth = buffers
         m, size, width, steps = tiles.shape[1], weights.shape[0], weights.shape[1], rates.shape[0]
         relevance, stretch, unit = numbers_at(features, 0), numbers_at(features, 1), numbers_at(features, 2)
         c, gradient, move = numbers_at(constants, 0), numbers_at(adam, _GRADIENT), numbers_at(adam, _MOVE)
@@ -245,10 +245,13 @@ def take_steps(
     batch, work = aligned_zeros(BATCH_TILES, m, WIDTH), aligned_zeros(3 * batches.classes + 2 * BATCH_TILES, WIDTH)
     prepared, worth = np.empty((size, width + SPARE), np.float32), aligned_zeros(size, WIDTH)
     sharpness = _descend(network.family)(
-        batches.x, batches.y, batches.weights, batches.sd, batches.noise, batches.classes, picks, rates, float(blur),
-        weights, network.labels.copy(), constants, features, float(sharpness), prepared, batch, scores, by_score, work,
-        adam, worth, np.frombuffer(job.flag, np.uint8),
-    )  # fmt: skip
+        (batches.x, batches.y, batches.weights, batches.sd, batches.noise, batches.classes),
+        (picks, rates, float(blur)),
+        (weights, network.labels.copy(), constants, features),
+        (prepared, batch, scores, by_score, work, adam, worth),
+        float(sharpness),
+        np.frombuffer(job.flag, np.uint8),
+    )
     job.check()
     moved = replace(network, weights=weights, constants=constants, relevance=features[0].copy())
     measured_rows = len(rates) / 8 * BATCH_TILES * WIDTH

@@ -50,7 +50,7 @@ class Seconds:
         return Seconds(**{part: spent + getattr(other, part) for part, spent in vars(self).items()})
 
 
-@stored("Peer", "network sharpness blur fold rows")
+@stored("Peer", "network sharpness blur linear fold rows")
 @dataclass(frozen=True, eq=False)
 class Peer:
     """A network beside a candidate: a fellow voter, or its counterpart on another fold."""
@@ -58,11 +58,12 @@ class Peer:
     network: AnyNetwork
     sharpness: float | None
     blur: float
+    linear: bool = False
     fold: int = 0  # the first holds out the validation rows,
     rows: np.ndarray = field(default_factory=lambda: NO_ROWS)  # and each other these training rows
 
 
-@stored("Candidate", "network accuracy sharpness blur peers auc")
+@stored("Candidate", "network accuracy sharpness blur peers linear auc")
 @dataclass(frozen=True, eq=False)
 class Candidate:
     """A network with its accuracy on validation rows, which it was not fitted on (balanced, if that was asked for)."""
@@ -72,6 +73,7 @@ class Candidate:
     sharpness: float | None = None  # of the softmax that it was refined with, if it was
     blur: float = 0.1  # the noise that rows get while it is refined, in standard deviations
     peers: tuple[Peer, ...] = ()
+    linear: bool = False  # it was fitted in closed form, not by gradient steps
     auc: float | None = None  # on the same rows; checklists have it, and are compared by it
 
     @property
@@ -81,7 +83,7 @@ class Candidate:
 
     @property
     def with_peers(self) -> tuple[Peer, ...]:
-        return Peer(self.network, self.sharpness, self.blur), *self.peers
+        return Peer(self.network, self.sharpness, self.blur, self.linear), *self.peers
 
 
 @stored("Check", "patterns_seen accuracy size")

@@ -14,6 +14,7 @@ from artmap_studio.art.workers import WorkerPool
 from artmap_studio.evolution.records import Peer
 from artmap_studio.evolution.refined.batches import Rows, make_batches
 from artmap_studio.evolution.refined.effort import EFFORTS, Effort
+from artmap_studio.evolution.refined.linear import CHANCES, linear_network
 from artmap_studio.evolution.settings import Settings
 
 RATE = 0.075  # of a standard deviation a step
@@ -55,11 +56,16 @@ def last_fit(
     """A longer refinement of each network, on more rows than the search could use."""
     rng, alone = np.random.default_rng([settings.seed, voters[0].network.size]), WorkerPool(1, workers.job)
     batches = make_batches(rows, classes, settings.balances, rng, workers.job)
+    rngs = rng.spawn(len(voters))
 
-    def fitted(task: tuple[Peer, np.random.Generator]) -> Peer:
-        voter, own_rng = task
-        steps = steps_for(voter.network, batches, EFFORTS[settings.effort], lengths=5)
-        fit = refine(voter.network, voter.sharpness, voter.blur, batches, steps, own_rng, alone, pace=0.4)
+    def fitted(place: int) -> Peer:
+        voter, own_rng = voters[place], rngs[place]
+        if voter.linear:  # voters take one of the fits each, where a single network takes their mean
+            chances = CHANCES if len(voters) == 1 else [CHANCES[place % len(CHANCES)]]
+            fit = linear_network(rows, classes, settings.balances, chances)
+        else:
+            steps = steps_for(voter.network, batches, EFFORTS[settings.effort], lengths=5)
+            fit = refine(voter.network, voter.sharpness, voter.blur, batches, steps, own_rng, alone, pace=0.4)
         return replace(voter, network=fit.network, sharpness=fit.sharpness)
 
-    return workers.map(fitted, list(zip(voters, rng.spawn(len(voters)), strict=True)))
+    return workers.map(fitted, range(len(voters)))

@@ -1,7 +1,7 @@
 """The refined method: gradient steps place the categories, and evolution decides how many there are and where.
 
 Each family has its own population, which keeps the fittest network of each size. A child is a change of structure to
-one of the best, settled by gradient steps on training rows and judged on validation rows.
+one of the best, refined by gradient steps on training rows and scored on validation rows.
 """
 
 import math
@@ -14,7 +14,8 @@ import numpy as np
 
 from artmap_studio.art.workers import WorkerPool
 from artmap_studio.evolution.folds import Fold, folds_of, needs_folds
-from artmap_studio.evolution.records import NO_ROWS, Generation, Outcome, Problem, Seconds
+from artmap_studio.evolution.records import NO_ROWS, Candidate, Generation, Outcome, Problem, Seconds
+from artmap_studio.evolution.refined import linear
 from artmap_studio.evolution.refined.batches import class_importance, make_batches
 from artmap_studio.evolution.refined.effort import Effort, effort_of
 from artmap_studio.evolution.refined.initialisation import ClassSample
@@ -26,6 +27,7 @@ from artmap_studio.evolution.stopwatch import Stopwatch
 from artmap_studio.evolution.validation import Sample, Validation, class_weights
 
 LARGEST = 1000  # categories, unless the settings say otherwise
+_CLEAR_LEAD = 1.5  # standard errors
 _RUNG = 1.2  # sizes within this ratio compete for one place in a population
 
 
@@ -48,6 +50,12 @@ class _Population:
         now = self.members[0].merit(price)
         self.stale = 0 if now < before - min(0.0003, 0.01 * now) else self.stale + 1
         self.generations += 1
+
+    def give_up_if_behind(self, leader: Member, classes: int, effort: Effort) -> None:
+        """A family that has stalled behind another gets less patience. With many classes, a change touches few."""
+        best = self.members[0]
+        if best is not leader and self.stale > classes // 3 + (leader.lead_over(best) < 0.5):
+            self.stale = max(self.stale, effort.patience)
 
     def spent(self, effort: Effort, generations: int) -> float:
         """The share of its effort that is used up."""
@@ -73,12 +81,16 @@ class RefinedEvolution:
         self._splits = (
             folds_of(problem, settings.seed) if needs_folds(problem) and not voting else [Fold(problem, NO_ROWS)]
         )
-        self._effort = effort_of(settings, len(self._splits) > 1, len(problem.validation_y))
+        self._effort = effort_of(settings, len(self._splits) > 1, problem)
         self._class_rows = np.bincount(problem.train_y)
         self._limit = max(min(settings.max_categories or LARGEST, len(problem.train_y) // 3), problem.classes)
         self._populations = [
             _Population(family, np.random.default_rng([*self._seed, *family.encode()])) for family in families
         ]
+        self._races = not voting and settings.effort != "thorough"
+        self._wide = problem.train_x.shape[1] >= linear.WIDE * len(problem.train_y)
+        self._tries_linear = linear.FAMILY in families and linear.suits(*problem.train_x.shape)
+        self._linear: Member | None = None  # it is no parent: gradient steps would undo it
         self._samples: list[Sample] = []
         self._reason = ""
 
@@ -97,9 +109,16 @@ class RefinedEvolution:
             # Families join a generation apart, so the first networks appear before the last family is compiled.
             active = [each for each in self._populations[:number] if each.spent(effort, longest) < 1]
             self._advance(active, number, watch)
+            if self._tries_linear and number == 1:
+                self._linear = self._linear_member(number)
+                watch.charge("training")
+            if self._races:
+                leader = by_merit([each.members[0] for each in self._populations[:number]], effort)[0]
+                for each in active:
+                    each.give_up_if_behind(leader, self._classes, effort)
 
             everyone, spent = self._everyone(), fmean(each.spent(effort, longest) for each in self._populations)
-            best = recommend(everyone, effort)
+            best = self._or_linear(recommend(everyone, effort))
             error = 1 - best.candidate.accuracy
             if spent == 1 or number == settings.generations:
                 self._reason = self._why_it_ended(number)
@@ -112,7 +131,7 @@ class RefinedEvolution:
             watch = Stopwatch()
 
     def conclude(self, workers: WorkerPool, hurry: bool = False) -> Outcome:
-        """A lucky sample must not crown the winner, so the finalists are judged on every validation row."""
+        """A lucky sample must not crown the winner, so the finalists are scored on every validation row."""
         effort, started = self._effort, [each for each in self._populations if each.members]
         whole = [rows.whole for rows in self._validations]
         if self._samples != whole and not hurry:
@@ -121,12 +140,33 @@ class RefinedEvolution:
                 finalists = [*front, each.members[0], recommend(each.members, effort)]
                 each.members = [member for member in each.members if member in finalists]
             self._score_on(whole, workers)
-        best = recommend(self._everyone(), effort)
+        best = self._or_linear(recommend(self._everyone(), effort))
         front_line = tuple(member.candidate for member in front_among(self._everyone(), best))
         choices = tuple(
-            (best if best in each.members else recommend(each.members, effort)).candidate for each in started
+            (best if best.candidate.network.family_name == each.family else recommend(each.members, effort)).candidate
+            for each in started
         )
         return Outcome(best.candidate, front_line, choices, best.born, self._reason)
+
+    def voters(self) -> list[Candidate]:
+        """Each family's fittest network. The linear one may stand in for a Gaussian one, and on wide data for any."""
+        fittest = [each.members[0] for each in self._populations]
+        replaceable = [self._wide or each.family == linear.FAMILY for each in self._populations]
+        return [
+            (self._or_linear(best) if can else best).candidate for best, can in zip(fittest, replaceable, strict=True)
+        ]
+
+    def _or_linear(self, best: Member) -> Member:
+        needed = _CLEAR_LEAD if self._wide else 0.0
+        return self._linear if self._linear and best.lead_over(self._linear) <= needed else best
+
+    def _linear_member(self, number: int) -> Member:
+        problems = (split.problem() for split in self._splits)
+        fits = [
+            linear.linear_network([(each.train_x, each.train_y)], self._classes, self._settings.balanced)
+            for each in problems
+        ]
+        return Member.scored(tuple(fits), 0.0, number, self._scorers, self._folds[0].workers, linear=True)
 
     def _set_up(self) -> None:
         rng, alone = np.random.default_rng(self._seed), WorkerPool(1, self._workers.job)
@@ -140,10 +180,12 @@ class RefinedEvolution:
             self._validations.append(Validation(problem, self._settings, rng))
 
     def _everyone(self) -> list[Member]:
-        return [member for each in self._populations for member in each.members]
+        return [member for each in self._populations for member in each.members] + (
+            [self._linear] if self._linear else []
+        )
 
     def _score_on(self, samples: list[Sample], workers: WorkerPool) -> None:
-        """From now on, judge on these samples. Members are compared only on the same rows, so they are judged anew."""
+        """From now on, score on these samples. Members are compared only on the same rows, so they are scored anew."""
         if samples == self._samples:
             return
         balanced, parts = self._settings.balanced, [v.rows(s) for v, s in zip(self._validations, samples, strict=True)]
@@ -159,11 +201,13 @@ class RefinedEvolution:
         ]
         alone, before = WorkerPool(1, workers.job), self._everyone()
         after = workers.map(
-            lambda old: Member.scored(old.descents, old.candidate.blur, old.born, scorers, alone), before
+            lambda old: Member.scored(old.descents, old.candidate.blur, old.born, scorers, alone, old.candidate.linear),
+            before,
         )
-        renewed = dict(zip(before, after, strict=True))  # only now, so that Stop never finds some judged and some not
+        renewed = dict(zip(before, after, strict=True))  # only now, so that Stop never finds some scored and some not
         for each in self._populations:
             each.members = each.members and by_merit([renewed[old] for old in each.members], self._effort)
+        self._linear = self._linear and renewed[self._linear]
         self._samples, self._scorers = samples, scorers
 
     def _advance(self, populations: list[_Population], number: int, watch: Stopwatch) -> None:
@@ -188,7 +232,7 @@ class RefinedEvolution:
             each.work += sum(work for _, work in own)
 
     def _breed(self, number: int, child: Child) -> tuple[Member, float, Seconds]:
-        """Make, refine and judge a child, on one thread. Also gives the work and the time that it took."""
+        """Make, refine and score a child, on one thread. Also gives the work and the time that it took."""
         watch, descents, work = Stopwatch(), [], 0.0
         for fold in self._folds:
             network, sharpness = child.make(fold, child.rng)

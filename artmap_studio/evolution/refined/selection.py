@@ -55,20 +55,31 @@ class Member:
 
     @classmethod
     def scored(
-        cls, descents: tuple[Descent, ...], blur: float, born: int, scorers: Sequence[Scorer], workers: WorkerPool
+        cls,
+        descents: tuple[Descent, ...],
+        blur: float,
+        born: int,
+        scorers: Sequence[Scorer],
+        workers: WorkerPool,
+        linear: bool = False,
     ) -> "Member":
         results = [scorer.score(descent, workers) for scorer, descent in zip(scorers, descents, strict=True)]
         peers = tuple(
-            Peer(descents[fold].network, descents[fold].sharpness, blur, fold, scorers[fold].held)
+            Peer(descents[fold].network, descents[fold].sharpness, blur, linear, fold, scorers[fold].held)
             for fold in range(1, len(descents))
         )
-        candidate = Candidate(descents[0].network, results[0][0], descents[0].sharpness, blur, peers)
+        candidate = Candidate(descents[0].network, results[0][0], descents[0].sharpness, blur, peers, linear)
         losses = np.concatenate([losses for _, losses in results])
         return cls(descents, candidate, born, losses, float(losses.sum()))
 
     @property
     def size(self) -> int:
         return self.candidate.network.size
+
+    def lead_over(self, other: "Member") -> float:
+        """How much fitter it is, in standard errors of their paired difference."""
+        error = float((other.losses - self.losses).std()) * math.sqrt(len(self.losses))
+        return (other.fitness - self.fitness) / max(error, 1e-12)
 
     def merit(self, size_price: float) -> float:
         """Fitness with size priced in; lower is better."""
@@ -104,7 +115,6 @@ def recommend(members: Sequence[Member], effort: Effort) -> Member:
     rows = len(best.losses)
 
     def within_noise(member: Member) -> bool:
-        behind = member.fitness - best.fitness
-        return behind <= MOST_GIVEN_UP + 0.5 / rows and behind <= (member.losses - best.losses).std() * math.sqrt(rows)
+        return member.fitness - best.fitness <= MOST_GIVEN_UP + 0.5 / rows and best.lead_over(member) <= 1
 
     return next(member for member in runners if within_noise(member))

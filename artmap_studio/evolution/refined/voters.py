@@ -31,9 +31,9 @@ class Voting:
                 self._under_way, self._number = search, self._number + 1
                 progress = (turn + record.progress) / len(starts)
                 yield replace(record, number=self._number, track=f"fold {turn + 1}", progress=progress, front=())
-            chosen = search.conclude(self._workers).by_family
+            chosen = search.voters()
             self._first = self._first or chosen[0]
-            self._voters += [Peer(each.network, each.sharpness, each.blur, fold, folds[fold].rows) for each in chosen]
+            self._voters += [replace(each.with_peers[0], fold=fold, rows=folds[fold].rows) for each in chosen]
 
     def conclude(self, workers: WorkerPool, hurry: bool = False) -> Outcome:
         """After Stop, the voters of the finished folds; before there are any, the best network so far."""
