@@ -13,7 +13,7 @@ import numpy as np
 
 from artmap_studio.art.families.catalogue import refinable_family
 from artmap_studio.art.families.contract import SPARE, RefinableFamily
-from artmap_studio.art.jit import inline, per_family
+from artmap_studio.art.jit import inline, kernel, per_family
 from artmap_studio.art.lanes import (
     WIDTH,
     Lanes,
@@ -186,6 +186,18 @@ def _descend(family: RefinableFamily) -> Callable[..., float]:
     return descend
 
 
+@kernel
+def _moments(tiles: Any, owners: Any, sums: Any, squares: Any) -> None:
+    """Add each row, and its square, to those of the category that owns it, if any does."""
+    for row in range(owners.shape[0]):
+        owner = owners[row]
+        if owner >= 0:
+            for k in range(tiles.shape[1]):
+                value = tiles[row // WIDTH, k, row % WIDTH]
+                sums[owner, k] += value
+                squares[owner, k] += value * value
+
+
 def _tether(network: Network, batches: Batches, pull: np.ndarray, drift: np.ndarray) -> None:
     """Tie each category loosely to the rows that it rightly wins.
 
@@ -193,17 +205,17 @@ def _tether(network: Network, batches: Batches, pull: np.ndarray, drift: np.ndar
     """
     tiles, y = batches.x[:_TETHER_TILES], batches.y[:_TETHER_TILES].ravel()
     winners = assign(network, Tiles(tiles, len(y)), workers=WorkerPool(1))[0]
-    rows = np.flatnonzero((network.labels[winners] == y) & (batches.weights[:_TETHER_TILES].ravel() > 0))
-    rows = rows[winners[rows].argsort(kind="stable")]
-    counts = np.bincount(winners[rows], minlength=network.size)
+    right = (network.labels[winners] == y) & (batches.weights[:_TETHER_TILES].ravel() > 0)
+    counts = np.bincount(winners[right], minlength=network.size)
     won = np.flatnonzero(counts)
     if not len(won):
         return
-    x, members = tiles[rows // WIDTH, :, rows % WIDTH] * network.relevance, counts[won, None]
-    mean, square = (np.add.reduceat(values, (counts.cumsum() - counts)[won]) / members for values in (x, x * x))
+    sums, members = np.zeros((2, network.size, network.features), np.float32), counts[won, None]
+    _moments(tiles, np.where(right, winners, -1), *sums)
+    mean, square = sums[0, won] * network.relevance / members, sums[1, won] * network.relevance**2 / members
     sd, unit = np.sqrt(np.maximum(square - mean**2, 0)), batches.sd * network.relevance
     scarcity = min(np.sqrt(2000 / batches.y.size), 3) * min(30_000 / batches.y.size, 1)  # much data needs none
-    strength = TETHER * scarcity / np.sqrt(network.features) * BATCH_TILES * WIDTH * members / len(rows)
+    strength = TETHER * scarcity / np.sqrt(network.features) * BATCH_TILES * WIDTH * members / members.sum()
     pulls, drifts = (split_parts(network.family, array, network.features) for array in (pull, drift))
     for name, (misfit, its_unit) in (
         refinable_family(network.family_name).misfit(network.subset(won).parts, mean, sd, unit).items()

@@ -1,5 +1,6 @@
 """The list of families. Their modules load numba, so each is imported only when it is asked for."""
 
+from functools import cache
 from importlib import import_module
 from typing import cast
 
@@ -8,6 +9,7 @@ from artmap_studio.art.families.contract import Family, LearningFamily, Refinabl
 FAMILY_TITLES = {"fam": "Boxes (FAM)", "eam": "Ellipsoids (EAM)", "gam": "Gaussians (GAM)"}
 
 
+@cache
 def family_named(name: str) -> Family:
     return cast(Family, import_module(f"artmap_studio.art.families.{name}"))
 

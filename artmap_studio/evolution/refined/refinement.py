@@ -60,6 +60,7 @@ def last_fit(
 
     def fitted(place: int) -> Peer:
         voter, own_rng = voters[place], rngs[place]
+        assert isinstance(voter.network, Network)
         if voter.linear:  # voters take one of the fits each, where a single network takes their mean
             chances = CHANCES if len(voters) == 1 else [CHANCES[place % len(CHANCES)]]
             fit = linear_network(rows, classes, settings.balances, chances)
