@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn.linear_model import LogisticRegressionCV, RidgeCV
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
 from sklearn.metrics import roc_auc_score
 
 from artmap_studio.art.descent import Descent
@@ -111,7 +111,9 @@ def searched(problem, **settings):
 def test_the_linear_network_scores_as_ridge_regression_does(shape):
     x, y = wide(shape[0], 1, shape[1])
     z = (x - x.mean(axis=0)) / np.maximum(x.std(axis=0), 0.15)
-    oracle = RidgeCV(np.geomspace(0.1, 100, 13) * (z**2).sum() / len(z)).fit(z, y)
+    oracle = RidgeCV(np.geomspace(0.1, 100, 13) * (z**2).sum() / len(z), store_cv_results=True).fit(z, y)
+    errors = oracle.cv_results_.mean(axis=0)
+    oracle = Ridge(oracle.alphas[errors <= 1.01 * errors.min()][-1]).fit(z, y)
     peaks = assign(linear.linear_network([(x, y)], 2, False, [np.inf]).network, x, 2)[1]
     assert np.corrcoef(peaks[:, 1] - peaks[:, 0], oracle.predict(z))[0, 1] > 0.9999
 
@@ -119,7 +121,7 @@ def test_the_linear_network_scores_as_ridge_regression_does(shape):
 def test_a_short_wide_table_is_learned_as_well_as_logistic_regression_learns_it():
     (x, y), (new_x, new_y) = wide(150, 1), wide(3000, 2)
     peaks = assign(searched(Problem(x[:120], y[:120], x[120:], y[120:], 2))[0].network, new_x, 2)[1]
-    oracle = LogisticRegressionCV(Cs=4, cv=3, scoring="neg_log_loss").fit(x[:120], y[:120]).decision_function(new_x)
+    oracle = LogisticRegression(C=0.3).fit(x[:120], y[:120]).decision_function(new_x)
     assert roc_auc_score(new_y, peaks[:, 1] - peaks[:, 0]) > roc_auc_score(new_y, oracle) - 0.01
 
 

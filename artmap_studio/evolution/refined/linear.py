@@ -37,18 +37,27 @@ def linear_network(parts: Sequence[Rows], classes: int, balanced: bool, chances:
     targets = np.eye(classes)[y] - shares
     sd = np.maximum(x.std(axis=0, dtype=float), _LEAST_SD)
     z, slopes = (x - mean) / sd, np.zeros((classes, x.shape[1]))
-    # A strong feature is penalised less, so that a few of them are not lost among many.
+    # A feature that stands out is penalised less, so that a few strong ones are not lost among many.
     strength = ((z.T @ targets) ** 2 / (targets**2).sum(axis=0).clip(1e-9)).mean(axis=1)
+    strength /= max(np.quantile(strength, 0.9) / 2.7, 1)  # by chance alone, a tenth would pass 2.7
+    penalty = _penalty(z, targets)  # chosen before that, as boosting by the labels flatters leave-one-out errors
     for chance in chances:
         boost = np.sqrt(1 + np.maximum(strength - chance, 0))
-        slopes += _ridge(z * boost, targets).T * boost / len(chances)
+        slopes += _ridge(z * boost, targets, penalty).T * boost / len(chances)
     slopes *= 1.25 * (classes - 1) / (shares * (1 - shares)).sum()  # near its mean, a softmax is a line this steep
     intercepts = np.log(counts * class_importance(counts, balanced))
     return _as_gaussians(slopes, intercepts - intercepts.max(), mean, sd, np.eye(classes)[y].T @ z / counts[:, None])
 
 
-def _ridge(z: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """The coefficients, with the penalty that has the least leave-one-out error."""
+def _ridge(z: np.ndarray, targets: np.ndarray, penalty: float) -> np.ndarray:
+    penalty *= (z**2).sum() / len(z)
+    if z.shape[1] > len(z):
+        return z.T @ np.linalg.solve(z @ z.T + penalty * np.eye(len(z)), targets)
+    return np.linalg.solve(z.T @ z + penalty * np.eye(z.shape[1]), z.T @ targets)
+
+
+def _penalty(z: np.ndarray, targets: np.ndarray) -> float:
+    """The largest whose leave-one-out error is within a hundredth of the least."""
     wide = z.shape[1] > len(z)
     squares, vectors = np.linalg.eigh(z @ z.T if wide else z.T @ z)
     usual, kept = squares.sum() / len(z), squares > 1e-9 * squares[-1]
@@ -61,8 +70,8 @@ def _ridge(z: np.ndarray, targets: np.ndarray) -> np.ndarray:
         errors = (targets - basis @ (shrunk[:, None] * along)) / (1 - leverage @ shrunk - 1 / len(z))[:, None]
         return float((errors**2).sum())
 
-    penalty = min(usual * _PENALTIES, key=left_out_error)
-    return z.T @ (basis @ (along / (squares + penalty)[:, None]))
+    errors = np.array([left_out_error(usual * penalty) for penalty in _PENALTIES])
+    return float(_PENALTIES[errors <= 1.01 * errors.min()][-1])
 
 
 def _as_gaussians(
