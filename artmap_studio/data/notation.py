@@ -28,7 +28,7 @@ class Notation:
         decimals = 0 if "e" in text else len(text.partition(".")[2])
         minutes, seconds = divmod(round(abs(number), decimals), 60)
         start = f"{minutes // 60:.0f}:{minutes % 60:02.0f}" if self.duration == 3 else f"{minutes:.0f}"
-        return f"{'-' * (number < 0)}{start}:{seconds:0{decimals + 3 if decimals else 2}.{decimals}f}"
+        return f"{'-' if number < 0 else ''}{start}:{seconds:0{decimals + 3 if decimals else 2}.{decimals}f}"
 
 
 def codes_text(codes: Iterable[float], between: str = ", ") -> str:

@@ -59,7 +59,7 @@ def test_durations():
     item = fitted([f"{3 + row % 6}:{row * 7 % 60:02}" for row in range(60)])
     read = item.read(column(["7:50", "1:02:03.5", "-0:30", "45,5", ">9:00", "7:65", "7:5"]))
     np.testing.assert_array_equal(read, [470, 3723.5, -30, 45.5, 540, NAN, NAN])
-    assert [item.shown(number) for number in (470, 65.25, 4500, -30)] == ["7:50", "1:05.25", "75:00", "-0:30"]
+    assert [item.shown(number) for number in np.array([470, 65.25, 4500, -30])] == ["7:50", "1:05.25", "75:00", "-0:30"]
     assert item.shown(119.9, "{:.0f}".format) == "2:00"
     assert fitted([f"{1 + row % 3}:{row * 7 % 60:02}:09" for row in range(60)]).shown(3723) == "1:02:03"
     with pytest.raises(UserError, match="as many colons"):
