@@ -128,9 +128,9 @@ def _notes(
 ) -> list[str]:
     from artmap_studio.data.notices import caveat_notices, find_notices
 
-    notices = [*caveat_notices(dataset.caveats), *find_notices(sources, dataset.schema, job)]
+    notices = [*caveat_notices(dataset.caveats), *find_notices(sources.with_classes(dataset.plan), dataset.schema, job)]
     notes = [
-        notice.text + (f" ({notice.fix_label}: --{notice.fix} {quoted(notice.column or '')})" if notice.fix else "")
+        notice.text + (f" ({notice.fix_label}: {notice.fix_flags})" if notice.fix else "")
         for notice in notices[:_MOST_NOTICES]
     ]
     if len(notices) > _MOST_NOTICES:

@@ -9,6 +9,7 @@ from artmap_studio.base.job import Job
 from artmap_studio.data.caveats import Caveat
 from artmap_studio.data.column import joined
 from artmap_studio.data.giveaway import find_giveaways
+from artmap_studio.data.schema.classes import relabelled
 from artmap_studio.data.schema.columns import ColumnSchema, Schema
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.schema.suggestions import suggest_columns
@@ -16,13 +17,14 @@ from artmap_studio.data.splitting.folds import deal_parts
 from artmap_studio.data.splitting.split import PARTS, Account, Sources, Split, class_codes, labelled_rows
 from artmap_studio.data.splitting.splitter import split_rows
 from artmap_studio.data.table import Table
+from artmap_studio.data.words import listed, quoted
 
 
 @dataclass(frozen=True, eq=False)
 class Arrangement:
     """All that a run needs to know about its data."""
 
-    sources: Sources
+    sources: Sources  # with the classes as the plan names them
     plan: Plan
     suggested: tuple[ColumnSchema, ...]  # the columns as they would be without the user's choices
     schema: Schema
@@ -36,6 +38,7 @@ def arrange(sources: Sources, plan: Plan, seed: int = 0, job: Job | None = None)
     A split needs to know the inputs, as they decide which rows are copies, yet test rows must have no say in how a
     column is used. So columns are suggested from all rows first, and then from the rows that the split leaves.
     """
+    as_read, sources = sources, sources.with_classes(plan)
     table, job = sources.table, job or Job()
     for name in plan.named_columns:
         table.column(name)
@@ -50,8 +53,20 @@ def arrange(sources: Sources, plan: Plan, seed: int = 0, job: Job | None = None)
         suggested = suggest_columns(table, job, np.flatnonzero(visible))
         if Schema.of(plan, suggested).inputs == schema.inputs:
             break
-    schema = _as_split(Schema.of(plan, suggested), plan, split)
+    schema, split = _as_split(Schema.of(plan, suggested), plan, split), _with_classes_counted(split, as_read, plan)
     return Arrangement(sources, plan, suggested, schema, split, (*find_giveaways(sources, schema, split), *caveats))
+
+
+def _with_classes_counted(split: Split, as_read: Sources, plan: Plan) -> Split:
+    """The rows of a class that is left out were taken for rows without a label."""
+    if not (gone := [label for label, name in plan.renamed if not name]):
+        return split
+    tables = [(table, relabelled(table, plan.target, as_read.renaming(plan))) for table in as_read.tables]
+    count = sum(len(labelled_rows(old, plan.target)) - len(labelled_rows(new, plan.target)) for old, new in tables)
+    left_out = dict(split.account.left_out)
+    left_out["no label"] = left_out.get("no label", 0) - count
+    left_out[f"labelled {listed(list(map(quoted, gone)), 3)}"] = count
+    return replace(split, account=replace(split.account, left_out=tuple(item for item in left_out.items() if item[1])))
 
 
 def _as_split(schema: Schema, plan: Plan, split: Split) -> Schema:

@@ -91,7 +91,7 @@ def encode(arranged: Arrangement, scaling: Scaling = "minmax", job: Job | None =
     if (size := split.account.read * len(encoder.features)) > MAX_ENCODED:
         raise UserError(
             f"{split.account.read:,} rows of {len(encoder.features):,} features make {size:,} numbers; the limit is "
-            f"{MAX_ENCODED:,}. Use fewer rows, or set aside columns with many categories."
+            f"{MAX_ENCODED:,}. Use fewer rows, or set aside text columns with many values."
         )
     check_room(f"Training on {sources.table.name}", size=size * _FEATURE_BYTES)
     for other in filter(None, (sources.validation, sources.test)):

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -23,10 +23,14 @@ Kind = Literal[  # the weightiest first
     "measurement", "giveaway", "shared", "ragged", "twins", "codes", "stray", "unknown", "label", "tiny",
     "skipped",
 ]  # fmt: skip
-_FIX_LABELS = {
-    "merge-case": "Merge them", "ignore": "Set it aside", "category": "Use as categories",
-    "no-missing": "Keep the numbers",
-}  # fmt: skip
+# By the flag that does the same: a button's words, and the change to the notice's column.
+_FIXES: dict[str, tuple[str, dict[str, Any]]] = {
+    "merge-case": ("Merge them", {"merge_case": True}),
+    "ignore": ("Set it aside", {"used": False}),
+    "category": ("Use as text", {"kind": "category"}),
+    "no-missing": ("Keep the numbers", {"missing_codes": ()}),
+    "leave-out": ("Leave those rows out", {}),
+}
 
 
 @dataclass(frozen=True)
@@ -35,20 +39,25 @@ class Notice:
     text: str  # whole sentences, in plain text
     column: str | None = None
     rows: tuple[int, ...] = ()  # the first rows of the main table that it is about
-    fix: Literal["merge-case", "ignore", "category", "no-missing"] | None = None  # also the flag, given the column
+    fix: str | None = None  # one of _FIXES
+    labels: tuple[str, ...] = ()  # of the target, for a fix that leaves them out
 
     @property
     def fix_label(self) -> str:
         """For a button."""
-        return _FIX_LABELS[self.fix] if self.fix else ""
+        return _FIXES[self.fix][0] if self.fix else ""
+
+    @property
+    def fix_flags(self) -> str:
+        return " ".join(f"--{self.fix} {quoted(each)}" for each in self.labels or [self.column or ""])
 
     def fixed(self, plan: Plan) -> Plan:
         """The plan with the one-click fix applied."""
         assert self.fix and self.column is not None
-        changes = {"merge-case": {"merge_case": True}, "ignore": {"used": False}, "category": {"kind": "category"}}
-        if self.fix == "no-missing":
-            return plan.with_columns([self.column], missing_codes=())
-        return plan.with_columns([self.column], **changes[self.fix])  # type: ignore[arg-type]
+        if self.labels:
+            merged = [label for label, name in plan.renamed if name in self.labels]
+            return plan.with_classes(dict.fromkeys([*self.labels, *merged], ""))
+        return plan.with_columns([self.column], **_FIXES[self.fix][1])
 
 
 def find_notices(sources: Sources, schema: Schema, job: Job | None = None) -> tuple[Notice, ...]:
@@ -167,9 +176,11 @@ def _about_target(target: Column, rows: np.ndarray, schema: Schema) -> list[Noti
     if tiny := [f"{quoted(value)} ({counted(size, 'row')})" for value, size in sizes.items() if size < TINY_CLASS]:
         text = f"Too few rows to learn or score well: {listed(tiny)}. A class's first row goes to training."
         found.append(Notice("tiny", text, target.name))
-    if blanks := [quoted(value) for value in sizes if value.lower() in MISSING_WORDS - {"none", "-"}]:
-        text = f"In the target {name}, {listed(blanks)} counts as a class. To leave such rows out, empty those cells."
-        found.append(Notice("label", text, target.name))
+    words = MISSING_WORDS - {"none", "-"}
+    if blanks := tuple(labels.values[code] for code in np.flatnonzero(counts) if labels.values[code].lower() in words):
+        size = counted(sum(int(counts[labels.values.index(value)]) for value in blanks), "row")
+        text = f"In the target {name}, {listed(list(map(quoted, blanks)))} ({size}) counts as a class of its own."
+        found.append(Notice("label", text, target.name, fix="leave-out", labels=blanks))
     return found
 
 

@@ -40,7 +40,8 @@ class Answers:
 
 
 @stored(
-    "Provenance", "method seed fitted_on rows validation_accuracy test_accuracy array_width fingerprints split caveats"
+    "Provenance",
+    "method seed fitted_on rows validation_accuracy test_accuracy array_width fingerprints split caveats renamed",
 )
 @dataclass(frozen=True)
 class Provenance:
@@ -56,6 +57,7 @@ class Provenance:
     fingerprints: tuple[str, ...] = ()  # of the files that it was trained on, so that no output replaces them
     split: str = ""  # how the rows were split, in words
     caveats: tuple[str, ...] = ()  # to be read with its accuracy
+    renamed: Mapping[str, str] = field(default_factory=dict)  # a label in the file -> its class, or "" if left out
 
 
 def assign(

@@ -60,6 +60,7 @@ def _plan_flags(run: Run) -> list[str]:
             pairs.append(("--merge-case", choice.name))
         if choice.missing_codes is not None:
             pairs.append(("--missing", f"{choice.name}={codes_text(choice.missing_codes, ',')}"))
+    pairs += [("--rename", f"{label}={name}") if name else ("--leave-out", label) for label, name in run.plan.renamed]
     split = run.plan.split.as_flags()
     pairs += zip(split[::2], split[1::2], strict=True)
     # Joined by "=", a name that starts with a dash is not taken for a flag.

@@ -160,7 +160,7 @@ def _calibrated(
     counted = {"read": account.read, "train": account.train, "validation": account.validation, "test": account.test}
     provenance = Provenance(
         settings.method, settings.seed, "training", counted, split=dataset.split.description,
-        caveats=tuple(caveat.text for caveat in dataset.caveats),
+        caveats=tuple(caveat.text for caveat in dataset.caveats), renamed=dict(dataset.plan.renamed),
     )  # fmt: skip
     forerunner = Classifier(dataset.target, dataset.classes, dataset.encoder, networks, calibration, least, provenance)
     return forerunner, CutoffRows.of(logits, y, counts / counts.sum())

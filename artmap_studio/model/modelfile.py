@@ -154,6 +154,8 @@ def _provenance(data: Any) -> Provenance:
     require(all(map(is_text, made.fingerprints)), "its fingerprints are not text")
     texts = isinstance(made.caveats, list | tuple) and all(map(is_text, (made.split, *made.caveats)))
     require(texts, "its caveats are not text")
+    names = isinstance(made.renamed, dict) and all(map(is_text, (*made.renamed, *made.renamed.values())))
+    require(names, "its class names are not text")
     return replace(made, fingerprints=tuple(made.fingerprints), caveats=tuple(made.caveats))
 
 

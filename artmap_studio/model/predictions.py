@@ -15,6 +15,7 @@ from artmap_studio.data.column import Column
 from artmap_studio.data.dataset import class_indices, labelled_rows
 from artmap_studio.data.encoding.encoder import NumberEncoding, Oddity
 from artmap_studio.data.notices import reading_notices, strays
+from artmap_studio.data.schema.classes import relabelled
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import counted, listed, name_key, quoted
 from artmap_studio.data.writing import restored, write_table
@@ -278,6 +279,8 @@ def _compare(
     wrong = np.zeros(table.row_count, bool)
     if table.find_all([classifier.target, *classifier.encoder.columns])[0] is None:
         return None, wrong, None
+    if renamed := classifier.provenance.renamed:  # a label that is a class already stays one
+        table = relabelled(table, classifier.target, {label: label for label in classifier.classes} | dict(renamed))
     actual = class_indices(table, classifier.target, classifier.classes)
     rows = labelled_rows(table, classifier.target, classifier.classes)
     rows = rows[~referred[rows]]

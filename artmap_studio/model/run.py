@@ -55,7 +55,9 @@ class Run:
 
     def arrangement(self, sources: Sources) -> Arrangement:
         """As it was, given the tables that it was trained on."""
-        return Arrangement(sources, self.plan, self.schema.columns, self.schema, self.split, self.caveats)
+        return Arrangement(
+            sources.with_classes(self.plan), self.plan, self.schema.columns, self.schema, self.split, self.caveats
+        )
 
     @property
     def stopped(self) -> bool:

@@ -113,7 +113,7 @@ def test_many_columns_change_at_once(page, driver, studio, qtbot):
     page.columns.buttons["Set aside"].click()
     assert [column.name for column in studio.schema.inputs] == ["名前"]
     page.columns.buttons["Use"].click()
-    page.columns.buttons["As categories"].click()
+    page.columns.buttons["As text"].click()
     assert {column.kind for column in studio.schema.inputs} == {"category"}
     assert studio.plan.target == "outcome"
 

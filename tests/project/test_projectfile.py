@@ -20,7 +20,7 @@ from artmap_studio.data.schema.suggestions import suggest_plan
 from artmap_studio.data.table import Table
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.finishing import choose_from_front
-from artmap_studio.model.training import dataset_for, train
+from artmap_studio.model.training import dataset_for, dataset_of, train
 from artmap_studio.project import Project, SavedRun, projectfile, read_project, save_project
 from artmap_studio.project.packing import Packer, Unpacker
 from tests.export.samples import trained
@@ -104,6 +104,20 @@ def test_a_version_1_file_still_opens_and_predicts_as_it_did():
         assert right == saved.run.test.confusion.trace()
         found.append((saved.name, classifier.network.family_name, classifier.network.size, right))
     assert found == [("Refined", "fam", 3, 22), ("Paper", "eam", 8, 21), ("Mode 3", "gam", 23, 22)]
+
+
+def test_runs_of_version_1_are_shown_on_the_rows_that_they_had(path):
+    """The table has repeated patients, copies, and cells that only later versions read as numbers."""
+    fixtures = Path(__file__).parents[1] / "fixtures"
+    rows = json.loads((fixtures / "project-v1-splits.json").read_text())
+    opened = read_project(fixtures / "project-v1-splits.artmap")
+    save_project(opened, path)
+    for saved in (*opened.runs, *read_project(path).runs):
+        dataset = dataset_of(saved.run, saved.sources)
+        assert {part: getattr(dataset, part).rows.tolist() for part in ("validation", "test")} == rows[saved.name]
+        assert (saved.run.classifier.score(dataset.test).confusion == saved.run.test.confusion).all()
+    assert [saved.run.plan.split.split for saved in opened.runs] == ["stratified", "group", "order"]
+    assert [choice.name for choice in opened.runs[2].run.plan.columns] == ["b"] and opened.plan.split.split == "auto"
 
 
 def test_what_runs_share_is_stored_once(path):

@@ -12,7 +12,7 @@ from artmap_studio.evolution.settings import Settings
 RECORDS = {
     "ColumnPlan": "name kind used reason merge_case missing_codes",
     "ColumnChoice": "name kind used merge_case missing_codes",
-    "Plan": "target columns split",
+    "Plan": "target columns split renamed",
     "Schema": "target columns split",
     "Split": "train validation test units account method unit column ordered time_column",
     "Account": "read left_out train validation test copies copies_together near_copies reason hidden",

@@ -29,7 +29,7 @@ def fit_encoder(table: Table, schema: Schema, rows: np.ndarray, y: np.ndarray, s
         elif np.isnan(column.numbers).all() and len(column.stray_rows):
             raise UserError(
                 f"Column {quoted(column.name)} cannot be used as numbers: it holds text, such as "
-                f"{quoted(column.text(column.stray_rows[0]))}. Make it a category or set it aside."
+                f"{quoted(column.text(column.stray_rows[0]))}. Use it as text or set it aside."
             )
         else:
             fitted = _fit_number(column, choice.missing_codes, rows, y, scaling)

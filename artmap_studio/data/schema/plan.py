@@ -1,6 +1,6 @@
 """The user's choices about a table. Nothing that was inferred is kept here, and nothing heavy is imported."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -36,7 +36,7 @@ def _only_choices(data: dict[str, Any]) -> dict[str, Any]:
     return data | {"columns": sorted(columns, key=lambda column: column["name"])}
 
 
-@stored("Plan", "target columns split", upgrade=_only_choices)
+@stored("Plan", "target columns split renamed", upgrade=_only_choices)
 @dataclass(frozen=True)
 class Plan:
     """Columns go by the names that the table has. `arrangement.arrange` works out the rest."""
@@ -44,6 +44,7 @@ class Plan:
     target: str
     columns: tuple[ColumnChoice, ...] = ()  # only those with a choice, sorted by name
     split: SplitSettings = field(default_factory=SplitSettings)
+    renamed: tuple[tuple[str, str], ...] = ()  # (a label of the target, its class or "" to leave it out), sorted
 
     @cached_property
     def _by_name(self) -> dict[str, ColumnChoice]:
@@ -58,8 +59,14 @@ class Plan:
         return {self.target, *self._by_name, *filter(None, [self.split.group])}
 
     def with_target(self, name: str) -> "Plan":
-        """A column cannot be both the target and the group."""
-        return replace(self.with_split(group=None) if name == self.split.group else self, target=name)
+        """A column cannot be both the target and the group. The old target's class names go with it."""
+        plan = self.with_split(group=None) if name == self.split.group else self
+        return replace(plan, target=name, renamed=self.renamed if name == self.target else ())
+
+    def with_classes(self, names: Mapping[str, str]) -> "Plan":
+        """Give labels of the target new names. Those with the same name become one class, and "" leaves rows out."""
+        names = dict(self.renamed) | dict(names)
+        return replace(self, renamed=tuple(sorted(pair for pair in names.items() if pair[0] != pair[1])))
 
     def with_split(self, **changes: Any) -> "Plan":
         """Change fields of SplitSettings."""

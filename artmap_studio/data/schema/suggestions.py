@@ -15,6 +15,9 @@ from artmap_studio.data.words import TARGET_WORDS, category_key, listed, quoted
 
 _TEXT_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks"}
 _LIKELY_WORDS = {"y", "result", "survived", "churn", "churned", "response", "decision", "fraud", "default", "quality"}
+_SORTING_WORDS = {"category", "kind", "type", "group", "status", "grade"}
+_UNLIKELY_WORDS = {"sex", "gender"}
+_PHONE_WORDS = {"phone", "telephone", "tel", "mobile", "fax", "telefon", "ssn"}
 _DATE_RANGES = ((10_000, 80_000), (19_000_101, 21_001_231), (1e8, 5e12))  # a spreadsheet's days, 20240131, Unix time
 AN_ID = "looks like an ID"
 _COUNTS = "numbers the rows"
@@ -63,8 +66,10 @@ def suggest_target(table: Table, columns: tuple[ColumnSchema, ...]) -> str:
             few,
             bool(words) and words <= TARGET_WORDS,
             bool(words) and words <= _LIKELY_WORDS,
+            not words & _UNLIKELY_WORDS,
             place == len(columns) - 1 and columns[place].used,
             bool(words & TARGET_WORDS),
+            bool(words) and words <= _SORTING_WORDS,
             columns[place].used,
             column.kind == "text",
             place == 0,
@@ -131,6 +136,11 @@ def _against_numbers(column: Column, table: Table, rows: np.ndarray | None, firs
         return AN_ID
     called_id = words in (["id"], *([word] for word in ID_WORDS)) or words[-1] in NUMBER_WORDS or words[0] == "id"
     if called_id and distinct > 0.9:
+        return AN_ID
+    if _PHONE_WORDS & set(words) and np.median(sample) >= 1e6:
+        return "holds telephone or similar numbers"
+    # No amount is known to ten digits, and always has just that many.
+    if distinct > 0.9 and sample.min() >= 1e9 and not np.ptp(np.log10(sample) // 1) and np.mean(sample % 10 == 0) < 0.5:
         return AN_ID
     if first and named and column.name in ("column 1", "row names") and distinct == 1:
         return _COUNTS  # as pandas and R write them, with no heading

@@ -9,7 +9,9 @@ import numpy as np
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.stored import stored
 from artmap_studio.data.limits import MAX_CLASSES
+from artmap_studio.data.schema.classes import full_renaming, relabelled
 from artmap_studio.data.schema.columns import Schema
+from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import category_key, counted, label_key, match_classes, natural_order, quoted
 
@@ -30,6 +32,16 @@ class Sources:
     @property
     def tables(self) -> list[Table]:
         return [table for table in (self.table, self.validation, self.test) if table]
+
+    def renaming(self, plan: Plan) -> dict[str, str]:
+        return full_renaming(self.table, plan.target, dict(plan.renamed), plan.choice(plan.target).merge_case)
+
+    def with_classes(self, plan: Plan) -> "Sources":
+        """With the target's labels as the user has renamed them."""
+        if not (names := self.renaming(plan)):
+            return self
+        validation, test = (each and relabelled(each, plan.target, names) for each in (self.validation, self.test))
+        return Sources(relabelled(self.table, plan.target, names), validation, test)
 
     def of(self, part: str) -> Table:
         """The table that the rows of "train", "validation" or "test" are in."""

@@ -112,15 +112,15 @@ def _heap_radius(points: np.ndarray, y: np.ndarray, needed: float) -> float:
     radii = np.geomspace(ordered[int(needed) - 1], ordered[-1], 60)
     inside, beyond = (np.searchsorted(ordered, each, "right") for each in (radii, _GAP * radii))
     growth = np.where(_GAP * radii < ordered[-1], beyond / inside.clip(1) - 1, np.inf)
-    by_chance = None
-    for radius in radii[growth <= _IN_GAP][::-1] * _GAP**0.5:
-        close = distances <= radius
-        if class_resemblance(y, (one[close], other[close])) < 0.5:
-            continue
-        if by_chance is None:
+    gaps = growth <= _IN_GAP
+    while gaps.any():  # there may be heaps within heaps; the widest that is beyond chance counts
+        heap = gaps & (inside >= inside[gaps].max() / 2)
+        radius = float(np.median(radii[heap & (growth <= growth[heap].min())])) * _GAP**0.5
+        close, gaps = distances <= radius, gaps & ~heap
+        if class_resemblance(y, (one[close], other[close])) >= 0.5:
             by_chance = _close_pairs(_shuffled(points, y, random), radius, random)[1]
-        if np.count_nonzero((by_chance > 0) & (by_chance <= radius)) < NATURAL * np.count_nonzero(close):
-            return float(radius)
+            if np.count_nonzero(by_chance) < NATURAL * np.count_nonzero(close):
+                return radius
     return 0.0
 
 

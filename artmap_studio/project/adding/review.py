@@ -10,6 +10,7 @@ from artmap_studio.data.arrangement import arrange
 from artmap_studio.data.dataset import Sources, labelled_rows
 from artmap_studio.data.limits import check_shape
 from artmap_studio.data.notices import reading_notices
+from artmap_studio.data.schema.classes import relabelled
 from artmap_studio.data.schema.columns import Schema
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.table import Table
@@ -55,9 +56,13 @@ def basis_of(project: Project) -> Basis:
     if not (sources and plan):
         raise UserError("This project has no data to add rows to.")
     saved = None if project.current is None else project.runs[project.current]
-    if saved and saved.run.plan.target == plan.target and saved.sources.table.names == sources.table.names:
+    if saved and _same_question(saved.run.plan, plan) and saved.sources.table.names == sources.table.names:
         return Basis(sources, plan, saved.run.settings, saved)
     return Basis(sources, plan, project.settings, None)
+
+
+def _same_question(one: Plan, other: Plan) -> bool:
+    return (one.target, one.renamed) == (other.target, other.renamed)
 
 
 def review_rows(basis: Basis, new: Table, keep_repeats: bool | None = None, job: Job | None = None) -> Addition:
@@ -81,19 +86,23 @@ def review_rows(basis: Basis, new: Table, keep_repeats: bool | None = None, job:
     added = fitted if keeps or not repeats.any() else only(fitted, np.flatnonzero(~repeats))
     if not added.row_count:
         raise UserError(f"The project has every row of {new.name} already.")
-    if not len(labelled := labelled_rows(added, schema.target)):
+
+    def named(rows: Table) -> Table:
+        return relabelled(rows, schema.target, sources.renaming(basis.plan))
+
+    if not len(labelled := labelled_rows(named(added), schema.target)):
         raise UserError(f"No new row of {new.name} has a label in {quoted(schema.target)}. To label rows, use Predict.")
     check_shape("The table with these rows", table.row_count + added.row_count, len(table.names))
 
     usable = only(added, labelled)
     shifts = find_shifts(only(table, labelled_rows(table, schema.target)), usable, schema, job)
-    notes = _on_labels(table, usable, schema)
+    notes = _on_labels(named(table), named(usable), schema)
     if unlabelled := added.row_count - usable.row_count:
         notes.append(f"Not learned from, for want of a label or of whole cells: {counted(unlabelled, 'row')}.")
     if extra := [quoted(column.name) for column in new.columns if column not in found.values()]:
         notes.append(f"Left out, as the project has no such column: {listed(extra)}.")
     notes += [notice.text for notice in reading_notices(new)]
-    unseen = labelled_rows(fitted, schema.target)  # rows that the model has learned from would flatter it
+    unseen = labelled_rows(named(fitted), schema.target)  # rows that the model has learned from would flatter it
     unseen = unseen if coincidental else unseen[~repeats[unseen]]
     scores = _scores(run, only(fitted, unseen), schema, job) if run and len(unseen) else None
     whole = replace(sources, table=appended(table, added))

@@ -114,7 +114,7 @@ class ColumnList(QWidget):
         self.buttons: dict[str, QToolButton] = {}
         tools = QHBoxLayout()
         tools.addWidget(self.search, 1)
-        for label in ("Use", "Set aside", "Make target", "As numbers", "As categories"):
+        for label in ("Use", "Set aside", "Make target", "As numbers", "As text"):
             button = self.buttons[label] = small_button(label, _HELP)
             button.clicked.connect(partial(self._change, label))
             tools.addWidget(button)

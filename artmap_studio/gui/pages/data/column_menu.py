@@ -44,7 +44,7 @@ def column_changes(facts: Facts, names: Sequence[str]) -> list[Change]:
         setting("Set aside", "role", "used", False),
         Change("Make target", "role", single, list(names) == [plan.target], lambda: plan.with_target(names[0])),
         setting("As numbers", "type", "kind", "number"),
-        setting("As categories", "type", "kind", "category"),
+        setting("As text", "type", "kind", "category"),
         setting("Merge letter case", "case", "merge_case", True),
         setting("Keep letter case apart", "case", "merge_case", False),
     ]

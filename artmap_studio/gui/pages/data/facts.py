@@ -15,7 +15,7 @@ from artmap_studio.gui import theme
 from artmap_studio.gui.pages.data.profiles import Profile, shown_kind
 
 ROLES = {"input": "Input", "target": "Target", "group": "Group", "ignored": "Set aside"}
-KINDS = {"number": "Number", "category": "Category"}
+KINDS = {"number": "Number", "category": "Text"}
 _MOST_BARS = 30
 
 
@@ -59,7 +59,7 @@ class Facts:
         return "\n".join(filter(None, [*lines, self.note(name)]))
 
     def draw_bars(self, painter: QPainter, box: QRect, name: str, palette: QPalette, selected: bool = False) -> None:
-        """Numbers get a histogram, and categories a bar each, the commonest first."""
+        """Numbers get a histogram, and text values a bar each, the commonest first."""
         colour = QColor((palette.highlightedText() if selected else palette.text()).color())
         colour.setAlpha(50 if self.schema.role(name) == "ignored" else 200 if selected else 120)
         profile = self.profile(name)

@@ -11,6 +11,7 @@ from artmap_studio.base.job import Job
 from artmap_studio.data.dataset import Sources
 from artmap_studio.data.notices import Notice, find_notices
 from artmap_studio.data.schema.columns import Schema
+from artmap_studio.data.schema.plan import Plan
 from artmap_studio.gui.pages.data.profiles import Balance, Profile, class_balance, profile_columns
 from artmap_studio.gui.runtime.tasks import Task
 
@@ -46,7 +47,7 @@ class Overview(QObject):
     def is_about(self, sources: Sources, schema: Schema) -> bool:
         return self._subject == (sources, schema.target)
 
-    def look_at(self, sources: Sources, schema: Schema) -> None:
+    def look_at(self, sources: Sources, plan: Plan, schema: Schema) -> None:
         table, before = sources.table, self._subject
         self._subject = (sources, schema.target)
         if before is None or before[0].table is not table:
@@ -54,11 +55,18 @@ class Overview(QObject):
         if before != self._subject:
             self._forget("notices")
             self._forget("balance")
-        columns, known = (schema.target, schema.group, schema.columns), self.profiles or {}
+        columns, known = (schema.target, schema.group, schema.columns, plan.renamed), self.profiles or {}
+
+        def balance(job: Job) -> Balance:
+            return class_balance(sources.with_classes(plan).table, schema)
+
+        def notices(job: Job) -> Sequence[Notice]:
+            return find_notices(sources.with_classes(plan), schema, job)
+
         self._steps = [
-            ("balance", schema.column(schema.target), lambda _: class_balance(table, schema), "Counting the classes"),
+            ("balance", (schema.column(schema.target), plan.renamed), balance, "Counting the classes"),
             ("profiles", columns, partial(profile_columns, table, schema, known), "Looking at the columns"),
-            ("notices", columns, partial(find_notices, sources, schema), "Checking the data"),
+            ("notices", columns, notices, "Checking the data"),
         ]
         self._next()
 

@@ -9,6 +9,7 @@ from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.words import counted
 from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.pages.data.add_rows import AddRowsDialog
+from artmap_studio.gui.pages.data.class_editor import ClassEditor
 from artmap_studio.gui.pages.data.column_list import ColumnList
 from artmap_studio.gui.pages.data.facts import Facts
 from artmap_studio.gui.pages.data.notice_list import NoticeList
@@ -20,7 +21,7 @@ from artmap_studio.gui.state.opening import PARTS, Opening
 from artmap_studio.gui.state.shell import Shell
 from artmap_studio.gui.state.studio import Studio
 from artmap_studio.gui.text import percent, tip, without_flags
-from artmap_studio.gui.widgets.basics import BusyBar, Card, Label, PrimaryButton, heading
+from artmap_studio.gui.widgets.basics import BusyBar, Card, Label, PrimaryButton, heading, small_button
 from artmap_studio.gui.widgets.choice import Choice
 from artmap_studio.gui.widgets.class_bars import Bar, ClassBars
 from artmap_studio.gui.widgets.drop_zone import DropZone
@@ -38,6 +39,7 @@ class DataPage(QWidget):
         self.title, self.shape = heading(""), Label("", "muted", elide=True)
         self.start_button, self.settings_button = PrimaryButton("Start"), QPushButton("Settings…")
         self.target, self.classes = Choice("Column to predict"), Label("", "muted", wrap=True)
+        self.classes_button = small_button("Rename or merge…")
         self.balance, self.notices = ClassBars("Class balance", 6), NoticeList()
         self.reading, self.preview, self.columns = ReadingBar(), Preview(), ColumnList()
         self.views = QStackedWidget()
@@ -61,6 +63,7 @@ class DataPage(QWidget):
     def _lay_out(self) -> None:
         self.add_button.setToolTip(tip("See how the model does on newer labelled rows, then learn from them too."))
         self.settings_button.setToolTip(tip("Choose the family, method and effort first. The defaults suit most data."))
+        self.classes_button.setToolTip(tip("Rename classes, make one class of several, or leave one out."))
         self.target.setFont(theme.font(1.2, bold=True))
         self.target.setMinimumHeight(2 * self.fontMetrics().height() + 2)
         top = QHBoxLayout()
@@ -84,8 +87,12 @@ class DataPage(QWidget):
             self.views.addWidget(widget)
         table.body.addWidget(self.views)
         target, notices = Card("Target: the column to predict"), Card("Worth knowing")
-        for widget in (self.target, self.classes, self.balance):
-            target.body.addWidget(widget)
+        classes = QHBoxLayout()
+        classes.addWidget(self.classes, 1)
+        classes.addWidget(self.classes_button)
+        target.body.addWidget(self.target)
+        target.body.addLayout(classes)
+        target.body.addWidget(self.balance)
         notices.body.addWidget(self.notices)
         left, right, middle = QVBoxLayout(), QVBoxLayout(), QHBoxLayout()
         left.addWidget(table, 1)
@@ -120,6 +127,7 @@ class DataPage(QWidget):
         self.start_button.clicked.connect(studio.start)
         self.add_button.clicked.connect(self.add_rows)
         self.settings_button.clicked.connect(self._go_to_settings)
+        self.classes_button.clicked.connect(self._edit_classes)
         self.target.chosen.connect(self._choose_target)
         self.reading.chosen.connect(opening.reread)
         self.preview.plan_chosen.connect(self._choose_plan)
@@ -144,12 +152,12 @@ class DataPage(QWidget):
             self.unread.show_unread(opening.unread, sources.table.name if sources else "")
         self._states.setCurrentWidget(self.unread if opening.unread else self.content if sources else self.empty)
         self.content.setEnabled(schema is not None)
-        if not (sources and schema):
+        if not (sources and schema and (plan := studio.plan)):
             self._let_go()
             self._show_parts()
             return
         table, fresh = sources.table, sources.table is not self.preview.cells.table
-        self._overview.look_at(sources, schema)
+        self._overview.look_at(sources, plan, schema)
         self._show_facts()
         if fresh:
             self.preview.show_table(table, look=self.preview.cells.look)
@@ -217,6 +225,7 @@ class DataPage(QWidget):
         )
         found = f"{len(classes):,} {'class' if len(classes) == 1 else 'classes'}"
         self.classes.setText("Counting…" if not balance else found if classes else "It does not hold classes.")
+        self.classes_button.setEnabled(bool(balance and (classes or plan.renamed)))
 
     def _on_loading(self, busy: bool) -> None:
         if not busy and (sources := self._studio.sources):
@@ -250,6 +259,18 @@ class DataPage(QWidget):
     def _choose_target(self, name: str) -> None:
         if plan := self._studio.plan:
             self._studio.set_plan(plan.with_target(name))
+
+    def _edit_classes(self) -> None:
+        sources, plan = self._studio.sources, self._studio.plan
+        assert sources and plan
+        editor = ClassEditor(sources.table.column(plan.target).labels, plan, self.window())
+
+        def apply() -> None:
+            if (now := self._studio.plan) and now.target == plan.target:
+                self._studio.set_plan(now.with_classes(editor.names))
+
+        editor.accepted.connect(apply)
+        dialogs.show(editor)
 
     def _fix(self, notice: Notice) -> None:
         if plan := self._studio.plan:
