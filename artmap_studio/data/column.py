@@ -62,8 +62,17 @@ class Column:
         """A column of just these rows."""
         taken = replace(self, source=self.source[rows])
         if "plain_numbers" in vars(self):
-            vars(taken)["plain_numbers"] = self.plain_numbers[rows]
+            self._share(taken, rows)
         return taken
+
+    def _share(self, part: Column, rows: np.ndarray) -> None:
+        """Spare a column of some of these rows the work that was done for all."""
+        vars(part)["plain_numbers"] = self.plain_numbers[rows]
+        for name in ("_worded_rows", "_noted_rows"):
+            if name in vars(self) or len(self) <= 5 * SAMPLE:
+                marked = np.zeros(len(self), bool)
+                marked[getattr(self, name)] = True
+                vars(part)[name] = np.flatnonzero(marked[rows])
 
     @property
     def cells(self) -> pl.Series:
@@ -91,7 +100,7 @@ class Column:
             return np.empty(0, np.intp)
         from artmap_studio.data.numerals import is_missing
 
-        return rows[~is_missing(self.source.gather(rows)).to_numpy()]
+        return rows[~is_missing(self.source if len(rows) == len(self) else self.source.gather(rows)).to_numpy()]
 
     @cached_property
     def _noted_rows(self) -> np.ndarray:
@@ -186,7 +195,7 @@ class Column:
         filled = source if len(rows) == len(source) else source[rows]
         sample = Column(self.name, filled, self.decimal)
         if len(source) <= 5 * SAMPLE:  # parsing a short column twice would double the time that a wide table takes
-            vars(sample)["plain_numbers"] = self.plain_numbers[rows]
+            self._share(sample, rows)
         return sample
 
     def has_percentages(self, rows: np.ndarray | None = None) -> bool:
@@ -212,6 +221,8 @@ class Column:
         if not len(sample._worded_rows):
             return "number"
         total, different = numbers + words, len(np.unique(sample.numbers[~np.isnan(sample.numbers)]))
+        if not numbers and not sample.cells.str.contains("[0-9]").any():
+            return "text"
         worded = sample.cells.gather(sample._worded_rows).str.strip_chars(PADDING)
         if worded.str.contains(DATE).sum() >= 0.8 * total and (words > numbers or self._is_timestamp()):
             return "date"

@@ -25,6 +25,8 @@ _POINT_GROUPS = r"^[-+]?[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]*)?$"
 _GAP_GROUPS = r"^[-+]?[1-9][0-9]{0,2}(?:[ \u00a0\u202f\u2009'’][0-9]{3})+(?:[.,][0-9]*)?$"
 _TELLING = r"(?m)^-?[0-9]+[%s](?:[0-9]{1,2}|[0-9]{4,})$"
 _MAY_BE_DRESSED = rf"^[^A-Za-z]*(?:{_CURRENCY}[^A-Za-z]*)?\d"  # so that codes such as a1 are not looked into
+_PAD = "[{}]*".format("".join(rf"\u{ord(letter):04x}" for letter in PADDING))
+_MISSING = rf"^{_PAD}(?i:{'|'.join(map(pl.escape_regex, sorted(MISSING_WORDS)))}){_PAD}$"
 _BARE = {  # most cells are just digits and the mark
     "point": pl.col("text").cast(pl.Float64, strict=False),
     "comma": pl.when(~pl.col("text").str.contains(".", literal=True)).then(
@@ -51,18 +53,22 @@ class Spelling:
 
 
 def is_missing(cells: pl.Series) -> pl.Series:
-    return cells.fill_null("").str.strip_chars(PADDING).str.to_lowercase().is_in(list(MISSING_WORDS))
+    return cells.is_null() | cells.str.contains(_MISSING)
 
 
 def parse(cells: pl.Series, decimal: str) -> pl.Series:
     """Each cell's number, or null."""
     if any(cell and cell != cell.strip(" ") for cell in cells.head(20).to_list()):  # padded throughout, most likely
         cells = cells.str.strip_chars(" ")
-    engine: Literal["streaming", "in-memory"] = "streaming" if len(cells) > 100_000 else "in-memory"  # on all cores
-    numbers = cells.to_frame("text").lazy().select(_BARE[decimal]).collect(engine=engine).to_series()
+    if decimal == "point" and len(cells) <= 100_000:  # planning a query would take longer
+        numbers = cells.cast(pl.Float64, strict=False)
+    else:
+        engine: Literal["streaming", "in-memory"] = "streaming" if len(cells) > 100_000 else "in-memory"  # on all cores
+        numbers = cells.to_frame("text").lazy().select(_BARE[decimal]).collect(engine=engine).to_series()
     if numbers.null_count() > cells.null_count():
-        rest = (numbers.is_null() & cells.is_not_null()).arg_true()
-        rest = rest.filter(cells.gather(rest).str.contains(_MAY_BE_DRESSED))
+        rest = np.flatnonzero(numbers.is_null().to_numpy())
+        unread = cells if len(rest) == len(cells) else cells.gather(rest)
+        rest = rest[(unread.is_not_null() & unread.str.contains(_MAY_BE_DRESSED)).to_numpy()]
         if len(rest):
             numbers = numbers.scatter(rest, _parse_dressed(cells.gather(rest), decimal))
     numbers = numbers.rechunk()

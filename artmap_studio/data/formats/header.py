@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate, zip_longest
 
 import numpy as np
@@ -41,7 +42,8 @@ class Head:
         if frame.width > _COLUMNS:
             used = [cells.name for cells in frame if cells.null_count() < len(cells)]
             frame = frame.select(used[: _COLUMNS - 10] + used[_COLUMNS - 10 :][-10:])
-        self.cells = _first_file([[tidy(cell or "") for cell in row] for row in frame.rows()])
+        tidied = cache(tidy)
+        self.cells = _first_file([[tidied(cell or "") for cell in row] for row in frame.rows()])
         frame = frame.head(len(self.cells))
         self.lines, self.widths = grid.lines[: frame.height], grid.widths[: frame.height]
         flat = [cell for row in self.cells for cell in row]
@@ -91,6 +93,8 @@ class Head:
 
     def is_foreign(self, row: int) -> bool:
         """Whether the row has, in every column of numbers or of a few categories, a word that no row below has."""
+        if self.figures(row):
+            return False
         cells, below = self.cells[row], self.cells[row + 1 :]
         strangers = []
         for place, cell in enumerate(cells):
@@ -106,9 +110,7 @@ class Head:
                 strangers.append(cell)
         # Two rare categories can meet by chance, but hardly three, or two questions, or one word twice.
         telling = len(strangers) > 2 or len(set(strangers)) == 1 or all(cell.count(" ") > 1 for cell in strangers)
-        return (
-            len(strangers) > 1 and telling and not self.figures(row) and not all(map(_PLACEHOLDER.fullmatch, strangers))
-        )
+        return len(strangers) > 1 and telling and not all(map(_PLACEHOLDER.fullmatch, strangers))
 
     def is_under_header(self, row: int, header: int) -> bool:
         """Units, questions, types or a drawn line. After one such row, less is needed to tell the next."""
@@ -159,6 +161,7 @@ def find_heading(name: str, grid: Grid, request: Request) -> Heading:
             raise UserError(f"Line {header_row:,} of {name} is empty, so it cannot be the header (--header-row).")
     else:
         header = None if header_row == 0 or start == 0 else _by_names(grid, expected)
+    head = None
     if header is None:
         head = Head(grid)
         if header_row is None and start != 0:
@@ -169,7 +172,9 @@ def find_heading(name: str, grid: Grid, request: Request) -> Heading:
                 None, next((row for row, title in enumerate(titles) if not title), 0) if start is None else start
             )
     header = header if start is None else min(header, start - 1)
-    body = start or header + _header_height(Head(Grid(grid.cells[header:], grid.lines[header:], grid.widths[header:])))
+    if header or not head:
+        head = Head(Grid(grid.cells[header:], grid.lines[header:], grid.widths[header:]))
+    body = start or header + _header_height(head)
     return _named(grid, header, body, expected, fixed=bool(header_row))
 
 
