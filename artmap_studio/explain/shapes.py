@@ -62,7 +62,7 @@ def in_units(feature: Feature, encoded: float) -> str:
     """An encoded number in the column's units, with the digits that tell it from one 1% of the scale away."""
     below, value, above = feature.to_units([encoded - 0.01, encoded, encoded + 0.01]).tolist()
     if feature.whole and abs(value) < 1e12:
-        return str(round(value))
+        return feature.shown(round(value), "{:.0f}".format)
     step = (above - below) / 2 * (100 if feature.percent else 1)
     return feature.shown(value, partial(_to_the_nearest, step))
 

@@ -103,7 +103,7 @@ class ChecklistEvolution:
         def peer(size: int) -> Peer:
             member = population.members[max(each for each in population.members if each <= size)]
             whole, unit = rounded(member.draft, member.curvature, fitter)
-            return Peer(to_checklist(whole, fitter), unit, 0.0, number, fold.rows)
+            return Peer(to_checklist(whole, fitter), unit, 0.0, fold=number, rows=fold.rows)
 
         return peer
 
