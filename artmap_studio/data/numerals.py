@@ -34,9 +34,9 @@ _BARE = {  # most cells are just digits and the mark
     ),
 }
 _LIMIT = rf"^(?:{'|'.join(LIMIT_SIGNS)})"
-_UNIT = r"(?:/?\p{L}|[°℃℉‰′″\x22])(?:[^\s0-9,;]|[0-9]$|[ 0-9]\p{L}){0,11}"
-WITH_UNIT = rf"^[-+−]?[0-9.,'’]*[0-9]{_GAP}*({_UNIT})$"
-_NO_UNIT = re.compile(r"st|nd|rd|th|[ex][-+]?[0-9].*|[ap]\.?m\.?", re.IGNORECASE)  # 4th, 1e5, 2x4, 5 pm
+_UNIT = r"[x×*]10\^?[0-9]+/\p{L}+|(?:/?\p{L}|[°℃℉‰′″\x22])(?:[^\s0-9,;]|[0-9]$|[ 0-9]\p{L}){0,11}"
+WITH_UNIT = rf"^[-+−]?\p{{Sc}}?[0-9.,'’]*[0-9]{_GAP}*({_UNIT})$"
+_NO_UNIT = re.compile(r"st|nd|rd|th|[ex][-+]?[0-9][^/]*|[ap]\.?m\.?", re.IGNORECASE)  # 4th, 1e5, 2x4, 5 pm
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,9 @@ def fitted(cells, plan=None):
     return Encoder.from_json(json.loads(json.dumps(prepared(cells, plan).encoder.to_json()))).inputs[0]
 
 
-@pytest.mark.parametrize("unit", [" kg", "kg", "°C", " µg/L", " kg/m2", " sq ft", '"', "\u00a0m/s", " mmHg", "/min"])
+@pytest.mark.parametrize(
+    "unit", [" kg", "kg", "°C", " µg/L", " kg/m2", " sq ft", '"', "\u00a0m/s", " mmHg", "/min", " x10^9/L"]
+)
 def test_numbers_with_a_unit(unit):
     item = fitted([f"{size}{unit}" for size in SIZES])
     assert item.units == (unit.strip(),)

@@ -36,6 +36,11 @@ def read(lines, expected=(), **options):
         (QUALTRICS[:2], WITH_AGE),
         (["Q1,Q2,Q3", "How often do you walk?,How often do you cycle?,Do you own a bicycle?"], ANSWERS),
         (["Q2,Q3", "How often do you cycle?,Do you own a bicycle?"], [row.partition(",")[2] for row in ANSWERS]),
+        (["Q1,Q2", "Your name,Do you own a bicycle?"], [f"name {row},{'ny'[row % 2]}" for row in range(30)]),
+        (
+            ["Q1,Q2,Q3", "Rate it from 1 to 5,2,Do you own one?"],
+            [f"{row % 5},{row % 3},{row % 2}" for row in range(30)],
+        ),
         (["walk,cycle,owns", "discrete,discrete,discrete", ",,class"], ANSWERS),
         (["walk,cycle,owns", "never often sometimes,never often sometimes,no yes", "meta,,class"], ANSWERS),
         (["Do you walk?,Do you cycle?,Do you own one?", "Response,Response,Response"], ANSWERS),
@@ -130,3 +135,12 @@ def test_a_very_long_cell_beside_an_odd_quote():
 def test_a_single_column_with_units():
     table = read(["weight", "1.75 kg", "2 kg"], expected=["weight"])
     assert table.column("weight").numbers.tolist() == [1.75, 2]
+
+
+def test_a_question_in_free_text_is_data():
+    assert (
+        read(
+            ["text,size,kind", "Who is there today?,1,c", *(f"it is {n},{n},{'ab'[n % 2]}" for n in range(20))]
+        ).row_count
+        == 21
+    )

@@ -93,9 +93,10 @@ class Head:
 
     def is_foreign(self, row: int) -> bool:
         """Whether the row has, in every column of numbers or of a few categories, a word that no row below has."""
-        if self.figures(row):
-            return False
         cells, below = self.cells[row], self.cells[row + 1 :]
+        asks = [cell.endswith("?") and cell.count(" ") > 1 for cell in cells]
+        if self.figures(row) and not any(asks):
+            return False
         strangers = []
         for place, cell in enumerate(cells):
             counts = Counter(other[place] for other in below)
@@ -108,9 +109,13 @@ class Head:
                 and sum(count == 1 for count in counts.values()) <= 2
             ):
                 strangers.append(cell)
+        if any(
+            ask and (cell in strangers or numeric) for ask, cell, numeric in zip(asks, cells, self.numeric, strict=True)
+        ):
+            return self.figures(row) < self.words(row) + len(strangers)
         # Two rare categories can meet by chance, but hardly three, or two questions, or one word twice.
         telling = len(strangers) > 2 or len(set(strangers)) == 1 or all(cell.count(" ") > 1 for cell in strangers)
-        return len(strangers) > 1 and telling and not all(map(_PLACEHOLDER.fullmatch, strangers))
+        return len(strangers) > 1 and telling and not (self.figures(row) or all(map(_PLACEHOLDER.fullmatch, strangers)))
 
     def is_under_header(self, row: int, header: int) -> bool:
         """Units, questions, types or a drawn line. After one such row, less is needed to tell the next."""
