@@ -14,7 +14,7 @@ from artmap_studio.data.table import Table
 from artmap_studio.data.words import category_key
 
 MOST_COLUMNS = 48  # of a wide table, this many stand for the rest
-_LEAST_SAMPLE = 6_000
+_LEAST_SAMPLE = 4_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,10 +91,11 @@ def mix(digest: np.ndarray, keys: np.ndarray) -> np.ndarray:
 def linked(roots: np.ndarray, one: np.ndarray, other: np.ndarray) -> np.ndarray:
     """`roots` has the lowest member of each one's set. This gives the same, once these pairs' sets are joined."""
     roots = roots.copy()
-    while (roots[one] != roots[other]).any():
-        np.minimum.at(roots, np.maximum(roots[one], roots[other]), np.minimum(roots[one], roots[other]))
-        while (roots != roots[roots]).any():
-            roots = roots[roots]
+    while (apart := (one := roots[one]) != (other := roots[other])).any():
+        one, other = one[apart], other[apart]
+        np.minimum.at(roots, np.maximum(one, other), np.minimum(one, other))
+        while (roots != (higher := roots[roots])).any():
+            roots = higher
     return roots
 
 

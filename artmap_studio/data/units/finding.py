@@ -27,22 +27,22 @@ def find_units(cases: Cases, schema: Schema) -> Units:
     method, subjects, series = schema.split.split, _named_group(schema), None
     if method == "stratified":
         return plain_units(cases, schema)
-    if method == "order":
-        series = Series(np.arange(len(cases)), None)
-    elif method == "auto":
+    if method == "auto":
         subjects = find_subjects(cases, schema)
-        series = find_series(cases.without(subjects), schema, subject_numbers(cases, subjects) if subjects else None)
-    cases = cases.without(subjects)
+    cases, groups = cases.without(subjects), subject_numbers(cases, subjects) if subjects else None
+    if method != "group":
+        series = find_series(cases, schema, groups) if method == "auto" else Series(np.arange(len(cases)), None)
     copies = exact_copies(cases)
     if not (series or subjects):  # whose rows are near each other, and stay together anyway
         copies = with_near_copies(cases, copies)
-    return _joined(cases, copies, subjects, series)
+    return replace(_joined(copies, groups, series), subjects=subjects)
 
 
 def plain_units(cases: Cases, schema: Schema) -> Units:
     """Only what is certain: exact copies, and what the user asked for. Version 1 went by this alone."""
     series = Series(np.arange(len(cases)), None) if schema.split.split == "order" else None
-    return _joined(cases, plain_copies(cases), _named_group(schema), series)
+    groups = subject_numbers(cases, subjects) if (subjects := _named_group(schema)) else None
+    return replace(_joined(plain_copies(cases), groups, series), subjects=subjects)
 
 
 def _named_group(schema: Schema) -> str | None:
@@ -51,17 +51,16 @@ def _named_group(schema: Schema) -> str | None:
     return schema.group
 
 
-def _joined(cases: Cases, copies: Copies, subjects: str | None, series: Series | None) -> Units:
-    together = bool(copies.count) and not copies.natural
-    units = Units(copies.first if together else np.arange(len(cases)), copies, together, subjects, series)
-    if subjects:
-        groups = subject_numbers(cases, subjects)
-        joined = linked(np.arange(groups.max() + 1), groups, groups[units.numbers])[groups]
+def _joined(copies: Copies, groups: np.ndarray | None, series: Series | None) -> Units:
+    together, rows = bool(copies.count) and not copies.natural, len(copies.first)
+    numbers = copies.first if together else np.arange(rows)
+    if groups is not None:
+        joined = linked(np.arange(groups.max() + 1), groups, groups[numbers])[groups] if together else groups
         # Subjects that share a copy of a row are joined, unless that would chain much of the table into one.
-        fits = np.bincount(joined).max() <= max(np.bincount(groups).max(), len(cases) / 4)
-        units = replace(units, numbers=joined if fits else groups, together=together and bool(fits))
+        together = together and bool(np.bincount(joined).max() <= max(np.bincount(groups).max(), rows / 4))
+        numbers = joined if together else groups
     if series:
-        earliest = np.full(units.numbers.max() + 1, len(cases))
-        np.minimum.at(earliest, units.numbers, series.moments)
-        units = replace(units, numbers=earliest[units.numbers])
-    return units
+        earliest = np.full(numbers.max() + 1, rows)
+        np.minimum.at(earliest, numbers, series.moments)
+        numbers = earliest[numbers]
+    return Units(numbers, copies, together, series=series)

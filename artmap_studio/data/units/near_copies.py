@@ -11,8 +11,8 @@ from artmap_studio.data.units.cases import MOST_COLUMNS, Cases, linked
 from artmap_studio.data.units.copies import NATURAL, Copies, column_terms, largest_set
 from artmap_studio.data.units.resemblance import Pairs, class_resemblance, successive
 
-_LEAF = 128  # rows that are compared each with each
-_LEAVES = 64  # at a time
+_LEAF, _JOINING_LEAF = 128, 32  # rows that are compared each with each, in the sample and in the whole table
+_BATCH = 4_096  # rows at a time
 _TREES = 8
 _GAP = 1.6  # up to this many times the heap's distance,
 _IN_GAP = 0.15  # the pairs may grow by this share; along a single column they would grow by 0.6
@@ -31,7 +31,7 @@ def with_near_copies(cases: Cases, exact: Copies) -> Copies:
     roots = start = np.arange(len(cases))
     space = _Space(cases, sample)
     if radius := _heap_radius(space.points(sample), cases.y[sample], needed):
-        roots = _join_within(space.points(distinct), radius, distinct, roots)
+        roots = _join_within(space.points(distinct), radius, distinct, roots.copy())
     if len(cases.inputs) <= MOST_COLUMNS and _differ_in_one_cell(cases, sample, 4 * needed):
         one, other = _one_cell_apart(column_terms(cases, distinct))
         roots = linked(roots, distinct[one], distinct[other])
@@ -69,35 +69,38 @@ class _Space:
         return np.stack(axes, axis=1) if axes else np.zeros((len(places), 1), np.float32)
 
 
-def _close_pairs(points: np.ndarray, radius: float | None, random: np.random.Generator) -> tuple[Pairs, np.ndarray]:
-    """Pairs that one random projection tree puts in a leaf, and their distances.
-
-    They are those within `radius` or, without one, the closest few for each row.
-    """
-    depth = max(0, int(np.ceil(np.log2(len(points) / _LEAF))))
-    order = random.permutation(len(points))
-    order = np.concatenate([order, order[: -len(points) % 2**depth]])[None, :]  # a few rows twice, to halve evenly
-    for _ in range(depth):
+def _leaves(points: np.ndarray, size: int, random: np.random.Generator) -> np.ndarray:
+    """A random projection tree: rows are halved along one direction after another. Gives each leaf's rows."""
+    depth = max(0, int(np.ceil(np.log2(len(points) / size))))
+    order = np.concatenate([np.arange(len(points)), np.arange(-len(points) % 2**depth)])[None, :]  # to halve evenly
+    for along in random.standard_normal((depth, points.shape[1]), np.float32) @ points.T:
         give_way()
-        along = (points @ random.standard_normal(points.shape[1], np.float32))[order]
-        order = np.take_along_axis(order, np.argpartition(along, order.shape[1] // 2, axis=1), axis=1)
+        order = np.take_along_axis(order, np.argpartition(along[order], order.shape[1] // 2, axis=1), axis=1)
         order = order.reshape(2 * len(order), -1)
-    above, found = np.triu_indices(order.shape[1], 1), []
-    flat = above[0] * order.shape[1] + above[1]
-    for leaves in np.array_split(order, -(-len(order) // _LEAVES)):
+    return order
+
+
+def _close_pairs(
+    points: np.ndarray, radius: float | None, random: np.random.Generator, leaf_size: int = _LEAF
+) -> tuple[Pairs, np.ndarray]:
+    """Pairs that share a leaf, and their distances: those within `radius` or, without one, the closest third."""
+    order, found = _leaves(points, leaf_size, random), []
+    above = np.triu(np.ones((order.shape[1],) * 2, bool), 1)
+    for leaves in np.array_split(order, -(-order.size // _BATCH)):
         give_way()
         inside = points[leaves]
-        inside -= inside.mean(axis=1, keepdims=True)
-        lengths = np.square(inside).sum(axis=2)
-        squares = lengths[:, :, None] + lengths[:, None, :] - 2 * inside @ inside.transpose(0, 2, 1)
-        squares = squares.reshape(len(leaves), -1)[:, flat]
-        reach = radius**2 if radius else np.quantile(squares[:, ::7], min(1.0, 40 / order.shape[1]))
-        leaf, pair = np.nonzero(squares <= reach + 1e-5 * lengths.max(axis=1, keepdims=True))
-        found.append((leaves[leaf, above[0][pair]], leaves[leaf, above[1][pair]], squares[leaf, pair]))
+        inside -= inside[:, :1].copy()
+        lengths = np.einsum("lrc,lrc->lr", inside, inside)
+        squares = lengths[:, :, None] + lengths[:, None, :] - 2 * (inside @ inside.transpose(0, 2, 1))
+        reach = radius**2 if radius else np.quantile(squares.ravel()[::23], min(1.0, 40 / order.shape[1]))
+        places = np.flatnonzero((squares <= reach + 1e-5 * lengths.max(axis=1)[:, None, None]) & above)
+        row, column = np.divmod(places, order.shape[1])
+        flat = leaves.ravel()
+        found.append((flat[row], flat[row - row % order.shape[1] + column], squares.ravel()[places]))
     one, other, squares = map(np.concatenate, zip(*found, strict=True))
     distances = np.sqrt(squares.clip(0))
-    small = distances < 0.1  # where the sums above are too rough
-    distances[small] = np.linalg.norm(points[one[small]] - points[other[small]], axis=1)
+    rough = distances > radius if radius else distances < 0.1  # where the rounding in those sums could matter
+    distances[rough] = np.linalg.norm(points[one[rough]] - points[other[rough]], axis=1)
     kept = (one != other) & (distances <= (radius or np.inf))
     return (one[kept], other[kept]), distances[kept]
 
@@ -119,7 +122,7 @@ def _heap_radius(points: np.ndarray, y: np.ndarray, needed: float) -> float:
         close, gaps = distances <= radius, gaps & ~heap
         if class_resemblance(y, (one[close], other[close])) >= 0.5:
             by_chance = _close_pairs(_shuffled(points, y, random), radius, random)[1]
-            if np.count_nonzero(by_chance) < NATURAL * np.count_nonzero(close):
+            if np.count_nonzero(by_chance > radius / 50) < NATURAL * np.count_nonzero(close):
                 return radius
     return 0.0
 
@@ -130,14 +133,17 @@ def _shuffled(points: np.ndarray, y: np.ndarray, random: np.random.Generator) ->
 
 
 def _join_within(points: np.ndarray, radius: float, places: np.ndarray, roots: np.ndarray) -> np.ndarray:
-    """One tree parts some close pairs, so more are grown until they bring hardly any new ones."""
-    random, joined = np.random.default_rng(1), 0
+    """One tree parts some close pairs, so more are grown, on one row of each set, until they join hardly any."""
+    random, first = np.random.default_rng(1), len(places)
     for _ in range(_TREES):
-        (one, other), _ = _close_pairs(points, radius, random)
-        roots, before = linked(roots, places[one], places[other]), joined
-        joined = int(np.count_nonzero(roots != np.arange(len(roots))))
-        if joined - before <= 0.001 * joined:
+        (one, other), _ = _close_pairs(points, radius, random, _JOINING_LEAF if len(points) > _BATCH else _LEAF)
+        own = linked(np.arange(len(points)), one, other)
+        roots[places], kept = places[own], own == np.arange(len(points))
+        points, places = points[kept], places[kept]
+        if np.count_nonzero(~kept) <= 0.001 * (first - len(places)):
             break
+    while (roots != roots[roots]).any():
+        roots = roots[roots]
     return roots
 
 

@@ -25,24 +25,43 @@ class Series:
 
 def find_series(cases: Cases, schema: Schema, subjects: np.ndarray | None = None) -> Series | None:
     """Rows of one of the `subjects` are alike anyway, so then only the first of each is looked at."""
-    among = np.arange(len(cases)) if subjects is None else np.sort(np.unique(subjects, return_index=True)[1])
+    among = np.arange(len(cases)) if subjects is None else _first_rows(subjects)
     if len(among) < 3 * _FEWEST_MOMENTS:
         return None
     dated = [column for column in schema.columns if column.name != schema.target and _tells_time(cases, column)]
     for column in dated[:_MOST_DATES]:
-        times = _times(cases.table.column(column.name), cases.files[0][1])
-        if np.isnan(times).mean() > 0.2:
-            continue
-        steps = np.sign(np.diff(times[~np.isnan(times)]))
-        in_order = min(np.mean(steps < 0), np.mean(steps > 0)) <= 0.02
-        if not (in_order or _is_date(cases, column)):
-            continue
-        # A row without a date counts as the earliest, so it is learned from and never tested on.
-        moments = np.unique(np.nan_to_num(times, nan=-np.inf), return_inverse=True)[1]
-        order = among[np.argsort(moments[among], kind="stable")]
-        if moments.max() >= _FEWEST_MOMENTS and _drifts(cases.without(column.name), order, in_order):
-            return Series(moments, column.name)
+        if series := _by_column(cases, column, among):
+            return series
     return Series(np.arange(len(cases)), None) if _drifts_undated(cases, among) else None
+
+
+def _first_rows(subjects: np.ndarray) -> np.ndarray:
+    first = np.full(subjects.max() + 1, len(subjects))
+    np.minimum.at(first, subjects, np.arange(len(subjects)))
+    return np.sort(first[first < len(subjects)])
+
+
+def _by_column(cases: Cases, choice: ColumnSchema, among: np.ndarray) -> Series | None:
+    """Dates are slow to read, so those of a long table are read only in a sample, unless they must be sorted."""
+    column, rows, others = cases.table.column(choice.name), cases.files[0][1], cases.without(choice.name)
+    times = _times(column, rows[cases.sample])
+    steps = np.diff(times[~np.isnan(times)])
+    if np.isnan(times).mean() > 0.2 or len(np.unique(times)) < _FEWEST_MOMENTS:
+        return None
+    disorder = min(np.mean(steps < 0), np.mean(steps > 0))
+    if disorder <= 0.02:
+        drifts = _drifts(others, among if steps.sum() > 0 else among[::-1], in_order=True)
+    else:
+        order = cases.sample[np.argsort(times, kind="stable")]
+        drifts = _is_date(cases, choice) and _drifts(others, order[np.isin(order, among)], in_order=False)
+    if not drifts:
+        return None
+    if len(times) < len(rows) and disorder == 0 and column.kind == "date":
+        times = column.cells.gather(rows).rle_id().to_numpy() * np.sign(steps.sum())
+    elif len(times) < len(rows):
+        times = _times(column, rows)
+    # A row without a date counts as the earliest, so it is learned from and never tested on.
+    return Series(np.unique(np.nan_to_num(times, nan=-np.inf), return_inverse=True)[1], choice.name)
 
 
 def block_length(y: np.ndarray) -> int:
@@ -112,6 +131,8 @@ def _times(column: Column, rows: np.ndarray) -> np.ndarray:
 
 def _changes_class_often(y: np.ndarray) -> bool:
     """Not so in a file that is sorted by class, which cannot be split in order."""
+    if len(y) < _FEWEST_MOMENTS:
+        return False
     early = np.bincount(y[: len(y) // 2], minlength=y.max() + 1) > 0
     return bool(np.count_nonzero(np.diff(y)) >= early.sum() + 2 and early.sum() > 1 and early[y].mean() >= 0.9)
 

@@ -5,13 +5,16 @@ than other rows do, so recognising it pays. An ordinary category moves a column 
 two differ only in degree, so a column's name sets how much evidence is asked for, and never decides alone.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Literal
 
 import numpy as np
 
 from artmap_studio.data.schema.columns import ColumnSchema, Schema
 from artmap_studio.data.schema.names import ID_WORDS, NUMBER_WORDS, ORDINARY_WORDS, SUBJECT_WORDS, name_words
+from artmap_studio.data.table import Table
 from artmap_studio.data.units.cases import Cases
 from artmap_studio.data.units.resemblance import (
     Pairs,
@@ -23,11 +26,11 @@ from artmap_studio.data.units.resemblance import (
     successive,
     thinned,
 )
-from artmap_studio.data.words import category_key
+from artmap_studio.data.words import MISSING_WORDS, PADDING
 
 Naming = Literal["subject", "ordinary", "unknown"]
 _MOST_TRIED = 60  # columns of a wide table, from its two ends, besides those that are named as subjects
-_FEWEST = 5
+_FEWEST, _MANY = 5, 15  # different values; with less than many, a column is far more often a category
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +55,7 @@ class _Evidence:
             return inputs.mean >= 0.03 or classes >= 0.03
         if self.naming == "ordinary" or not self.coded:
             return self.overwhelming and self.count >= 20
-        if self.count < 15:
+        if self.count < _MANY:
             return self.overwhelming and self.count >= 6
         # A column that is the same on all of a value's rows is a mere attribute, like the price of a product.
         widely = inputs.columns(0.08, 0.9999) >= max(2, len(inputs.by_column) / 2)
@@ -68,11 +71,10 @@ class _Evidence:
 
 def find_subjects(cases: Cases, schema: Schema) -> str | None:
     """Of nested columns, such as visits within patients, the coarsest that still has evidence of its own."""
-    places, found, sketch = cases.sample, None, None
     tried = [(column, codes) for column in _candidates(schema) if len(codes := _codes(cases, column))]
-    among = np.random.default_rng(0).permutation(len(places))
+    among, found = np.random.default_rng(0).permutation(len(cases.sample)), None
+    sketch = cache(partial(Sketch, cases, cases.sample, cases.compared))  # most tables never need it
     while tried:
-        sketch = sketch or Sketch(cases, places, cases.compared)
         weighed = [_weigh(cases, sketch, column, codes, among) for column, codes in tried]
         convincing = [each for each in weighed if each and each.convincing and _mostly_repeated(cases, each)]
         if not convincing:
@@ -85,18 +87,21 @@ def find_subjects(cases: Cases, schema: Schema) -> str | None:
 
 def subject_numbers(cases: Cases, name: str) -> np.ndarray:
     """A number for each row's subject, the same in every table. A row without one stands alone."""
-    # "p01" and "P01" are surely one patient, and joining two that are not leaks nothing.
-    known: dict[str, int] = {"": 0}
-    pieces = []
-    for table, rows in cases.files:
-        if (column := table.find(name)) is None:
-            pieces.append(np.zeros(len(rows), int))
-            continue
-        labels = column.labels
-        numbers = [known.setdefault(value.lower(), len(known)) for value in labels.values]
-        pieces.append(np.array(numbers)[labels.codes[rows]])
-    subjects = np.concatenate(pieces)
-    return np.where(subjects == 0, len(known) + np.arange(len(cases)), subjects)
+    import polars as pl
+
+    def cells(table: Table) -> pl.Series:
+        column = table.find(name)
+        return pl.repeat("", table.row_count, eager=True) if column is None else column.cells.fill_null("")
+
+    # As `tidy`, which is too slow for a million names. "p01" and "P01" are surely one patient.
+    names = pl.concat([cells(table).alias("name") for table, _ in cases.files]).to_frame().with_row_index()
+    key = pl.col("name").str.strip_chars(PADDING).str.replace_many({"\r\n": "\n", "\xa0": " "})
+    names = names.with_columns(key.str.normalize("NFC").str.to_lowercase())
+    alone = pl.col("index") + pl.len()
+    first = pl.when(pl.col("name") == "").then(alone).otherwise(pl.col("index").first().over("name"))
+    starts = np.cumsum([0, *(table.row_count for table, _ in cases.files)])
+    places = np.concatenate([start + rows for start, (_, rows) in zip(starts, cases.files, strict=False)])
+    return names.select(first).to_series().to_numpy()[places].astype(np.intp)
 
 
 def _naming(name: str) -> Naming:
@@ -123,8 +128,10 @@ def _codes(cases: Cases, choice: ColumnSchema) -> np.ndarray:
         if (values != np.rint(values))[~empty].any() and _naming(choice.name) != "subject":
             return nothing
     elif column.kind == "text":
-        labels = column.take(rows).labels
-        values, empty = labels.codes, np.array([not category_key(value) for value in labels.values])[labels.codes]
+        # An input's labels are needed anyway. To list all those of a long column of IDs would take seconds.
+        labels = (column if choice.used else column.take(rows)).labels
+        values = labels.codes[rows] if choice.used else labels.codes
+        empty = np.array([value.lower() in MISSING_WORDS for value in labels.values])[values]
     else:
         return nothing
     _, codes, sizes = np.unique(values[~empty], return_inverse=True, return_counts=True)
@@ -136,28 +143,29 @@ def _codes(cases: Cases, choice: ColumnSchema) -> np.ndarray:
 
 
 def _weigh(
-    cases: Cases, sketch: Sketch, column: ColumnSchema, codes: np.ndarray, among: np.ndarray
+    cases: Cases, sketch: Callable[[], Sketch], column: ColumnSchema, codes: np.ndarray, among: np.ndarray
 ) -> _Evidence | None:
-    """`among` are the sampled rows to go by, in random order."""
+    """`among` are the sampled rows to go by, in random order. None where it is plain that it names no subjects."""
     y, naming = cases.y[cases.sample], _naming(column.name)
     among = _few_of_each(among[codes[among] >= 0], codes)
-    order = by_keys(among, y, codes)
-    values_of_class = np.bincount(y[order[_starts(order, y, codes)]])
-    if np.mean(values_of_class[y[among]] < 3) > 0.1:
-        return None  # with most classes in one or two values, it is the class by another name
-    numeric = cases.table.column(column.name).kind == "number"
+    by_value, numeric = by_keys(among, codes), cases.table.column(column.name).kind == "number"
+    count, classes = len(_starts(by_value, codes)), class_resemblance(y, successive(by_value, codes))
     coded = not numeric or _handed_out(np.unique(cases.numbers(column.name, cases.sample[among])))
+    if naming != "subject" and classes < 0.9 and (naming == "ordinary" or not coded or count < _MANY):
+        return None
+    order = by_keys(among, y, codes)
+    if np.mean(np.bincount(y[order[_starts(order, y, codes)]])[y[among]] < 3) > 0.1:
+        return None  # with most classes in one or two values, it is the class by another name
     # Rows with the same age are alike, but so are those a year apart. A number must show more than that.
     sized = numeric and naming != "subject"
     others = _next_in_size(order, codes, y) if sized else successive(by_keys(among, y), y)
-    inputs = sketch.resemblance(thinned(successive(order, y, codes)), thinned(others), column.name)
-    classes = class_resemblance(y, successive(by_keys(among, codes), codes))
+    inputs = sketch().resemblance(thinned(successive(order, y, codes)), thinned(others), column.name)
     if sized and classes:
-        smooth = class_resemblance(y, _next_in_size(by_keys(among, codes), codes), sure=0)
+        smooth = class_resemblance(y, _next_in_size(by_value, codes), sure=0)
         # Subjects may well be numbered class by class, and those of one class may by chance be numbered in a row.
         if classes < 0.9 or (smooth > 0.5 and not inputs.certain):
             classes -= smooth
-    return _Evidence(column, naming, codes, len(np.unique(codes[among])), coded, inputs, classes)
+    return _Evidence(column, naming, codes, count, coded, inputs, classes)
 
 
 def _few_of_each(rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
