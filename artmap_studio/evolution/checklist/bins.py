@@ -4,6 +4,7 @@ A column of numbers has bin 0 for an empty cell, then a bin up to each cut and o
 bin for each of its commonest values, and one for all others.
 """
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,6 +26,7 @@ class Layout:
     is_number: np.ndarray
     counts: np.ndarray  # of bins in use
     digits: np.ndarray  # (columns, BINS): how many more than its column's roundest the cut above each bin has
+    middles: np.ndarray  # the median's bin in a column of numbers that has empty cells, and otherwise 0
     directions: np.ndarray  # 1 where the risk may only rise with the column, -1 where it may only fall, else 0
 
     @classmethod
@@ -38,7 +40,11 @@ class Layout:
             else:
                 counts.append(min(len(item.values), OTHER))
         is_number = np.array([isinstance(item, NumberEncoding) for item in encoder.inputs])
-        return cls(encoder, is_number, np.array(counts), digits, np.array(directions, np.int64))
+        middles = [
+            bisect_left(item.cuts or (), item.fill) + 1 if isinstance(item, NumberEncoding) and item.indicator else 0
+            for item in encoder.inputs
+        ]
+        return cls(encoder, is_number, np.array(counts), digits, np.array(middles), np.array(directions, np.int64))
 
     def binned(self, x: np.ndarray) -> np.ndarray:
         """Encoded rows as bins: (columns, rows)."""

@@ -213,7 +213,7 @@ def _carved(fitter: Fitter, sums: np.ndarray, fit: Fit, owner: int, label: int) 
     tests = fit.borders[:, :2].max(axis=1)
     own = (owners[tests] == owner) & (fit.borders[:, 2] > 0)
     trends = np.sign(np.bincount(columns[tests[own]], fit.steps[own], len(sums))).astype(np.int64)
-    facts = layout.is_number, layout.counts, fitter.prices.bins, fitter.directions(label), trends
+    facts = layout.is_number, layout.counts, fitter.prices.bins, fitter.directions(label), trends, layout.middles
     scans.carve(sums, (owners, columns, masks), owner, facts, (STEP_RIDGE, fitter.prices.turn), found, carved)
     found[:, 0] -= fitter.prices.column * (np.bincount(columns, minlength=len(sums)) == 0)
     found[fitter.twins, 0] = -np.inf

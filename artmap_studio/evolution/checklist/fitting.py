@@ -147,4 +147,12 @@ class Fitter:
             elif not self.layout.is_number[column]:
                 clutter += prices.bins[column, 0] * bins.bit_count()
         turns = sum(one[:2] == other[:2] and one[3] != other[3] for one, other in pairwise(sorted(steps)))
+        # Unless they have a line of their own, empty cells get no points, and so should usual ones.
+        own_line = {test[:2] for test in draft.tests if test.bins == 1}
+        middles = self.layout.middles.tolist()
+        turns += sum(
+            bins >> middles[column] & 1
+            for owner, column, bins in draft.tests
+            if middles[column] and (owner, column) not in own_line
+        )
         return clutter + prices.turn * turns

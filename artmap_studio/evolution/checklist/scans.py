@@ -45,9 +45,10 @@ def _span(first: int, end: int) -> Any:
 def _carve_numbers(sums: Any, count: int, group: Any, whole: complex, costs: Any, trends: Any, prices: Any) -> Any:
     """The best of: the empty cells, either end of a run of the group's bins, or a band inside unclaimed bins.
 
-    `trends` are the way that the points must go and the way that they go so far: 1, -1, or 0 for either.
+    `trends` are the way that the points must go and the way that they go so far: 1, -1, or 0 for either. The
+    third is the bin that empty cells should be like, if any.
     """
-    (ridge, turn_cost), (direction, trend) = prices, trends
+    (ridge, turn_cost), (direction, trend, middle) = prices, trends
     best, unclaimed = (-np.inf, np.uint64(0), 0.0), _has(group, 0)
     if unclaimed and sums[0].imag > 0:
         gain, step = _gain(sums[0], whole, ridge)
@@ -65,6 +66,7 @@ def _carve_numbers(sums: Any, count: int, group: Any, whole: complex, costs: Any
                 gain -= (0.0 if at_start else costs[first - 1]) + (0.0 if at_end else costs[last])
                 rise = step if at_end else -step if at_start else 0.0  # a band both rises and falls
                 gain -= turn_cost * (rise * trend < 0 if rise else 1 + abs(trend))
+                gain -= turn_cost * (unclaimed and first <= middle <= last)
                 if gain > best[0] and (not direction or rise * direction > 0):
                     best = (gain, _span(first, last + 1), step)
             if at_end:
@@ -100,7 +102,7 @@ def carve(sums: Any, tests: Any, owner: int, layout: Any, prices: Any, out: Any,
     `out` gets the gain less its costs, the change of points and that test or -1, and `carved` gets the bins.
     """
     owners, columns, masks = tests
-    is_number, counts, costs, directions, trends = layout
+    is_number, counts, costs, directions, trends, middles = layout
     for column in range(len(counts)):
         unclaimed = ~np.uint64(0)
         out[column, 0] = -np.inf
@@ -113,7 +115,7 @@ def carve(sums: Any, tests: Any, owner: int, layout: Any, prices: Any, out: Any,
             for place in range(len(own)):
                 whole += own[place] if _has(group, place) else 0j
             if is_number[column]:
-                ways = directions[column], trends[column]
+                ways = directions[column], trends[column], middles[column]
                 gain, bins, step = _carve_numbers(own, count, group, whole, costs[column], ways, prices)
             else:
                 gain, bins, step = _carve_values(own, count, group, whole, costs[column, 0], prices)
