@@ -30,7 +30,9 @@ from artmap_studio.estimators.inputs import (
     warn_of_codes,
 )
 from artmap_studio.estimators.parameters import settings_of, threads_for, with_parameters
+from artmap_studio.explain.card import card_of
 from artmap_studio.explain.rules import Rule, describe_categories
+from artmap_studio.export.card import card_text
 from artmap_studio.export.formats import export_model
 from artmap_studio.model.classifier import Answers, Classifier
 from artmap_studio.model.cutoffs import without_offsets
@@ -101,6 +103,13 @@ class _Estimator(ClassifierMixin, BaseEstimator):
         """Each category's `label` and `text`. For a network that is a profile of its rows, not what it decides by."""
         check_is_fitted(self)
         return describe_categories(self.classifier_)
+
+    def card(self) -> str:
+        """A checklist as text to print. Adding it up by hand gives what `predict` does."""
+        check_is_fitted(self)
+        if not self.classifier_.checklist:
+            raise UserError('Only a checklist has a card. Fit one with family="checklist", or see rules().')
+        return card_text(card_of(self.classifier_))
 
     def save(self, path: str | PathLike[str], format: str = "json") -> None:
         """Write a model file, which `load_model`, the window and `artmap` open; or "python", "c", "onnx" or "rules"."""

@@ -13,7 +13,7 @@ from sklearn.utils import check_random_state
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.settings import Setting
 from artmap_studio.data.options import SplitSettings
-from artmap_studio.evolution.settings import METHODS, Settings
+from artmap_studio.evolution.settings import METHODS, Settings, column_list
 
 Kind = TypeVar("Kind", bound=type)
 
@@ -23,6 +23,8 @@ _ALSO = {
     "seed": " A RandomState, or None for numpy's global one, draws a seed at each fit.",
     "threads": " -1 is all of them too, and -2 is all but one.",
     "validation_share": " There is no test share.",
+    "rising": " It can also be a list of names.",
+    "falling": " It can also be a list of names.",
 }
 _CODES = Setting(
     "missing_codes", str, "auto", "Missing-value codes",
@@ -61,6 +63,9 @@ def with_parameters(methods: tuple[str, ...], **defaults: Any) -> Callable[[Kind
 def settings_of(estimator: object, declared: Mapping[str, Setting]) -> tuple[Settings, SplitSettings]:
     values = {item.name: getattr(estimator, name) for name, item in declared.items()}
     values["threads"] = threads_for(values["threads"])
+    for name in ("rising", "falling"):
+        if isinstance(values.get(name), list | tuple):
+            values[name] = column_list(list(map(str, values[name])))
     if not isinstance(values["seed"], Integral):
         values["seed"] = check_random_state(values["seed"]).randint(2**31 - 1)
     elif 2**31 <= int(values["seed"]) < 2**32:  # numpy's seeds have one bit more

@@ -23,7 +23,7 @@ EFFORTS = {"quick": "Quick", "standard": "Standard", "thorough": "Thorough"}
 
 _REFINED = {"method": ("refined",)}
 _NETWORKS = {"family": ("auto", *FAMILY_TITLES)}
-_CHECKLIST = {"family": ("checklist",)}
+_CHECKLIST = {**_REFINED, "family": ("checklist",)}
 _PAPER = {"method": ("paper",)}
 _EVOLVED = {"method": ("refined", "paper")}
 _SAMPLED = {**_EVOLVED, "sampling": (True,)}

@@ -10,7 +10,7 @@ from artmap_studio.base.job import Job
 from artmap_studio.evolution.checklist import loss
 from artmap_studio.evolution.checklist.bins import Layout, Rows
 from artmap_studio.evolution.checklist.draft import Draft
-from artmap_studio.evolution.checklist.prices import KNEE, RIDGE, Prices
+from artmap_studio.evolution.checklist.prices import KNEE, RIDGE, TAIL, Prices
 
 _STEPS = 8
 LONGEST_STEP = 3.0  # log odds
@@ -120,7 +120,7 @@ class Fitter:
             value = loss.derivatives(
                 patterns.table, (labels, owners), trial, self.doublings, shares, chances, work, out
             )
-            value += loss.add_prior(borders, lists, trial, RIDGE, KNEE, out)
+            value += loss.add_prior(borders, lists, trial, RIDGE, KNEE, TAIL, out)
             self.work += 30_000 + count * (40 + 4 * lists * lists + size * size / 8)
             if value > least:
                 step /= 3

@@ -148,15 +148,15 @@ def find_borders(owners: Any, columns: Any, masks: Any, is_number: Any, counts: 
 
 
 @kernel
-def add_prior(borders: Any, lists: int, weights: Any, ridge: float, knee: float, out: Any) -> float:
+def add_prior(borders: Any, lists: int, weights: Any, ridge: float, knee: float, tail: float, out: Any) -> float:
     """A pseudo-Huber loss on the step at each border. Its derivatives join `out`, which is made symmetric."""
     loss, gradient = 0.0, out[len(weights)]
     for border in range(len(borders)):
         lower, upper = lists + borders[border, 0], lists + borders[border, 1]
         step = (weights[upper] if upper >= lists else 0.0) - (weights[lower] if lower >= lists else 0.0)
-        root = math.sqrt(1 + (step / knee) ** 2)
-        loss += ridge * knee * knee * (root - 1)
-        strength = ridge / root
+        spread = 1 + (step / knee) ** 2
+        loss += ridge * knee * knee * (spread**tail - 1) / (2 * tail)
+        strength = ridge * spread ** (tail - 1)
         for place, sign in ((lower, -1.0), (upper, 1.0)):
             if place >= lists:
                 gradient[place] += sign * strength * step

@@ -7,7 +7,7 @@ import numpy as np
 from artmap_studio.evolution.checklist.bins import Layout
 
 # The prior on each step of points: quadratic up to the knee, in log odds, and linear beyond, so strong effects stay.
-RIDGE, KNEE = 12.0, 0.3
+RIDGE, KNEE, TAIL = 12.0, 0.3, 0.5
 STEP_RIDGE = 4.0  # stands in for that prior while a step is only estimated
 
 _CONDITION, _CONDITION_PER_ROW = 0.3, 0.0003
