@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from artmap_studio.art.network import Network
+from artmap_studio.checklist.lists import AnyNetwork, Checklist
 from artmap_studio.data.dataset import Dataset, Part
 from artmap_studio.evolution.records import Candidate, Generation
 
@@ -14,8 +14,10 @@ _FEWEST_ROWS, _LARGEST_SAMPLE = 100, 20_000  # picking rows out costs more than 
 _FINALISTS = 4  # about how many networks like its best a population scores to conclude
 
 
-def _cost(network: Network, classes: int) -> float:
+def _cost(network: AnyNetwork, classes: int) -> float:
     """Of scoring one row, in those nanoseconds."""
+    if isinstance(network, Checklist):
+        return 10 * network.condition_count + 12 * classes + 50
     return network.size * (network.features + 4) / 10 + 2 * network.features + 12 * classes + 50
 
 

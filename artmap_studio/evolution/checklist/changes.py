@@ -102,8 +102,8 @@ def split_list(fitter: Fitter, fit: Fit, rng: np.random.Generator) -> Draft | No
     strengths = np.abs(draft.points) + 1e-9
     owner = draft.tests[rng.choice(draft.size, p=strengths / strengths.sum())].owner
     own = np.flatnonzero(draft.arrays[1] == owner)
-    columns = draft.arrays[2][own[np.argsort(-strengths[own] * rng.random(len(own)))]]
-    columns = list(dict.fromkeys(columns.tolist()))[: rng.integers(1, 4)]
+    ranked = draft.arrays[2][own[np.argsort(-strengths[own] * rng.random(len(own)))]]
+    columns = list(dict.fromkeys(ranked.tolist()))[: rng.integers(1, 4)]
     moved = [place for place in own.tolist() if draft.tests[place].column in columns]
     if len(moved) == len(own):
         return None
@@ -148,7 +148,7 @@ def joined(draft: Draft, lower: int, upper: int, classes: int) -> Draft:
 
 def move_thresholds(fitter: Fitter, fit: Fit) -> Draft | None:
     """Each column's threshold that gains most by it goes to its best place nearby."""
-    draft, moves = fit.draft, {}
+    draft, moves = fit.draft, dict[int, tuple[float, int, int, int]]()
     for (lower, upper, last), step in zip(fit.borders.tolist(), fit.steps.tolist(), strict=True):
         owner, column, _ = draft.tests[max(lower, upper)]
         if not last or fitter.layout.counts[column] <= 3:

@@ -7,10 +7,11 @@ import math
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe import numbers
 
 from artmap_studio.art.jit import inline, kernel
 
+trailing_zeros: Any = numbers.trailing_zeros
 _ONE = np.uint64(1)
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
 _IDLE = 0.01  # a list with less of its class's soft maximum adds no curvature
@@ -149,7 +150,7 @@ def find_borders(owners: Any, columns: Any, masks: Any, is_number: Any, counts: 
 
 @kernel
 def add_prior(borders: Any, lists: int, weights: Any, ridge: float, knee: float, tail: float, out: Any) -> float:
-    """A pseudo-Huber loss on the step at each border. Its derivatives join `out`, which is made symmetric."""
+    """A heavy-tailed loss on the step at each border. Its derivatives join `out`, which is made symmetric."""
     loss, gradient = 0.0, out[len(weights)]
     for border in range(len(borders)):
         lower, upper = lists + borders[border, 0], lists + borders[border, 1]

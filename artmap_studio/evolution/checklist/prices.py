@@ -6,11 +6,11 @@ import numpy as np
 
 from artmap_studio.evolution.checklist.bins import Layout
 
-# The prior on each step of points: quadratic up to the knee, in log odds, and linear beyond, so strong effects stay.
-RIDGE, KNEE, TAIL = 12.0, 0.3, 0.5
-STEP_RIDGE = 4.0  # stands in for that prior while a step is only estimated
+# The prior on each step of points: quadratic up to the knee, in log odds, then ever flatter, so strong effects stay.
+RIDGE, KNEE, TAIL = 20.0, 0.3, 0.3
+STEP_RIDGE = 8.0  # stands in for that prior while a step is only estimated
 
-_CONDITION, _CONDITION_PER_ROW = 0.3, 0.0003
+_CONDITION, _CONDITION_PER_ROW = 0.0, 0.0003
 _TURN, _COLUMN, _LIST, _DIGIT = 3.0, 0.5, 2.0, 0.4
 _THRESHOLD_LUCK, _VALUE_LUCK = 0.15, 0.4  # times the log of how many there were to choose from
 _MANY_ROWS = 5000

@@ -68,7 +68,7 @@ def _plainest(by_bin: list[int], column: int, fitter: Fitter) -> tuple[int, list
     """
     item, shares = fitter.layout.encoder.inputs[column], fitter.rows.shares[column]
     ways = []
-    for base in {by_bin[place] for place in np.flatnonzero(shares)}:
+    for base in {0, *(by_bin[place] for place in np.flatnonzero(shares))}:
         points = [min(max(each - base, -MOST_POINTS), MOST_POINTS) for each in by_bin]
         conditions = _bands(item, points) if isinstance(item, NumberEncoding) else _value_sets(item, points)
         values = max((len(each.values) for each in conditions), default=0)
@@ -77,7 +77,7 @@ def _plainest(by_bin: list[int], column: int, fitter: Fitter) -> tuple[int, list
             untouched = sum(share for share, each in zip(shares.tolist(), points, strict=True) if not each)
             order = len(conditions), max(values, 2), -min(untouched, _USUAL), base
             ways.append((order, base, conditions))
-    return min(ways, key=lambda way: way[0])[1:] if ways else (0, _value_sets(item, by_bin))
+    return min(ways, key=lambda way: way[0])[1:]
 
 
 def _bands(item: NumberEncoding, points: list[int]) -> list[Condition]:

@@ -51,7 +51,9 @@ class WhyPanel(Card):
             return explain_row(classifier, table, row), ticked(classifier, table, row) if classifier.checklist else None
 
         self._task.start(
-            work, lambda found: self._draw(classifier, *found, caution), lambda error: self.clear(str(error))
+            work,
+            lambda found: self._draw(classifier, found[0], found[1], caution),
+            lambda error: self.clear(str(error)),
         )
 
     def clear(self, message: str = "") -> None:
