@@ -11,7 +11,8 @@ import numpy as np
 from artlib.optimized.backends.cpp import FuzzyARTMAP, GaussianARTMAP
 
 from artmap_studio.art.families.catalogue import FAMILY_TITLES
-from artmap_studio.art.learner import Learner
+from artmap_studio.art.families.contract import LearningRules
+from artmap_studio.art.learner import Learner, untrained
 from artmap_studio.art.network import Network
 from artmap_studio.art.scoring import predict
 from artmap_studio.art.tiles import Tiles
@@ -39,7 +40,9 @@ def main() -> int:
         x = np.random.default_rng(features).random((ROWS, features), np.float32)
         y, tiles, theirs = (x[:, 0] + x[:, 1] > 1).astype(np.int32), Tiles.of(x), {}
         for family in FAMILY_TITLES:
-            learner = Learner(family, features, 2, 0.8, Settings().art, CATEGORIES)
+            learner = Learner(
+                untrained(family, features, Settings().art), 2, LearningRules(0.8, max_categories=CATEGORIES)
+            )
             learner.present(x, y, np.arange(20_000))
             network, title = learner.network(), f"{family.upper()}, {features} features"
             if family != "eam":  # artlib has no C++ for it, so FAM's figure stands in

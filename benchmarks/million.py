@@ -24,7 +24,7 @@ from artmap_studio.data.generators.distributions import draw, gaussian_means
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.schema.suggestions import suggest_plan
 from artmap_studio.data.writing import write_table
-from artmap_studio.evolution.paper import search as paper
+from artmap_studio.evolution.paper import initialisation as paper
 from artmap_studio.evolution.settings import METHODS, Settings
 from artmap_studio.model.modelfile import read_model
 from artmap_studio.model.training import Training, dataset_for

@@ -16,7 +16,7 @@ import numpy as np
 from artlib.optimized.backends.cpp import FuzzyARTMAP, GaussianARTMAP
 
 from artmap_studio.art.families.catalogue import FAMILY_TITLES
-from artmap_studio.art.learner import Learner
+from artmap_studio.art.learner import Learner, untrained
 from artmap_studio.art.scoring import predict
 from artmap_studio.art.tiles import Tiles
 from artmap_studio.art.workers import WorkerPool
@@ -52,12 +52,12 @@ def search(problem: Problem, settings: Settings) -> Candidate:
 
 def learner(problem: Problem, settings: Settings) -> tuple[Learner, np.ndarray]:
     """An untrained network, and the order in which the modes present the rows."""
-    made = Learner(settings.family, problem.train_x.shape[1], CLASSES, settings.vigilance, settings.art, None)
+    made = Learner(untrained(settings.family, problem.train_x.shape[1], settings.art), CLASSES, settings.rules)
     return made, np.random.default_rng(settings.seed).permutation(ROWS)
 
 
 def one_epoch(problem: Problem, family: str, vigilance: float) -> int:
-    network, order = learner(problem, Settings(family, vigilance=vigilance))
+    network, order = learner(problem, Settings(family=family, method="one-epoch", vigilance=vigilance))
     network.present(problem.train_x, problem.train_y, order)
     return network.size
 
@@ -65,7 +65,7 @@ def one_epoch(problem: Problem, family: str, vigilance: float) -> int:
 def against_artlib(family: str, dimensions: int) -> None:
     """Its GAM has other equations, so our vigilance is the lowest that makes at least as many categories as it does."""
     problem = gaussians(dimensions, 0.1)
-    order = learner(problem, Settings(family))[1]
+    order = learner(problem, Settings(family=family))[1]
     x, y = problem.train_x[order].astype(float), problem.train_y[order]
     shared = {"MT": "MT+", "epsilon": 1e-6, "weights": None, "cluster_labels": None}
     if family == "fam":
@@ -97,7 +97,7 @@ def against_full_rescoring() -> None:
     """The gain is at most the network's size over the categories that change between checks, so it varies."""
     in_full = in_part = 0.0
     for family, dimensions in product(FAMILY_TITLES, (2, 5, 10)):
-        problem, settings = gaussians(dimensions, HIGH_OVERLAP), Settings(family, "validated")
+        problem, settings = gaussians(dimensions, HIGH_OVERLAP), Settings(family=family, method="validated")
         full, ours = partial(rescoring_in_full, problem, settings), partial(search, problem, settings)
         assert ours().accuracy == full(), "the results differ"
         theirs, mine = seconds(full, 2), seconds(ours, 3)

@@ -76,6 +76,10 @@ class _HealingCache(caching.FunctionCache):
         stamp = self._impl.locator.get_source_stamp()
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
 
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        """numba's own covers the closure, whose compiled helpers differ in each process. The name has the family."""
+        return signature, codegen.magic_tuple()
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         """numba's own first imports its whole compiler and SciPy's LAPACK, which our finished kernels never call."""
         try:

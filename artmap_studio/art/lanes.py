@@ -95,6 +95,9 @@ for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truedi
         _define_operator(_function, _lanes, lambda b, x, y, name=_instruction: getattr(b, name)(x, y, flags=_FUSE))
 for _function, _sign in {operator.gt: ">", operator.ge: ">=", operator.lt: "<", operator.eq: "=="}.items():
     _define_operator(_function, _mask, lambda b, x, y, sign=_sign: b.fcmp_ordered(sign, x, y))
+for _function, _instruction in {operator.and_: "and_", operator.or_: "or_"}.items():
+    type_callable(_function)(lambda context: lambda left, right: _mask if left == right == _mask else None)
+    lower_builtin(_function, _MaskType, _MaskType)(_lowering(lambda b, x, y, name=_instruction: getattr(b, name)(x, y)))
 
 
 def _address(builder: Any, pointer: Any, index: Any) -> Any:
@@ -198,6 +201,18 @@ def span(typing: Any, x: Any, low: Any, high: Any) -> Any:
 @intrinsic
 def where(typing: Any, mask: Any, x: Any, y: Any) -> Any:
     return _lanes(_mask, x, y), _lowering(lambda builder, mask, x, y: builder.select(mask, x, y))
+
+
+@intrinsic
+def fused(typing: Any, x: Any, y: Any, z: Any) -> Any:
+    """x y + z, rounded alike in every kernel. Written with operators, it is fused in some places and not in others."""
+    return _lanes(x, y, z), _lowering(lambda builder, *values: _call(builder, "fmuladd", *values))
+
+
+@intrinsic
+def any_of(typing: Any, mask: Any) -> Any:
+    bits = ir.IntType(WIDTH)
+    return types.boolean(_mask), _lowering(lambda b, mask: b.icmp_unsigned("!=", b.bitcast(mask, bits), bits(0)))
 
 
 @intrinsic

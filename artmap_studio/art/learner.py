@@ -1,150 +1,96 @@
-"""ARTMAP training with match tracking, one row after another, against 32 categories at a time."""
+"""One network in ARTMAP training."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from artmap_studio.art.families.catalogue import learning_family
-from artmap_studio.art.families.contract import SPARE, ArtParameters, LearningFamily
-from artmap_studio.art.jit import per_family
-from artmap_studio.art.lanes import (
-    WIDTH,
-    aligned_zeros,
-    blocks,
-    highest,
-    lanes_at,
-    lowest,
-    maximum,
-    numbers_at,
-    positions,
-    spread,
-    where,
-)
+from artmap_studio.art.families.contract import ArtParameters, LearningRules
+from artmap_studio.art.lanes import WIDTH, aligned_zeros, blocks
 from artmap_studio.art.network import Network, weight_count
+from artmap_studio.art.presenting import BATCH, Categories, present
+from artmap_studio.art.revisiting import LEAST_EPSILON, Revisitor, revisit
+from artmap_studio.art.scoring import prepared
 from artmap_studio.art.tiles import frozen
 from artmap_studio.base.job import Job
 
-EPSILON = 1e-6  # match tracking raises the vigilance this far past a wrong category's match; above float32 rounding
-# A large network is slow to fetch, so each block of it meets several rows. A block that learns meets them again.
-_BATCH, _MANY_BLOCKS = 8, 24
+_MOST_CATEGORIES = 2**24  # lanes count them in float32
+_WORTH_REVISITING = 1500  # categories
 
 
-@per_family
-def _present(family: LearningFamily) -> Callable[..., tuple[int, int]]:
-    def present(
-        x: Any, y: Any, order: Any, vigilance: float, limit: int, constants: Any, size: int, weights: Any, labels: Any,
-        rowwise: Any, lanewise: Any, work: Any, changed: Any, unseen: Any, stop: Any,
-    ) -> tuple[int, int]:  # fmt: skip
-        """Returns the new size and the number of rows done, which falls short when the arrays are full."""
-        m, c = x.shape[1], numbers_at(constants, 0)
-        reserved = 0  # places that are kept for classes with no category yet
-        for label in range(unseen.shape[0]):
-            reserved += unseen[label]
-        batch_end = first = last = 0  # the rows up to batch_end are scored, but for the blocks from first to last
-        for done in range(order.shape[0]):
-            if stop[0] or size == weights.shape[0]:
-                return size, done
-            row, label, used = numbers_at(x, order[done]), y[order[done]], (size + WIDTH - 1) // WIDTH
-            if done == batch_end:
-                batch_end, first, last = done + (_BATCH if used >= _MANY_BLOCKS else 1), 0, used
-                batch_end = batch_end if batch_end < order.shape[0] else order.shape[0]
-            for block in range(first, last):
-                for ahead in range(done, batch_end):
-                    score, match = family.activate(numbers_at(x, order[ahead]), lanes_at(lanewise, block), m)
-                    found = lanes_at(work, ahead % _BATCH)
-                    found[2 * block] = score
-                    found[2 * block + 1] = where(positions() < size - block * WIDTH, match, -np.inf)
-            found, last = lanes_at(work, done % _BATCH), 0
-
-            # Visiting categories by falling score is the same as taking the best one that passes, again and again.
-            bar = vigilance
-            while True:
-                best, place = spread(-np.inf), spread(0)
-                for block in range(used):
-                    score = where(found[2 * block + 1] >= bar, found[2 * block], -np.inf)
-                    best, place = maximum(score, best), where(score > best, block * WIDTH, place)
-                top = highest(best)
-                if top <= family.uncommitted(c, m):
-                    j = -1
-                    break
-                j = int(lowest(where(best == top, place + positions(), np.inf)))
-                if labels[j] == label:
-                    break
-                bar = work[done % _BATCH, j // WIDTH, 1, j % WIDTH] + EPSILON
-
-            if j >= 0:
-                if not family.learn(row, numbers_at(rowwise, j), c, m, numbers_at(weights, j)):
-                    continue
-            elif unseen[label] or size + reserved < limit:
-                j, size, reserved = size, size + 1, reserved - unseen[label]
-                labels[j], unseen[label] = label, 0
-                family.create(row, c, m, numbers_at(weights, j))
-            else:
-                continue
-            changed[j], first, last = True, j // WIDTH, j // WIDTH + 1
-            family.prepare(numbers_at(weights, j), c, m, numbers_at(rowwise, j))
-            for k in range(rowwise.shape[1]):
-                lanewise[j // WIDTH, k, j % WIDTH] = rowwise[j, k]
-        return size, order.shape[0]
-
-    return present
+def untrained(family_name: str, features: int, parameters: ArtParameters) -> Network:
+    """A network with no categories."""
+    family = learning_family(family_name)
+    weights = np.zeros((0, weight_count(family, features)), np.float32)
+    constants = np.array(family.constants(parameters, features), np.float32)
+    return Network(family_name, weights, np.zeros(0, np.int32), constants, np.ones(features, np.float32))
 
 
 class Learner:
-    """One network in training. At `limit` categories it goes on learning but makes no more."""
+    """Trains a copy of an unrefined network. `counts` are those of an earlier learner that this one carries on from."""
 
-    def __init__(
-        self, family: str, features: int, classes: int, vigilance: float, parameters: ArtParameters, limit: int | None
-    ) -> None:
-        self._family = learning_family(family)
-        self._features = features
-        self._vigilance = float(vigilance)
-        self._limit = limit or 2**24  # lanes count categories in float32
-        self._constants = np.array(self._family.constants(parameters, features), np.float32)
-        self._unseen = np.ones(classes, np.int64)
-        self.size = 0
-        width = weight_count(self._family, features)
-        self._weights = np.zeros((0, width), np.float32)
-        self._labels = np.zeros(0, np.int32)
-        self._changed = np.zeros(0, bool)
-        self._rowwise = np.zeros((0, width + SPARE), np.float32)
-        self._lanewise = aligned_zeros(0, width + SPARE, WIDTH)
-        self._grow()
+    def __init__(self, start: Network, classes: int, rules: LearningRules, counts: np.ndarray | None = None) -> None:
+        self._start, self._family, self.size = start, learning_family(start.family_name), start.size
+        limit = min(rules.max_categories or _MOST_CATEGORIES, _MOST_CATEGORIES)
+        self._rules = tuple(map(float, (rules.vigilance, rules.rate, rules.epsilon, rules.error_tolerance, limit)))
+        self._may_revisit = rules.epsilon >= LEAST_EPSILON
+        unseen = np.bincount(start.labels, minlength=classes) == 0
+        self._fixed = frozen(start.constants, np.float32), np.append(unseen, unseen.sum())
+        counts = np.tile([1, 0], (start.size, 1)) if counts is None else counts
+        self._hold(start.weights, start.labels, counts.astype(np.int64), np.zeros(start.size, bool), prepared(start))
+
+    @property
+    def counts(self) -> np.ndarray:
+        """The rows that each category has learned, and how many of them were of another class: (size, 2)."""
+        return self._net.counts[: self.size].copy()
 
     def present(self, x: np.ndarray, y: np.ndarray, order: np.ndarray, job: Job | None = None) -> np.ndarray:
         """Learn the rows `order` of x and y. Returns the indices of the categories that changed or were made."""
-        job = job or Job()
-        x, y, order = frozen(x, np.float32), frozen(y, np.int32), frozen(order, np.int64)
-        stop = np.frombuffer(job.flag, np.uint8)
-        self._changed[:] = False
-        while len(order):
-            if self.size == len(self._labels):
-                self._grow()
-            self.size, done = _present(self._family)(
-                x, y, order, self._vigilance, self._limit, self._constants, self.size, self._weights, self._labels,
-                self._rowwise, self._lanewise, self._work, self._changed, self._unseen, stop,
-            )  # fmt: skip
-            job.check()
-            order = order[done:]
-        return np.flatnonzero(self._changed)
+        self._net.changed[:] = False
+        return self._present(frozen(x, np.float32), frozen(y, np.int32), frozen(order, np.int64), job or Job())
+
+    def epochs(self, x: np.ndarray, y: np.ndarray, order: np.ndarray, job: Job | None = None) -> Iterator[np.ndarray]:
+        """The same as `present` again and again, but far quicker for a large network. Teach it nothing in between."""
+        x, y, order, job = frozen(x, np.float32), frozen(y, np.int32), frozen(order, np.int64), job or Job()
+        revisitor, stop = None, np.frombuffer(job.flag, np.uint8)
+        changed = np.arange(self.size)
+        while True:
+            net, done = self._net, 0
+            if self._may_revisit and self.size >= _WORTH_REVISITING and 2 * len(changed) < self.size:
+                revisitor = revisitor or Revisitor(self._family, x, order)
+                laid = revisitor.layout(net, self.size, stop)
+                net.changed[:], work = False, aligned_zeros(BATCH, len(laid.lanewise), 2, WIDTH)
+                self.size, done = revisit(self._family)(x, y, order, self._rules, self.size, net, laid, work, stop)
+            else:
+                net.changed[:] = False
+            if done < len(order):
+                revisitor = None
+            changed = self._present(x, y, order[done:], job)
+            yield changed
 
     def network(self, categories: np.ndarray | None = None) -> Network:
         """A copy of the network as it stands, or of some of its categories."""
         chosen = np.arange(self.size) if categories is None else categories
-        relevance = np.ones(self._features, np.float32)
-        return Network(self._family.NAME, self._weights[chosen], self._labels[chosen], self._constants, relevance)
+        return replace(self._start, weights=self._net.weights[chosen], labels=self._net.labels[chosen])
 
-    def _grow(self) -> None:
-        room = max(2 * self.size, 256)
+    def _present(self, x: np.ndarray, y: np.ndarray, order: np.ndarray, job: Job) -> np.ndarray:
+        kernel, stop = present(self._family), np.frombuffer(job.flag, np.uint8)
+        while len(order):
+            if self.size == len(self._net.labels):
+                self._hold(*self._net[:5])
+            self.size, done = kernel(x, y, order, self._rules, self.size, self._net, self._work, stop)
+            job.check()
+            order = order[done:]
+        return np.flatnonzero(self._net.changed)
 
-        def grown(old: np.ndarray, new: np.ndarray) -> np.ndarray:
-            new[: len(old)] = old
-            return new
-
-        self._weights, self._labels, self._changed, self._rowwise = (
-            grown(old, np.zeros((room, *old.shape[1:]), old.dtype))
-            for old in (self._weights, self._labels, self._changed, self._rowwise)
+    def _hold(self, *arrays: np.ndarray) -> None:
+        """Take these as the first five of `Categories`, with room for as many again."""
+        room, places = max(2 * self.size, 256), np.arange(self.size)
+        weights, labels, counts, changed, ready = (
+            np.concatenate([old, np.zeros((room - self.size, *old.shape[1:]), old.dtype)]) for old in arrays
         )
-        self._lanewise = grown(self._lanewise, aligned_zeros(blocks(room), *self._lanewise.shape[1:]))
-        self._work = aligned_zeros(_BATCH, blocks(room), 2, WIDTH)  # each row's scores and matches
+        lanewise = aligned_zeros(blocks(room), ready.shape[1], WIDTH)
+        lanewise[places // WIDTH, :, places % WIDTH] = ready[places]
+        self._net = Categories(weights, labels, counts, changed, ready, lanewise, *self._fixed)
+        self._work = aligned_zeros(BATCH, blocks(room), 2, WIDTH)

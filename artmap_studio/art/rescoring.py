@@ -1,8 +1,8 @@
 """Keeping each row's winning category up to date while a network learns, by scoring only what a change can affect.
 
-Each row remembers its winner, the winner's score, and a ceiling on all other categories' scores. After a change it
-meets only the changed categories. It meets the whole network again only if its own winner changed and no changed
-category is above the ceiling. The winners are exactly those of scoring everything, ties included.
+Each row remembers a shortlist of its best categories, and a ceiling on all the others' scores. After a change it meets
+only the changed categories. It meets the whole network again only if its whole shortlist has sunk below the ceiling.
+The winners are exactly those of scoring everything, ties included.
 """
 
 from collections.abc import Callable
@@ -15,11 +15,10 @@ from artmap_studio.art.jit import inline, per_family
 from artmap_studio.art.lanes import (
     WIDTH,
     Lanes,
+    Pointer,
     aligned_zeros,
-    highest,
+    any_of,
     lanes_at,
-    maximum,
-    minimum,
     numbers_at,
     spread,
     where,
@@ -29,12 +28,44 @@ from artmap_studio.art.scoring import prepared
 from artmap_studio.art.tiles import Tiles, frozen
 from artmap_studio.art.workers import WorkerPool
 
-_SCORE, _WINNER, _CEILING = range(3)  # what a row remembers
+_LISTED = 4
+# What a row remembers: a score and a category for each place of its shortlist, then for its ceiling; and its winner.
+_CEILING, _WINNER = 2 * _LISTED, 2 * _LISTED + 2
 
 
 @inline
-def _keep_two(score: Lanes, category: int, best: Lanes, winner: Lanes, second: Lanes) -> tuple[Lanes, Lanes, Lanes]:
-    return maximum(score, best), where(score > best, category, winner), maximum(minimum(score, best), second)
+def _beats(score: Lanes, category: Lanes, other_score: Lanes, other: Lanes) -> Lanes:
+    """The first category wins a tie."""
+    return (score > other_score) | ((score == other_score) & (category < other))
+
+
+@inline
+def _enter(known: Pointer, score: Lanes, j: int) -> None:
+    """Give the rows a category's new score. Whatever falls off a shortlist may raise the ceiling."""
+    matters = score >= known[_CEILING]
+    for place in range(0, _CEILING, 2):
+        matters = matters | (known[place + 1] == j)
+    if not any_of(matters):
+        return
+    category = spread(j)
+    for place in range(0, _CEILING + 2, 2):
+        held_score, held = known[place], known[place + 1]
+        if place < _CEILING:
+            held_score = where(held == j, -np.inf, held_score)
+        swap = _beats(score, category, held_score, held)
+        known[place], known[place + 1] = where(swap, score, held_score), where(swap, category, held)
+        score, category = where(swap, held_score, score), where(swap, held, category)
+
+
+@inline
+def _elect(known: Pointer) -> Lanes:
+    """Make the best of each shortlist the winner. Returns a mask of the rows in which another might be better."""
+    score, winner = known[0], known[1]
+    for place in range(2, _CEILING, 2):
+        better = _beats(known[place], known[place + 1], score, winner)
+        score, winner = where(better, known[place], score), where(better, known[place + 1], winner)
+    known[_WINNER] = winner
+    return _beats(known[_CEILING], known[_CEILING + 1], score, winner)
 
 
 @per_family
@@ -47,22 +78,16 @@ def _rescore(family: Family) -> Callable[..., int]:
         unsure = 0
         for tile in range(count):
             x, known = lanes_at(tiles, tile), lanes_at(memory, tile)
-            score, winner = known[_SCORE], known[_WINNER]
-            best, challenger, second = spread(-np.inf), spread(0), spread(-np.inf)
             for j in changed:
-                new = family.activate(x, numbers_at(categories, j), m)[0]
-                best, challenger, second = _keep_two(new, j, best, challenger, second)
-                score = where(winner == j, -np.inf, score)
-            doubt = where(score > -np.inf, 0, where(best > known[_CEILING], 0, 1))
-            known[_WINNER] = where(best > score, challenger, where(best == score, minimum(challenger, winner), winner))
-            known[_SCORE] = maximum(best, score)
-            known[_CEILING] = maximum(known[_CEILING], maximum(second, minimum(best, score)))
-            if highest(doubt) > 0:
-                lanes_at(work, 0)[0] = doubt
+                _enter(known, family.activate(x, numbers_at(categories, j), m)[0], j)
+            doubt = _elect(known)
+            if any_of(doubt):
+                lanes_at(work, 0)[0] = where(doubt, 1, 0)
                 for lane in range(WIDTH):
                     waiting[unsure] = tile * WIDTH + lane
                     unsure += work[0, lane] > 0
 
+        x, known = lanes_at(work, 0), lanes_at(work, m)
         for first in range(0, unsure, WIDTH):
             if stop[0]:
                 return 0
@@ -71,15 +96,15 @@ def _rescore(family: Family) -> Callable[..., int]:
                 row = waiting[first + lane]
                 for k in range(m):
                     work[k, lane] = tiles[row // WIDTH, k, row % WIDTH]
-            x, best, winner, second = lanes_at(work, 0), spread(-np.inf), spread(0), spread(-np.inf)
+            for k in range(_WINNER):
+                known[k] = -np.inf
             for j in range(categories.shape[0]):
-                new = family.activate(x, numbers_at(categories, j), m)[0]
-                best, winner, second = _keep_two(new, j, best, winner, second)
-            x[_SCORE], x[_WINNER], x[_CEILING] = best, winner, second
+                _enter(known, family.activate(x, numbers_at(categories, j), m)[0], j)
+            _elect(known)
             for lane in range(lanes):
                 row = waiting[first + lane]
-                for k in range(3):
-                    memory[row // WIDTH, k, row % WIDTH] = work[k, lane]
+                for k in range(_WINNER + 1):
+                    memory[row // WIDTH, k, row % WIDTH] = work[m + k, lane]
 
         right = 0
         for row in range(np.uint64(y.shape[0])):
@@ -95,7 +120,7 @@ class Rescorer:
 
     def __init__(self, tiles: Tiles, y: np.ndarray) -> None:
         self._tiles, self._y = tiles, frozen(y, np.int32)
-        self._memory = aligned_zeros(len(tiles.x), 3, WIDTH)
+        self._memory = aligned_zeros(len(tiles.x), _WINNER + 1, WIDTH)
         self._memory[:] = -np.inf
         self._categories, self._labels = np.zeros((0, 0), np.float32), np.zeros(0, np.int32)
         self._size = self._right = 0
@@ -121,7 +146,7 @@ class Rescorer:
         stop = np.frombuffer(workers.job.flag, np.uint8)
 
         def piece(start: int, end: int) -> int:
-            waiting, work = np.empty((end - start) * WIDTH, np.int64), np.zeros((max(features, 3), WIDTH), np.float32)
+            waiting, work = np.empty((end - start) * WIDTH, np.int64), aligned_zeros(features + _WINNER + 1, WIDTH)
             return kernel(
                 self._tiles.x[start:end], self._y[start * WIDTH : end * WIDTH], self._memory[start:end],
                 self._categories[: self._size], self._labels, changed, waiting, work, stop,

@@ -126,7 +126,7 @@ class Generation:
     check: Check | None = None  # the three training modes only
 
 
-@stored("Outcome", "best front by_family kept reason")
+@stored("Outcome", "best front by_family kept reason size_max counts")
 @dataclass(frozen=True, eq=False)
 class Outcome:
     """The end of a search. Accuracies are on the whole validation set."""
@@ -136,6 +136,8 @@ class Outcome:
     by_family: tuple[Candidate, ...]  # the choice of each family that was tried
     kept: int  # the number of the generation that `best` comes from
     reason: str  # why the search ended, as a sentence for users; empty if it was stopped
+    size_max: int | None = None  # eq. 3's; the paper's method only
+    counts: np.ndarray | None = None  # a learner's, for `best`; the training modes with an error tolerance only
 
     @classmethod
     def of(cls, best: Candidate, kept: int, reason: str) -> Self:

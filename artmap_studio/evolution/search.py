@@ -46,7 +46,7 @@ class EachFamily:
         choices = tuple(outcome.best for outcome in outcomes.values())
         front = front_of(choices)
         before, winner = next(item for item in outcomes.items() if item[1].best is front[-1])
-        return Outcome(winner.best, front, choices, before + winner.kept, winner.reason)
+        return replace(winner, front=front, by_family=choices, kept=before + winner.kept)
 
 
 _BY_FAMILY: dict[str, FamilySearch] = {

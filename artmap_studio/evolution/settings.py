@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from artmap_studio.art.families.catalogue import FAMILY_TITLES
-from artmap_studio.art.families.contract import ArtParameters
+from artmap_studio.art.families.contract import ArtParameters, LearningRules
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.settings import setting
 from artmap_studio.data.words import name_key
@@ -30,6 +30,7 @@ _SAMPLED = {**_EVOLVED, "sampling": (True,)}
 _MODES = {"method": ("complete", "one-epoch", "validated")}
 _VALIDATED = {"method": ("validated",)}
 _ART = {"method": ("paper", *_MODES["method"])}
+_NOT_GAM = {"family": ("auto", "fam", "eam")}
 
 
 @dataclass(frozen=True)
@@ -109,8 +110,8 @@ class Settings(Goal):
         0.05, "Mutation", "The standard deviation of mutation for a category with no confidence.", low=0.0, high=1.0,
         advanced=True, only=_PAPER)
     lowest_vigilance: float | None = setting(
-        None, "Lowest vigilance", "The first generation's vigilances are spread evenly from here. By default it suits "
-        "the family.", kind=float, low=0.0, high=1.0, advanced=True, only=_PAPER)
+        None, "Lowest vigilance", "The first generation's vigilances are spread evenly from here. By default it is "
+        "0.", kind=float, low=0.0, high=1.0, advanced=True, only=_PAPER)
     highest_vigilance: float | None = setting(
         None, "Highest vigilance", "The first generation's vigilances are spread evenly up to here. By default it "
         "suits the family.", kind=float, low=0.0, high=1.0, advanced=True, only=_PAPER)
@@ -121,18 +122,33 @@ class Settings(Goal):
     check_interval: int = setting(
         100, "Check every", "Rows learned between two checks of the validation set.", low=1, high=10_000_000,
         only=_VALIDATED)
-    epochs: int = setting(
-        1, "Epochs", "Passes over the training rows.", low=1, high=1000, advanced=True,
-        only={"method": ("paper", "validated")})
-    choice_parameter: float = setting(
-        0.01, "Choice parameter", "Beta in FAM's and EAM's choice value.", low=0.000001, high=100.0, advanced=True,
+    epochs: int | None = setting(
+        None, "Epochs", "Passes over the training rows. By default it is 1, and in the paper's method it suits the "
+        "family.", kind=int, low=1, high=1000, advanced=True, only={"method": ("paper", "validated")})
+    presentation_order: str = setting(
+        "random", "Presentation order", "The order in which the training rows are learned: shuffled by the seed, or as "
+        "they stand in the file.", choices={"random": "Random", "file": "File order"}, advanced=True, only=_MODES)
+    error_tolerance: float = setting(
+        0.0, "Error tolerance", "A category may learn a row of another class while such rows stay within this share "
+        "of its rows. Above 0 the network is ssFAM, ssEAM or ssGAM.", low=0.0, high=1.0, advanced=True, only=_MODES)
+    learning_rate: float = setting(
+        1.0, "Learning rate", "How much of the way to a new row a box or an ellipsoid grows. 1 is fast learning.",
+        low=0.001, high=1.0, advanced=True, only=_ART | _NOT_GAM)
+    match_tracking_epsilon: float = setting(
+        0.000001, "Match-tracking epsilon", "How far past a wrong category's match the vigilance is raised. Below 0 "
+        "(MT-), the search may go on to a category that matches a little worse.", low=-0.5, high=0.5, advanced=True,
         only=_ART)
-    axis_ratio: float = setting(
-        0.8, "Axis ratio", "The ratio of a new ellipsoid's short axes to its long one (mu, EAM).", low=0.05, high=1.0,
-        advanced=True, only=_ART)
-    initial_spread: float = setting(
-        0.11, "Initial spread", "The standard deviation of a new Gaussian (gamma, GAM).", low=0.001, high=10.0,
-        advanced=True, only=_ART)
+    choice_parameter: float | None = setting(
+        None, "Choice parameter", "Beta in FAM's and EAM's choice value. By default it is 0.01, and 0.001 for "
+        "ellipsoids in the paper's method.", kind=float, low=0.000001, high=100.0, advanced=True, only=_ART | _NOT_GAM)
+    axis_ratio: float | None = setting(
+        None, "Axis ratio", "The ratio of a new ellipsoid's short axes to its long one (mu, EAM). By default it is "
+        "0.8, and in the paper's method the first networks differ in it.", kind=float, low=0.05, high=1.0,
+        advanced=True, only=_ART | {"family": ("auto", "eam")})
+    initial_spread: float | None = setting(
+        None, "Initial spread", "The standard deviation of a new Gaussian (gamma, GAM). By default it is 0.11, and in "
+        "the paper's method the first networks differ in it.", kind=float, low=0.001, high=10.0, advanced=True,
+        only=_ART | {"family": ("auto", "gam")})
     # fmt: on
 
     def __post_init__(self) -> None:
@@ -143,6 +159,9 @@ class Settings(Goal):
             )
         if self.method == "paper" and self.elites >= self.population:
             raise UserError(f"The population ({self.population}) must be larger than its elites ({self.elites}).")
+        low, high = self.lowest_vigilance, self.highest_vigilance
+        if self.method == "paper" and low is not None and high is not None and low > high:
+            raise UserError(f"The lowest vigilance ({low:g}) must not be above the highest ({high:g}).")
 
     def directed(self, column: str, direction: int) -> Self:
         """With this column free (0), or one with which a checklist's risk only rises (1) or only falls (-1)."""
@@ -178,7 +197,14 @@ class Settings(Goal):
 
     @property
     def art(self) -> ArtParameters:
-        return ArtParameters(self.choice_parameter, self.axis_ratio, self.initial_spread)
+        """The parameters of a training mode's network."""
+        return ArtParameters(self.choice_parameter or 0.01, self.axis_ratio or 0.8, self.initial_spread or 0.11)
+
+    @property
+    def rules(self) -> LearningRules:
+        """How the network learns rows. The paper's method has no one vigilance, and leaves it at 0."""
+        vigilance, tolerance = (0.0, 0.0) if self.evolves else (self.vigilance, self.error_tolerance)
+        return LearningRules(vigilance, self.learning_rate, self.match_tracking_epsilon, tolerance, self.max_categories)
 
 
 def column_names(text: str | None) -> list[str]:

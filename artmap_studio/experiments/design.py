@@ -44,6 +44,7 @@ class Figures:
     overlap: float = 0.0  # test rows over the rows learned from, or 0 if a file fixes the test rows
     split: str = ""  # how the rows were split, in words
     caveats: str = ""
+    size_max: int | None = None  # of eq. 3, in the paper's method
 
     def figure(self, measure: str) -> float | None:
         return self.test_accuracy if measure == "accuracy" else getattr(self, measure)

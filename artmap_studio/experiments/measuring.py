@@ -91,7 +91,7 @@ def measure(dataset: Dataset, settings: Settings, overlaps: bool, job: Job | Non
         float(seconds.training), float(seconds.validation), float(seconds.refinement), float(seconds.algorithm),
         test.balanced_accuracy, test.auc if test.estimate("auc").known else None, measure_of(run),
         overlaps * account.test / (account.train + account.validation), run.split.description,
-        " ".join(caveat.text for caveat in run.caveats),
+        " ".join(caveat.text for caveat in run.caveats), run.outcome.size_max,
     )  # fmt: skip
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,19 +33,23 @@ class Recipe:
         folder: Path | None = None,
     ) -> Experiment:
         """Whatever is left out is as in the paper."""
-        from artmap_studio.experiments import modes_table, sampling_tables
+        from artmap_studio.experiments import modes_table, rivals_table, sampling_tables
 
         builder = {
             "time-allocation": sampling_tables.time_allocation,
             "sampling-time": sampling_tables.sampling_time,
             "sampling-accuracy": sampling_tables.sampling_accuracy,
+            "rivals": rivals_table.rivals,
             "modes": modes_table.modes,
         }[self.name]
         families = list(dict.fromkeys(families or self.families))
         if not set(families) <= set(FAMILY_TITLES) or len(families) > len(self.families):
             amount = "one" if len(self.families) == 1 else "any"
             raise UserError(f"This recipe takes {amount} of the families {', '.join(FAMILY_TITLES)}.")
-        return builder(settings or Settings(), families, replications or self.replications, folder)
+        settings = settings or Settings()
+        if settings.aim == "auto":  # the papers know no cut-off, however rare a class is
+            settings = replace(settings, decide="winner")
+        return builder(settings, families, replications or self.replications, folder)
 
 
 # fmt: off
@@ -62,6 +66,10 @@ RECIPES = {recipe.name: recipe for recipe in (
         "sampling-accuracy", "Table III: accuracy and size",
         "The best network with and without sampling. It is made from the same runs as Table II.",
         10, tuple(FAMILY_TITLES), True),
+    Recipe(
+        "rivals", "Evolved against semi-supervised networks",
+        "GFAM, GEAM and GGAM beside ssFAM, ssEAM and ssGAM, in accuracy, size and time.",
+        5, tuple(FAMILY_TITLES), True, ("paper", "complete")),
     Recipe(
         "modes", "Table 1: the three training modes",
         "The second paper's 18 Gaussian problems. With n replications, each has n data sets in n orders.",

@@ -29,7 +29,7 @@ _BRACKETS = "The paper's figures are in brackets."
 
 
 def time_allocation(settings: Settings, families: Sequence[str], replications: int, folder: Path | None) -> Experiment:
-    (family,), data = families, _paper_sets(folder)[_TIMED_SET]
+    (family,), data = families, paper_sets(folder)[_TIMED_SET]
     repeats = range(replications)
     trials = tuple(
         Trial(data, replicated(settings, repeat, method="paper", family=family, sampling=False), repeat)
@@ -70,7 +70,7 @@ def time_allocation(settings: Settings, families: Sequence[str], replications: i
 
 
 def sampling_time(settings: Settings, families: Sequence[str], replications: int, folder: Path | None) -> Experiment:
-    grid = _Grid(_paper_sets(folder), families, settings)
+    grid = _Grid(paper_sets(folder), families, settings)
     title = f"Table II: time with and without sampling, mean of {counted(replications, 'run')}"
 
     def tabulate(finished: Finished) -> Report:
@@ -97,21 +97,22 @@ def sampling_time(settings: Settings, families: Sequence[str], replications: int
 def sampling_accuracy(
     settings: Settings, families: Sequence[str], replications: int, folder: Path | None
 ) -> Experiment:
-    grid = _Grid(_paper_sets(folder), families, settings)
+    grid = _Grid(paper_sets(folder), families, settings)
     title = f"Table III: accuracy and size, best of {counted(replications, 'run')}"
 
     def tabulate(finished: Finished) -> Report:
         old, new = grid.groups(finished)
-        accuracy = Numbers("New test %", [group.best.accuracy for group in new], 2, grid.published(TABLE_III, 2))
+        old_best, new_best = ([group.fittest(settings.size_weight) for group in groups] for groups in (old, new))
+        accuracy = Numbers("New test %", [group.accuracy for group in new_best], 2, grid.published(TABLE_III, 2))
         columns = (
-            Numbers("Old test %", [group.best.accuracy for group in old], 2, grid.published(TABLE_III, 0)),
-            Numbers("Old size", [group.best.size for group in old], 0, grid.published(TABLE_III, 1)),
+            Numbers("Old test %", [group.accuracy for group in old_best], 2, grid.published(TABLE_III, 0)),
+            Numbers("Old size", [group.size for group in old_best], 0, grid.published(TABLE_III, 1)),
             accuracy,
-            Numbers("New size", [group.best.size for group in new], 0, grid.published(TABLE_III, 3)),
+            Numbers("New size", [group.size for group in new_best], 0, grid.published(TABLE_III, 3)),
             Numbers("New mean %", [group.accuracy for group in new]),
             Numbers("New mean size", [group.size for group in new], 0),
         )
-        note = "The best run is the one with the highest accuracy on validation rows."
+        note = "The best run is the fittest on the validation rows (eq. 3), with the runs' mean size_max."
         return grid.report(title, columns, "Accuracy on test rows, with sampling (%)", accuracy, note)
 
     # Timed like Table II, so that the journal serves each table with the other's runs.
@@ -163,7 +164,7 @@ class _Grid:
         return Report(title, (*labels, *columns), Chart(axis, list(self.sets), series), notes)
 
 
-def _paper_sets(folder: Path | None) -> dict[str, DataSet]:
+def paper_sets(folder: Path | None) -> dict[str, DataSet]:
     """Those that the folder has, and the ones that can be generated."""
     found = {data.name.lower(): data for data in from_path(folder)} if folder else {}
     if folder and not found.keys() & TABLE_II.keys():

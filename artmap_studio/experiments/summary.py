@@ -36,6 +36,16 @@ class Group:
         return Group(sorted(self.runs, key=lambda run: (-run.validation_accuracy, run.categories))[:1])
 
     @property
+    def size_max(self) -> float | None:
+        """Eq. 3 has its own in each run of the paper's method, and runs can be compared only with one for all."""
+        return mean(run.size_max for run in self.runs)
+
+    def fittest(self, size_weight: float, size_max: float | None = None) -> "Group":
+        """The one run that eq. 3 prefers on validation rows. Cat_min is the same for all, so it is left out."""
+        price = size_weight / (size_max or self.size_max or max((run.categories for run in self.runs), default=1))
+        return Group(sorted(self.runs, key=lambda run: price * run.categories - run.validation_accuracy)[:1])
+
+    @property
     def size(self) -> float | None:
         return self.mean(lambda run: run.categories)
 

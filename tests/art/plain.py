@@ -69,18 +69,21 @@ CATEGORIES = {"fam": Box, "eam": Ellipsoid, "gam": Gaussian}
 OFFSETS = {"fam": 1, "eam": 1, "gam": 0}  # T less the score
 
 
-def train(family, x, y, vigilance):
+def train(family, x, y, vigilance, epsilon=1e-6, tolerance=0):
+    learned = []  # the classes of each category's rows
     categories, labels, m = [], [], x.shape[1]
     uncommitted = m / (PARAMETERS.choice_parameter + 2 * m) if family == "fam" else -np.inf
     for row, label in zip(x.astype(float), y, strict=True):
         active, bar = [category.activate(row) for category in categories], vigilance
         for j in sorted(range(len(active)), key=lambda j: -active[j][0]):
             if active[j][1] >= bar and active[j][0] > uncommitted:
-                if labels[j] == label:
+                if labels[j] == label or np.mean(np.array([*learned[j], label]) != labels[j]) <= tolerance:
+                    learned[j].append(label)
                     categories[j].learn(row)
                     break
-                bar = active[j][1] + 1e-6
+                bar = active[j][1] + epsilon
         else:
             categories.append(CATEGORIES[family](row))
             labels.append(label)
+            learned.append([label])
     return categories, labels

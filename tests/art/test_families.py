@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from artmap_studio.art.families.catalogue import FAMILY_TITLES
-from artmap_studio.art.learner import Learner
+from artmap_studio.art.families.contract import LearningRules
+from artmap_studio.art.learner import Learner, untrained
 from artmap_studio.art.network import Network
 from artmap_studio.art.scoring import assign, predict, tally
 from artmap_studio.art.tiles import Tiles
@@ -25,7 +26,8 @@ def rows(count, features, seed=0):
 
 def trained(family, x, y, vigilance=0.6, limit=None):
     x, y = np.asarray(x, np.float32), np.asarray(y)
-    learner = Learner(family, x.shape[1], y.max() + 1, vigilance, plain.PARAMETERS, limit)
+    rules = LearningRules(vigilance, max_categories=limit)
+    learner = Learner(untrained(family, x.shape[1], plain.PARAMETERS), y.max() + 1, rules)
     learner.present(x, y, np.arange(len(y)))
     return learner.network()
 
@@ -161,7 +163,7 @@ def test_json_gives_the_same_numbers_back(family):
 def test_a_large_network_learns_the_same_from_rows_in_batches_as_one_by_one(family):
     random = np.random.default_rng(0)
     x, y = random.random((4000, 4), np.float32), random.integers(0, 5, 4000).astype(np.int32)
-    together, singly = (Learner(family, 4, 5, 0.7, plain.PARAMETERS, None) for _ in range(2))
+    together, singly = (Learner(untrained(family, 4, plain.PARAMETERS), 5, LearningRules(0.7)) for _ in range(2))
     together.present(x, y, np.arange(len(y)))
     for row in range(len(y)):
         singly.present(x, y, np.array([row]))

@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from artmap_studio.art.learner import Learner
+from artmap_studio.art.learner import Learner, untrained
 from artmap_studio.art.rescoring import Rescorer
 from artmap_studio.art.scoring import assign, predict
 from artmap_studio.art.tiles import Tiles
@@ -44,7 +44,7 @@ def accuracy(network, x, y):
 
 def plain_learner(problem, family):
     order = np.random.default_rng(0).permutation(len(problem.train_y))
-    return Learner(family, problem.train_x.shape[1], 3, 0.0, Settings().art, None), order
+    return Learner(untrained(family, problem.train_x.shape[1], Settings().art), 3, Settings().rules), order
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -197,3 +197,11 @@ def test_a_version_1_projects_records_become_checks():
     kept = mode.history[mode.outcome.kept - 1]
     assert (kept.check.size, kept.check.accuracy) == (23, pytest.approx(mode.outcome.best.accuracy))
     assert np.isnan(kept.mean_fitness)
+
+
+def test_file_order_presents_the_rows_as_they_stand():
+    problem = clouds()
+    learner = plain_learner(problem, "fam")[0]
+    learner.present(problem.train_x, problem.train_y, np.arange(600))
+    outcome = search(problem, method="one-epoch", family="fam", presentation_order="file", seed=5)[1]
+    assert np.array_equal(outcome.best.network.weights, learner.network().weights)

@@ -27,7 +27,7 @@ RECORDS = {
     "Candidate": "network accuracy sharpness blur",
     "Generation": "number track best best_fitness mean_fitness mean_size sample_size seconds progress front check",
     "Check": "patterns_seen accuracy size",
-    "Outcome": "best front by_family kept reason",
+    "Outcome": "best front by_family kept reason size_max counts",
     "Scores": "confusion unknown log_loss calibration_error reliability areas units effective effective_by_class",
     "Provenance": "method seed fitted_on rows validation_accuracy test_accuracy array_width fingerprints",
     "Classifier": "target classes encoder networks calibration least_score provenance decision profiles",

@@ -13,6 +13,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
+from artmap_studio.base.stored import stored
+
 if TYPE_CHECKING:
     import numpy as np
 
@@ -28,6 +30,19 @@ class ArtParameters:
     choice_parameter: float
     axis_ratio: float
     initial_spread: float
+    least_axis_ratio: float = 1.0  # among networks that exchange categories, and so must share a span
+
+
+@stored("LearningRules", "vigilance rate epsilon error_tolerance max_categories")
+@dataclass(frozen=True)
+class LearningRules:
+    """How a row finds its category and changes it. Unlike the parameters, these leave no constant in the network."""
+
+    vigilance: float = 0.0
+    rate: float = 1.0
+    epsilon: float = 1e-6  # of match tracking; this much is above float32's rounding
+    error_tolerance: float = 0.0  # the largest share of a category's rows that may be of other classes
+    max_categories: int | None = None  # at this size it goes on learning but makes no more
 
 
 class Family(Protocol):
@@ -67,7 +82,7 @@ class Family(Protocol):
 class LearningFamily(Family, Protocol):
     """What ART training and the paper's evolution need as well. The first three functions are compiled."""
 
-    VIGILANCES: tuple[float, float]  # the default range for the paper's first generation
+    # A row at a category's first vector part must score and match as well there as any row can.
 
     def uncommitted(self, c: Any, m: int) -> float:
         """The score that a category must beat to be chosen, in training, over making a new one."""
@@ -75,8 +90,8 @@ class LearningFamily(Family, Protocol):
     def create(self, x: Any, c: Any, m: int, w: Any) -> None:
         """Fill in the category that one row makes."""
 
-    def learn(self, x: Any, p: Any, c: Any, m: int, w: Any) -> bool:
-        """Let a category learn a row, and say whether it changed."""
+    def learn(self, x: Any, p: Any, c: Any, m: int, rate: float, w: Any) -> bool:
+        """Let a category learn a row, at once if the rate is 1, and say whether it changed."""
 
     def constants(self, parameters: ArtParameters, m: int) -> tuple[float, ...]: ...
 

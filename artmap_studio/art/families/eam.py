@@ -14,7 +14,7 @@ import numpy as np
 from artmap_studio.art.families.contract import ArtParameters, Misfits, Parts
 from artmap_studio.art.families.shapes import ellipses
 from artmap_studio.art.jit import inline
-from artmap_studio.art.lanes import Lanes, Pointer, highest, maximum, shifted, spread, sqrt, total, where
+from artmap_studio.art.lanes import Lanes, Pointer, fused, highest, maximum, shifted, spread, sqrt, total, where
 
 NAME = "eam"
 SHAPE = "ellipsoid"
@@ -22,7 +22,6 @@ EXTENT = "how far the ellipsoid reaches"
 VECTORS = ("centre", "direction")
 SCALARS = ("radius", "ratio")
 CONSTANTS = ("choice_parameter", "span", "initial_ratio")
-VIGILANCES = (0.8, 0.9)
 
 _RADIUS, _FLATNESS, _STRETCH, _BETA, _SLOPE, _PER_SPAN = range(6)  # a prepared category's numbers after its vectors
 _LEAST_RATIO = 0.05
@@ -42,7 +41,7 @@ def prepare(w: Pointer, c: Pointer, m: int, p: Pointer) -> None:
     p[2 * m + _STRETCH] = 1 / ratio if directed else 1.0
     p[2 * m + _BETA] = c[0]
     p[2 * m + _SLOPE] = 1 / (c[1] - 2 * radius + c[0])
-    p[2 * m + _PER_SPAN] = 1 / c[1]
+    p[2 * m + _PER_SPAN] = -1 / c[1]
 
 
 @inline
@@ -53,7 +52,7 @@ def _measure(x: Pointer, p: Pointer, m: int) -> tuple[Lanes, Lanes]:
         z = spread(x[k]) - p[k]
         square += z * z
         along += z * p[m + k]
-    return sqrt(maximum(square - p[2 * m + _FLATNESS] * along * along, 0)) * p[2 * m + _STRETCH], along
+    return sqrt(maximum(fused(-1 * p[2 * m + _FLATNESS] * along, along, square), 0)) * p[2 * m + _STRETCH], along
 
 
 @inline
@@ -61,7 +60,7 @@ def activate(x: Pointer, p: Pointer, m: int) -> tuple[Lanes, Lanes]:
     radius = p[2 * m + _RADIUS]
     reach = maximum(_measure(x, p, m)[0], radius)
     score = (radius - reach - p[2 * m + _BETA]) * p[2 * m + _SLOPE]
-    return score, 1 - (radius + reach) * p[2 * m + _PER_SPAN]
+    return score, fused(radius + reach, p[2 * m + _PER_SPAN], 1)
 
 
 @inline
@@ -79,17 +78,17 @@ def create(x: Pointer, c: Pointer, m: int, w: Pointer) -> None:
 
 
 @inline
-def learn(x: Pointer, p: Pointer, c: Pointer, m: int, w: Pointer) -> bool:
+def learn(x: Pointer, p: Pointer, c: Pointer, m: int, rate: float, w: Pointer) -> bool:
     distance, radius = highest(_measure(x, p, m)[0]), w[2 * m]
     if distance <= radius * (1 + 1e-5):  # a row on the surface must not move it by rounding, epoch after epoch
         return False
-    pull = 0.5 * (1 - radius / distance)
+    pull = 0.5 * rate * (1 - radius / distance)
     for k in range(m):
         z = x[k] - w[k]
         if radius == 0:
             w[m + k] = z / distance
         w[k] += pull * z
-    w[2 * m] = 0.5 * (radius + distance)
+    w[2 * m] = 0.5 * ((2 - rate) * radius + rate * distance)
     return True
 
 
@@ -149,7 +148,8 @@ def step(move: Pointer, unit: Pointer, stretch: Pointer, top: Pointer, c: Pointe
 
 
 def constants(parameters: ArtParameters, m: int) -> tuple[float, ...]:
-    return parameters.choice_parameter, math.sqrt(m) / parameters.axis_ratio, parameters.axis_ratio
+    span = math.sqrt(m) / min(parameters.axis_ratio, parameters.least_axis_ratio)
+    return parameters.choice_parameter, span, parameters.axis_ratio
 
 
 def _ratio(xp: Any, parts: Parts) -> Any:

@@ -11,7 +11,7 @@ import numpy as np
 
 from artmap_studio.art.families.contract import ArtParameters, Misfits, Parts
 from artmap_studio.art.jit import inline
-from artmap_studio.art.lanes import Lanes, Pointer, maximum, span, spread, total, where
+from artmap_studio.art.lanes import Lanes, Pointer, fused, maximum, span, spread, total, where
 
 NAME = "fam"
 SHAPE = "box"
@@ -19,7 +19,6 @@ EXTENT = "the sides of the box"
 VECTORS = ("low", "high")
 SCALARS = ()
 CONSTANTS = ("choice_parameter",)
-VIGILANCES = (0.4, 0.9)
 
 _SIZE, _BETA, _SLOPE, _PER_FEATURE = range(4)  # a prepared category's numbers after its corners
 
@@ -34,7 +33,7 @@ def prepare(w: Pointer, c: Pointer, m: int, p: Pointer) -> None:
     p[2 * m + _SIZE] = size
     p[2 * m + _BETA] = c[0]
     p[2 * m + _SLOPE] = 1 / (c[0] + m - size)
-    p[2 * m + _PER_FEATURE] = 1 / m
+    p[2 * m + _PER_FEATURE] = -1 / m
 
 
 @inline
@@ -43,7 +42,7 @@ def activate(x: Pointer, p: Pointer, m: int) -> tuple[Lanes, Lanes]:
     for k in range(m):
         grown += span(x[k], p[k], p[m + k])
     score = (p[2 * m + _SIZE] - grown - p[2 * m + _BETA]) * p[2 * m + _SLOPE]
-    return score, maximum(1 - grown * p[2 * m + _PER_FEATURE], 0)
+    return score, maximum(fused(grown, p[2 * m + _PER_FEATURE], 1), 0)
 
 
 @inline
@@ -58,12 +57,13 @@ def create(x: Pointer, c: Pointer, m: int, w: Pointer) -> None:
 
 
 @inline
-def learn(x: Pointer, p: Pointer, c: Pointer, m: int, w: Pointer) -> bool:
-    changed = False
+def learn(x: Pointer, p: Pointer, c: Pointer, m: int, rate: float, w: Pointer) -> bool:
+    changed, kept = False, np.float32(1 - rate)
     for k in range(m):
-        changed |= (x[k] < w[k]) | (x[k] > w[m + k])
-        w[k] = x[k] if x[k] < w[k] else w[k]
-        w[m + k] = x[k] if x[k] > w[m + k] else w[m + k]
+        low = x[k] + kept * (w[k] - x[k]) if x[k] < w[k] else w[k]
+        high = x[k] + kept * (w[m + k] - x[k]) if x[k] > w[m + k] else w[m + k]
+        changed |= (low < w[k]) | (high > w[m + k])
+        w[k], w[m + k] = low if low < w[k] else w[k], high if high > w[m + k] else w[m + k]
     return changed
 
 

@@ -20,7 +20,6 @@ EXTENT = "one standard deviation either side of the mean"
 VECTORS = ("mean", "sigma")
 SCALARS = ("count",)
 CONSTANTS = ("initial_spread",)
-VIGILANCES = (0.0, 0.5)
 
 _PEAK, _PER_FEATURE = range(2)  # a prepared category's numbers after its vectors
 _LEAST_SIGMA, _MOST_SIGMA = 1e-3, 100.0
@@ -65,14 +64,17 @@ def create(x: Pointer, c: Pointer, m: int, w: Pointer) -> None:
 
 
 @inline
-def learn(x: Pointer, p: Pointer, c: Pointer, m: int, w: Pointer) -> bool:
-    """Welford's update, which leaves sigma^2 at the variance of the category's rows plus gamma^2 / count."""
+def learn(x: Pointer, p: Pointer, c: Pointer, m: int, rate: float, w: Pointer) -> bool:
+    """Welford's update, which leaves sigma^2 at the variance of the category's rows plus gamma^2 / count.
+
+    A running mean sets its own rate.
+    """
     w[2 * m] += 1
-    rate, least = np.float32(1) / w[2 * m], np.float32(_LEAST_SIGMA)
+    share, least = np.float32(1) / w[2 * m], np.float32(_LEAST_SIGMA)
     for k in range(m):
         z = x[k] - w[k]
-        w[k] += rate * z
-        sigma = math.sqrt((np.float32(1) - rate) * (w[m + k] * w[m + k] + rate * z * z))
+        w[k] += share * z
+        sigma = math.sqrt((np.float32(1) - share) * (w[m + k] * w[m + k] + share * z * z))
         w[m + k] = sigma if sigma > least else least
     return True
 

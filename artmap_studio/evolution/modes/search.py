@@ -1,14 +1,15 @@
 """The three training modes of "Cross-Validation in Fuzzy ARTMAP Neural Networks" (Georgiopoulos et al.).
 
-Each trains one network on the rows in an order that the seed fixes, so all three have the same first epoch. A
+Each trains one network on the rows in an order that the settings fix, so all three have the same first epoch. A
 record's `check` describes the network in training, and its `best` is the one that would be kept.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from artmap_studio.art.learner import Learner
+from artmap_studio.art.learner import Learner, untrained
 from artmap_studio.art.network import Network
 from artmap_studio.art.rescoring import Rescorer
 from artmap_studio.art.scoring import predict
@@ -67,38 +68,44 @@ class _Mode:
         problem, network, accuracy = self._problem, self._snapshot.network(), self._kept.accuracy
         if self._rows_checked < len(problem.validation_y) and not hurry:
             accuracy = float(np.mean(predict(network, problem.validation_x, workers) == problem.validation_y))
-        return Outcome.of(Candidate(network, accuracy), self._kept_number, self._reason)
+        return replace(Outcome.of(Candidate(network, accuracy), self._kept_number, self._reason), counts=self._counts)
 
     def _begin(self, most_rows: int | None = None) -> np.ndarray:
         """Returns the order of the training rows."""
         problem, settings, self._watch = self._problem, self._settings, Stopwatch()
         rng = np.random.default_rng(settings.seed)
         order, rows = rng.permutation(len(problem.train_y)), np.arange(len(problem.validation_y))
+        if settings.presentation_order == "file":
+            order = np.arange(len(order))
         if most_rows and most_rows < len(rows):
             rows = rng.choice(len(rows), most_rows, replace=False)
         self._rows_checked = len(rows)
         self._rescorer = Rescorer(Tiles.of(problem.validation_x, rows), problem.validation_y[rows])
-        self._learner = Learner(
-            self._family, problem.train_x.shape[1], problem.classes, settings.vigilance, settings.art, self._limit
-        )
+        start = untrained(self._family, problem.train_x.shape[1], settings.art)
+        self._learner = Learner(start, problem.classes, replace(settings.rules, max_categories=self._limit))
         self._snapshot = _Snapshot(self._learner)
         self._watch.charge("algorithm")
         return order
 
-    def _learn(self, rows: np.ndarray) -> tuple[Check, int]:
-        """Present these rows and check the validation rows. Also returns how many categories changed."""
+    def _learn(self, rows: np.ndarray) -> Check:
+        """Present these rows and check the validation rows."""
         self._watch.charge("algorithm")
         changed = self._learner.present(self._problem.train_x, self._problem.train_y, rows, self._workers.job)
+        return self._checked(len(rows), changed)
+
+    def _checked(self, rows: int, changed: np.ndarray) -> Check:
+        """Check the validation rows, after so many more training rows have changed these categories."""
         self._watch.charge("training")
         self._rescorer.update(changed, self._learner.network(changed), self._workers)
         self._watch.charge("validation")
         self._snapshot.note(changed)
-        self._seen += len(rows)
-        return Check(self._seen, self._rescorer.accuracy, self._learner.size), len(changed)
+        self._seen += rows
+        return Check(self._seen, self._rescorer.accuracy, self._learner.size)
 
     def _keep(self, check: Check) -> None:
         self._snapshot.catch_up()
         self._kept = check
+        self._counts = self._learner.counts if self._settings.error_tolerance else None
 
     def _end(self, reason: str) -> None:
         if self._learner.size >= self._limit:
@@ -123,7 +130,7 @@ class _Mode:
     def _first_epoch(self, order: np.ndarray, share: float, reason: str = "") -> Iterator[Generation]:
         """Always keeps the latest network. The epoch is this share of the run, and its end has this reason, if any."""
         for rows in np.array_split(order, min(_CURVE_POINTS, len(order))):
-            self._keep(self._learn(rows)[0])
+            self._keep(self._learn(rows))
             if reason and self._seen == len(order):
                 self._end(reason)
             yield from self._record(self._kept, share * self._seen / len(order))
@@ -154,17 +161,17 @@ class Complete(_Mode):
                 "different classes). No network can get them all right, so they were presented only once."
             )
         fewest, fewest_at = np.inf, 1
-        for epoch in range(2, MOST_EPOCHS + 1):
-            before = self._kept.size
-            check, changed = self._learn(order)
+        epochs = self._learner.epochs(self._problem.train_x, self._problem.train_y, order, self._workers.job)
+        for epoch, changed in enumerate(epochs, 2):
+            before, check = self._kept.size, self._checked(len(order), changed)
             self._keep(check)
             if check.size - before < fewest:
                 fewest, fewest_at = check.size - before, epoch
-            if not changed:
+            if not len(changed):
                 self._end(f"No weight changed in epoch {epoch}.{note}")
             elif check.size >= self._limit or epoch == MOST_EPOCHS:
                 self._end(f"Ended after {epoch} epochs, with the weights still changing.{note}")
-            elif epoch >= fewest_at + (_PATIENCE if 2 * changed > check.size else _PATIENCE_NEAR_THE_END):
+            elif epoch >= fewest_at + (_PATIENCE if 2 * len(changed) > check.size else _PATIENCE_NEAR_THE_END):
                 state = "new categories are getting no rarer" if check.size > before else "no category is being added"
                 self._end(f"Ended after {epoch} epochs: the weights still move, but {state}.{note}")
             yield from self._record(check, epoch / (epoch + 4))
@@ -177,13 +184,13 @@ class Validated(_Mode):
 
     def generations(self) -> Iterator[Generation]:
         order, interval = self._begin(), self._settings.check_interval
-        total = self._settings.epochs * len(order)
+        total = (self._settings.epochs or 1) * len(order)
         starts = range(0, total, interval)
         stride = -(-len(starts) // _WINDOWS)
         recorded = 0  # patterns seen at the last record
         for number, start in enumerate(starts):
             try:
-                check = self._learn(order[np.arange(start, min(start + interval, total)) % len(order)])[0]
+                check = self._learn(order[np.arange(start, min(start + interval, total)) % len(order)])
             except Cancelled:
                 if self._kept.patterns_seen > recorded:
                     yield from self._record(self._kept, self._seen / total)

@@ -1,27 +1,25 @@
 """Genetic ARTMAP as published in "Efficient Evolution of ART Neural Networks" (Kaylani et al., 2008)."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from artmap_studio.art.families.catalogue import learning_family
-from artmap_studio.art.learner import Learner
 from artmap_studio.art.network import Network
 from artmap_studio.art.scoring import tally
 from artmap_studio.art.workers import WorkerPool
+from artmap_studio.evolution.paper.initialisation import first_population, largest_size
 from artmap_studio.evolution.paper.population import Population, breed, confidence_factors, fitness
 from artmap_studio.evolution.records import Candidate, Generation, Outcome, Problem
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.evolution.stopwatch import Stopwatch
 from artmap_studio.evolution.validation import Sample, Validation
 
-LARGEST = 2000  # categories, unless the settings say otherwise: noisy data would add them in step with its rows
-
 
 class PaperEvolution:
     def __init__(self, problem: Problem, settings: Settings, family: str, workers: WorkerPool) -> None:
         self._problem, self._settings, self._family, self._workers = problem, settings, family, workers
-        self._limit = max(settings.max_categories or LARGEST, problem.classes)
+        self._limit = largest_size(problem, settings)
         self._reason = ""
         self._size_max = 0
         self._finalists: list[tuple[Network, int]] = []  # each with its generation
@@ -30,7 +28,7 @@ class PaperEvolution:
         settings, watch = self._settings, Stopwatch()
         seeds = np.random.SeedSequence(settings.seed).spawn(settings.population + 1)
         rng = np.random.default_rng(seeds.pop())
-        population = self._first_population(seeds)
+        population = first_population(self._problem, settings, self._family, seeds, self._workers)
         watch.charge("training")
         validation = self._validation = Validation(self._problem, settings, rng)
         sample, known = validation.draw(None), np.zeros((0, validation.classes), np.int32)
@@ -85,24 +83,8 @@ class PaperEvolution:
         accuracies = np.array([self._validation.accuracy(network, workers) for network in finalists])
         winner = self._fitness(1 - accuracies, np.array([network.size for network in finalists])).argmin()
         network = list(finalists)[winner]
-        return Outcome.of(Candidate(network, float(accuracies[winner])), finalists[network], self._reason)
-
-    def _first_population(self, seeds: list[np.random.SeedSequence]) -> Population:
-        problem, settings = self._problem, self._settings
-        low, high = learning_family(self._family).VIGILANCES
-        low = low if settings.lowest_vigilance is None else settings.lowest_vigilance
-        high = high if settings.highest_vigilance is None else settings.highest_vigilance
-        vigilances = np.linspace(low, high, settings.population)
-
-        def train(member: int) -> Network:
-            features = problem.train_x.shape[1]
-            learner = Learner(self._family, features, problem.classes, vigilances[member], settings.art, self._limit)
-            order = np.random.default_rng(seeds[member]).permutation(len(problem.train_y))
-            for _ in range(settings.epochs):
-                learner.present(problem.train_x, problem.train_y, order, self._workers.job)
-            return learner.network()
-
-        return Population.of(self._workers.map(train, range(settings.population)[::-1]))  # the slowest first
+        outcome = Outcome.of(Candidate(network, float(accuracies[winner])), finalists[network], self._reason)
+        return replace(outcome, size_max=self._size_max)
 
     def _wins(self, population: Population, sample: Sample) -> np.ndarray:
         rows = self._validation
