@@ -119,7 +119,13 @@ def test_the_recipes_have_the_papers_runs(tmp_path):
     for name in ("page", "Pendigits", "sat", "seg", "unrelated"):
         write_parts(tmp_path / name, "train")
     counts = {name: len(recipe.build(folder=tmp_path).trials) for name, recipe in RECIPES.items()}
-    assert counts == {"time-allocation": 11, "sampling-time": 540, "sampling-accuracy": 540, "modes": 450 * 3}
+    assert counts == {
+        "time-allocation": 11,
+        "sampling-time": 540,
+        "sampling-accuracy": 540,
+        "rivals": 1755,
+        "modes": 450 * 3,
+    }
     assert "page, pendigits, sat and seg" in RECIPES["sampling-time"].build().report().notes[-1]
     with pytest.raises(UserError, match="none of the paper's"):
         RECIPES["sampling-time"].build(folder=tmp_path / "unrelated")
