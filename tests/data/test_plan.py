@@ -156,3 +156,9 @@ def test_records_and_numeric_arrays_need_no_polars():
 def test_even_steps_are_used_where_there_is_nothing_else(name, used):
     table = table_from_columns("toy", {name: np.arange(20), "class": list("a" * 10 + "b" * 10)})
     assert schema_of(table).column(name).used == used
+
+
+def test_a_remark_on_two_rows_is_not_the_target():
+    remarks = ["soft", "bruised", *[None] * 38]
+    table = table_from_columns("t", {"size": np.arange(40) / 3, "state": ["raw", "ripe"] * 20, "said": remarks})
+    assert suggest_plan(table).target == "state"

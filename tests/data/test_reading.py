@@ -387,3 +387,9 @@ def test_one_slip_does_not_turn_a_columns_decimals_into_thousands(mark, slip):
 def test_a_first_row_that_awaits_its_numbers_is_no_row_of_units():
     table = table_from_text("name,x,z\nAl,tbd,Unknown\nBo,90,5\nCy,10,5\nDi,30,6")
     assert (table.cell(0, 0), table.skipped) == ("Al", ())
+
+
+@pytest.mark.parametrize("first", ["<0.5,>9", "inf,-inf", "1.5 kg,7:50"])
+def test_a_first_row_of_limits_or_units_is_data(first):
+    table = table_from_text(f"x,z\n{first}\n90,5\n10,5\n30,6", expected=["x", "z"], every_row=True)
+    assert (table.row_count, table.ragged) == (4, {})

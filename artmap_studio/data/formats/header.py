@@ -20,8 +20,9 @@ from artmap_studio.data.words import MISSING_WORDS, TARGET_WORDS, name_key, quot
 _ROWS, _COLUMNS = 200, 60  # looked at; of a wider grid, the first and last columns
 _RULE = re.compile(r"[:+ ]*(?:---|===)[-=:+ ]*|[-–]|\[-\]")  # a line drawn under the header, or "no unit"
 _AUTOMATIC = re.compile(r"column \d+")
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = re.compile(  # what a row of data may have in place of an ordinary number
     r"(?i)t\.?b\.?[acd]\.?|to[ -]?do|unk(?:nown)?|pending|refused|declined|no data|not \w+|n/?[dk]|x+|\?+"
+    r"|[-+]?inf(?:inity)?|[<>≤≥].*|[-+]?[\d.,]+(?::\d\d)+[\d.,]*|[-+]?\d[\d.,]* ?[^\W\d]\S*"
 )
 
 

@@ -60,9 +60,10 @@ def _from_sheet(name: str, path: Path | None, sheet: Sheet, request: Request) ->
         raise _uncalculated(name, "its cells")
     layout = lay_out(name, sheet.grid, request)
     for title, cells in layout.columns.items():
-        lines = np.intersect1d(sheet.uncalculated[cells.name], layout.lines) if cells.name in sheet.uncalculated else ()
-        if len(lines) and request.needs(title):
-            raise _uncalculated(name, f"column {quoted(title)}, from row {int(lines[0]):,} on,")
+        if cells.name in sheet.uncalculated and request.needs(title):
+            lines = np.intersect1d(sheet.uncalculated[cells.name], layout.lines)
+            if len(lines):
+                raise _uncalculated(name, f"column {quoted(title)}, from row {int(lines[0]):,} on,")
     used = ReadOptions(decimal=request.options.decimal, sheet=sheet.title)
     hidden = int(np.isin(layout.lines, sheet.hidden).sum())
     table = replace(_table(name, path, layout, request.options, used), sheets=sheet.titles, hidden=hidden)

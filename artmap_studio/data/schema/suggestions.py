@@ -6,6 +6,7 @@ import numpy as np
 
 from artmap_studio.base.job import Job
 from artmap_studio.data.column import Column
+from artmap_studio.data.limits import MIN_ROWS
 from artmap_studio.data.schema.codes import find_codes
 from artmap_studio.data.schema.columns import ColumnSchema, Schema
 from artmap_studio.data.schema.names import DATE_WORDS, ID_WORDS, NUMBER_WORDS, name_words
@@ -61,6 +62,7 @@ def suggest_target(table: Table, columns: tuple[ColumnSchema, ...]) -> str:
             len(np.unique(column.sample.numbers)) if column.kind == "number" else len(column.sample.labels.values)
         )
         few = 2 <= different <= min(MOST_CLASSES, max(2, len(column.sample) // 2))
+        few = few and len(column.sample) >= min(MIN_ROWS, len(column))  # not a remark on a row or two
         few = few and column.kind != "date" and (column.kind != "number" or not looks_measured(column))
         return (
             few,
