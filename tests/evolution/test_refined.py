@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
 from sklearn.metrics import roc_auc_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from artmap_studio.art.descent import Descent
 from artmap_studio.art.network import Network
@@ -119,10 +121,13 @@ def test_the_linear_network_scores_as_ridge_regression_does(shape):
 
 
 def test_a_short_wide_table_is_learned_as_well_as_logistic_regression_learns_it():
-    (x, y), (new_x, new_y) = wide(150, 1), wide(3000, 2)
-    peaks = assign(searched(Problem(x[:120], y[:120], x[120:], y[120:], 2))[0].network, new_x, 2)[1]
-    oracle = LogisticRegression(C=0.3).fit(x[:120], y[:120]).decision_function(new_x)
-    assert roc_auc_score(new_y, peaks[:, 1] - peaks[:, 0]) > roc_auc_score(new_y, oracle) - 0.01
+    (new_x, new_y), leads = wide(3000, 99), []
+    for x, y in (wide(150, seed) for seed in range(1, 7)):
+        peaks = assign(searched(Problem(x[:120], y[:120], x[120:], y[120:], 2))[0].network, new_x, 2)[1]
+        oracle = make_pipeline(StandardScaler(), LogisticRegression(C=0.01)).fit(x[:120], y[:120])
+        ours, theirs = peaks[:, 1] - peaks[:, 0], oracle.decision_function(new_x)
+        leads.append(roc_auc_score(new_y, ours) - roc_auc_score(new_y, theirs))
+    assert np.mean(leads) > -0.01
 
 
 def test_folds_keep_units_together_and_every_class_in_training():

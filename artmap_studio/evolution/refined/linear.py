@@ -18,11 +18,7 @@ _MOST_ROWS_A_FEATURE = 40
 WIDE = 0.3  # features to a row, from which the best of many evolved networks is mostly the luckiest
 _LARGEST = 3e9  # rows x features x the lesser of them, which is what a fit costs
 _LEAST_SD = 0.15  # so that a rare value's feature is not blown up
-CHANCES = (
-    3.0,
-    8.0,
-    np.inf,
-)  # chi-squared values above which a feature counts as strong; the fits for each are averaged
+CHANCES = (4.0, 7.0, 10.0)  # chi-squared values from which a feature stands out; their fits are averaged
 _PENALTIES = np.geomspace(0.1, 100, 13)  # as multiples of a row's squared length
 
 
