@@ -159,7 +159,7 @@ def _about_the_data(finished: Finished) -> Iterator[str]:
     for trial, figures in finished:
         caveats[trial.data.name] = caveats.get(trial.data.name) or figures.caveats
         splits.setdefault(figures.split, {})[trial.data.name] = None
-    yield from (f"Caveat for {name}: {text}" for name, text in caveats.items() if text)
+    yield from (f"Caveat for {name}, from its first run: {text}" for name, text in caveats.items() if text)
     for split, names in splits.items():
         if split:
             yield f"The rows of {listed(list(names), _MOST_NAMED)} were split {split}."

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import threading
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
@@ -19,6 +20,7 @@ from artmap_studio.evaluate.measure import measure_of
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.experiments.datasets import DataSet
 from artmap_studio.experiments.design import Figures, Trial
+from artmap_studio.model.giveaways import with_accuracy_on, without_giveaways
 from artmap_studio.model.training import Training, scaling_for
 from artmap_studio.model.warmup import warm_up
 
@@ -50,6 +52,13 @@ class Rows:
             self._encoded[scaling] = dataset, _digest(dataset, self._job)
         return self._encoded[scaling]
 
+    def rest(self, trial: Trial) -> Dataset | None:
+        """The rows just given, without any column that gives the answer away. Only the first run is made on them."""
+        arranged = self._arranged and not (trial.repeat or trial.variant) and without_giveaways(self._arranged)
+        with suppress(UserError):  # no other column is left
+            return encode(arranged, scaling_for(trial.settings), self._job) if arranged else None
+        return None
+
     def overlaps(self, trial: Trial) -> bool:
         """Whether one run's test rows are among those that another learns from."""
         return bool(trial.folds) or self._sources.test is None
@@ -70,7 +79,9 @@ def run_key(digest: str, settings: Settings, timed: bool) -> str:
     return hashlib.sha256(repr((digest, values, timed, _engine())).encode()).hexdigest()[:32]
 
 
-def measure(dataset: Dataset, settings: Settings, overlaps: bool, job: Job | None = None) -> Figures:
+def measure(
+    dataset: Dataset, rest: Dataset | None, settings: Settings, overlaps: bool, job: Job | None = None
+) -> Figures:
     """Make one run, here or on a cluster's worker. Raises Cancelled rather than give a stopped run's figures."""
     job = job or Job()
     with _warming:
@@ -82,6 +93,9 @@ def measure(dataset: Dataset, settings: Settings, overlaps: bool, job: Job | Non
     run = training.finish()
     if run.stopped:
         raise Cancelled
+    if rest:
+        run = with_accuracy_on(run, rest, job)
+        job.check()
     assert run.test
     classifier, test, seconds, account = run.classifier, run.test, run.seconds, dataset.account
     families = "+".join(dict.fromkeys(network.family_name for network in classifier.networks))

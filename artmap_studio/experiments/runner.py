@@ -53,19 +53,21 @@ class _Runner:
                     if problem:
                         raise UserError(problem)
                     rows = rows or Rows(data, self._job.quiet())
-                    dataset, digest = rows.of(trial)
+                    (dataset, digest), rest = rows.of(trial), rows.rest(trial)
                 except Exception as error:
                     message = _explained(error)
                     problem = "" if rows else message  # a file that cannot be read is not tried for every run
                     yield Result(trial, None, message)
                     continue
-                key = run_key(digest, trial.settings, self._experiment.timed)
+                key = run_key(digest + "+" * bool(rest), trial.settings, self._experiment.timed)
                 if figures := self._journal.find(key):
                     yield Result(trial, figures, recalled=True)
                     continue
                 yield from self._collect(pool.capacity - 1)
                 try:
-                    future = pool.executor.submit(measure, dataset, trial.settings, rows.overlaps(trial), pool.job)
+                    future = pool.executor.submit(
+                        measure, dataset, rest, trial.settings, rows.overlaps(trial), pool.job
+                    )
                 except Exception as error:
                     raise UserError(_LOST) from error
                 self._running += 1

@@ -20,6 +20,7 @@ from artmap_studio.evaluate.decision_words import describe_decision
 from artmap_studio.evaluate.held_out import HeldOut, held_out, sample
 from artmap_studio.evaluate.risks import risk_groups
 from artmap_studio.evaluate.roc import roc_curves
+from artmap_studio.evaluate.statements import methods_text, units_text
 from artmap_studio.evaluate.verdict import positive_class, verdict
 from artmap_studio.evolution.records import Generation
 from artmap_studio.evolution.settings import SHAPES
@@ -66,6 +67,8 @@ def report(run: Run, sources: Sources, name: str = "", job: Job | None = None) -
         part=judged.name,
         scores=scores,
         verdict=verdict(run),
+        methods=methods_text(run) if run.cross_validation else "",
+        units=units_text(scores, run.split),
         decision=describe_decision(run),
         shape=SHAPES[classifier.network.family_name],
         family_titles=SHAPES,

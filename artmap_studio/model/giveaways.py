@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Cancelled, Job
-from artmap_studio.data.dataset import Sources
+from artmap_studio.data.arrangement import Arrangement
+from artmap_studio.data.caveats import Caveat
+from artmap_studio.data.dataset import Dataset, Sources
 from artmap_studio.data.words import listed, quoted
 from artmap_studio.model.run import Run
 from artmap_studio.model.training import train
@@ -15,15 +17,28 @@ def with_accuracy_without(run: Run, sources: Sources, job: Job | None = None) ->
 
     It is returned as it was if it has no such column, or if it or this second run is stopped.
     """
-    names = [caveat.column for caveat in run.caveats if caveat.kind == "giveaway" and caveat.column]
-    if not names or run.stopped:
+    arranged = without_giveaways(run.arrangement(sources))
+    if arranged is None or run.stopped:
         return run
-    job, columns = job or Job(), listed([quoted(name) for name in names])
-    job.report(f"Training again without {columns}")
-    kept = tuple(replace(column, used=False) if column.name in names else column for column in run.schema.columns)
-    arranged = replace(run.arrangement(sources), schema=replace(run.schema, columns=kept), caveats=())
+    job = job or Job()
+    job.report(f"Training again without {listed([quoted(name) for name in _giveaways(run.caveats)])}")
+    return with_accuracy_on(run, arranged, job)
+
+
+def without_giveaways(arranged: Arrangement) -> Arrangement | None:
+    """The same rows without the columns that give the answer away, if there are any."""
+    if not (names := _giveaways(arranged.caveats)):
+        return None
+    kept = tuple(replace(each, used=False) if each.name in names else each for each in arranged.schema.columns)
+    return replace(arranged, schema=replace(arranged.schema, columns=kept), caveats=())
+
+
+def with_accuracy_on(run: Run, rest: Arrangement | Dataset, job: Job) -> Run:
+    """As `with_accuracy_without`, given what `without_giveaways` left."""
+    names = _giveaways(run.caveats)
+    columns = listed([quoted(name) for name in names])
     try:
-        without = train(arranged, run.plan, run.settings, job.quiet())
+        without = train(rest, run.plan, run.settings, job.quiet())
     except (Cancelled, UserError):  # a setting may name that column
         return run
     if without.stopped:
@@ -39,3 +54,7 @@ def with_accuracy_without(run: Run, sources: Sources, job: Job | None = None) ->
             for each in run.caveats
         )
     )
+
+
+def _giveaways(caveats: tuple[Caveat, ...]) -> list[str]:
+    return [caveat.column for caveat in caveats if caveat.kind == "giveaway" and caveat.column]

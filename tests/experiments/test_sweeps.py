@@ -74,7 +74,7 @@ def test_an_experiment_groups_and_ignores_as_asked(experiment):
 
 
 def test_a_sweep_has_a_row_for_each_value_and_a_plot(experiment, tmp_path):
-    words = ["--vigilance", "0,0.9", "--replications", "3", "--group", "person"]
+    words = ["--vigilance", "0,0.9", "--replications", "3", "--ignore", "later"]
     _, said, table = experiment(*words, "--plot", tmp_path / "plot.html")
     accuracy, size, gain = (table.column(name).numbers for name in ("Test %", "Size", "Gain"))
     assert "The method is complete" in said and size[1] > size[0]
@@ -82,6 +82,11 @@ def test_a_sweep_has_a_row_for_each_value_and_a_plot(experiment, tmp_path):
     assert (tmp_path / "plot.html").read_text("utf-8").count("<svg") == 2
     _, said, _ = experiment("--method", "complete", "--vigilance", "0.9", *words[2:])
     assert "3 of 3 runs were taken from the journal" in said
+
+
+def test_an_experiment_finds_the_subjects_and_gives_the_caveat_unasked(experiment):
+    said = experiment("--method", "one-epoch", "--replications", "2")[1]
+    assert 'were split by "person"' in said and "Caveat for v" in said and "Without it, the accuracy" in said
 
 
 def test_variants_on_different_rows_are_not_paired(experiment):

@@ -27,10 +27,13 @@ from artmap_studio.gui.widgets.plots.front_plot import FrontPlot
 from artmap_studio.gui.widgets.plots.plot import Plot
 
 _MOST_COMPARED = 6
+_AUC = "AUC, validation"
 
 
 def _search_measure(kept: KeptRun) -> str:
-    """What the accuracies in a run's history and front are."""
+    """What the qualities in a run's history and front are."""
+    if kept.run.classifier.checklist:
+        return _AUC
     return "Balanced accuracy, validation" if kept.run.settings.balances else "Accuracy, validation"
 
 
@@ -38,26 +41,26 @@ class CurvesPlot(Plot):
     def __init__(self) -> None:
         super().__init__("Progress", "Generation or check", "Validation accuracy")
         self.across.whole = True
-        self.up.written = percent_tick
         self._ends = pg.ScatterPlotItem(size=6, pen=None)
         self.item.addItem(self._ends)
 
     def show_runs(self, runs: Sequence[KeptRun], measure: str) -> None:
         """In the colours of FrontPlot's overlays. A run that tried families in turn has a gap between them."""
         self.set_labels("Generation or check", measure)
+        self.up.written, self.up.picture = "{:.3g}".format if measure == _AUC else percent_tick, None
         self.clear_curves()
         self._ends.clear()
         legend = [(kept.name, theme.class_colour(place + 1)) for place, kept in enumerate(runs)]
         for kept, (_, colour) in zip(runs, legend, strict=True):
             points = []
             for _, track in groupby(kept.run.history, lambda record: record.track):
-                line = [(float(record.number), record.best.accuracy) for record in track]
+                line = [(float(record.number), record.best.quality) for record in track]
                 points += [*line[:: len(line) // 300 + 1], line[-1], (float("nan"),) * 2]
                 self._ends.addPoints(pos=line[-1:], brush=pg.mkBrush(colour))
             across, up = zip(*points, strict=True)
             self.add_curve(across, up, colour)
         self.set_legend(legend)
-        if accuracies := [record.best.accuracy for kept in runs for record in kept.run.history]:
+        if accuracies := [record.best.quality for kept in runs for record in kept.run.history]:
             self.item.setYRange(min(accuracies) - 0.005, max(accuracies) + 0.005)
 
 
