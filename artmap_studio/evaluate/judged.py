@@ -16,7 +16,7 @@ from artmap_studio.model.scores import Scores
 
 # Each fold's model learned from the other folds' test rows, so their errors are not independent, and an interval
 # that took them to be would be too narrow (Bates, Hastie and Tibshirani, 2024). benchmarks/intervals.py checks this.
-FOLD_VARIANCE = 1.5
+FOLD_VARIANCE = 2.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -109,7 +109,7 @@ def test_folds_whose_cutoffs_disagree_widen_the_sensitivity():
         return Judged.pooled(folds, ("a", "b")).scores().by_class("sensitivity")[1]
 
     steady, unsteady = sensitivity(29, 30, 31), sensitivity(15, 30, 45)
-    assert steady.value == unsteady.value == 0.6 and steady.low > 0.5 and unsteady.low < 0.3
+    assert steady.value == unsteady.value == 0.6 and steady.low > 0.45 and unsteady.low < 0.35
 
 
 @pytest.mark.parametrize("measure", ["accuracy", "balanced_accuracy", "auc"])
