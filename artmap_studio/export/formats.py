@@ -36,7 +36,12 @@ FORMATS = {
         Format("python", "Python module", (".py",), "One file with no dependencies; call predict(row)."),
         Format("c", "C header", (".h",), "One C99 header, small enough for a microcontroller."),
         Format("onnx", "ONNX model", (".onnx",), "Standard operators only, with an input for each column."),
-        Format("rules", "Rules", (".csv", ".xlsx", ".txt", ".md", ".html"), "The categories as a readable table."),
+        Format(
+            "rules",
+            "Rules",
+            (".csv", ".xlsx", ".txt", ".md", ".html"),
+            "The categories, or a checklist's card, to read or print.",
+        ),
     )
 }
 

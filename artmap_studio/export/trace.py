@@ -104,12 +104,18 @@ def trace_decision(classifier: Classifier) -> Mapping[str, Formula]:
     """The evidence, probabilities and merits, in that order. Each takes earlier ones by name, and the first takes
     `peaks[0]`, `peaks[1]` and so on: each network's highest score in each class."""
     calibration, evidence, probabilities = classifier.calibration, _input("evidence"), _input("probabilities")
-    peaks = [_input(f"peaks[{place}]") for place in range(len(classifier.networks))]
     return {
-        "evidence": _formula(calibration.evidence(_XP, peaks), "weights"),
+        "evidence": _formula(calibration.evidence(_XP, _peaks(classifier)), "weights"),
         "probabilities": _formula(calibration.probabilities(_XP, evidence), "offsets"),
         "merits": _formula(classifier.decision.merits(_XP, evidence, probabilities), "preferences"),
     }
+
+
+def trace_merits(classifier: Classifier) -> Formula:
+    """From the peaks in one go, which takes less code where nothing else is wanted."""
+    calibration = classifier.calibration
+    evidence = calibration.evidence(_XP, _peaks(classifier))
+    return _formula(classifier.decision.merits(_XP, evidence, calibration.probabilities(_XP, evidence)), "preferences")
 
 
 def evaluate(score: Formula, x: np.ndarray, changed: Mapping[Term, np.ndarray]) -> np.ndarray:
@@ -138,6 +144,10 @@ def in_order(ends: Iterable[Term], opened: Callable[[Term], bool]) -> list[Term]
 
 def _input(name: str) -> Term:
     return Term("input", vector=True, name=name)
+
+
+def _peaks(classifier: Classifier) -> list[Term]:
+    return [_input(f"peaks[{place}]") for place in range(len(classifier.networks))]
 
 
 def _formula(result: Term, stem: str) -> Formula:

@@ -41,7 +41,8 @@ class Answers:
 
 @stored(
     "Provenance",
-    "method seed fitted_on rows validation_accuracy test_accuracy array_width fingerprints split caveats renamed",
+    "method seed fitted_on rows validation_accuracy test_accuracy array_width fingerprints split caveats renamed "
+    "borderline",
 )
 @dataclass(frozen=True)
 class Provenance:
@@ -58,6 +59,7 @@ class Provenance:
     split: str = ""  # how the rows were split, in words
     caveats: tuple[str, ...] = ()  # to be read with its accuracy
     renamed: Mapping[str, str] = field(default_factory=dict)  # a label in the file -> its class, or "" if left out
+    borderline: float | None = None  # CutoffRows.borderline; it tells an export how far numbers may be rounded
 
 
 def assign(

@@ -14,6 +14,7 @@ from artmap_studio.model.calibration import calibrate
 from artmap_studio.model.decision import Calibration, Decision, decide
 
 _MOST_ROWS, _MOST_CELLS = 50_000, 1_000_000
+_NUDGE, _NUDGED_ROWS = 0.2, 5000  # log odds, and rows at least
 _WIDEST = 1000.0  # log odds, for a cut-off of 0 or 1
 
 
@@ -44,6 +45,19 @@ class CutoffRows:
         """The class that a classifier with these would give each row, and the probabilities."""
         evidence = self.logits - np.array(calibration.offsets or [0.0])
         return decide(calibration, decision, evidence, evidence.argmax(axis=1))
+
+    def borderline(self, calibration: Calibration, decision: Decision) -> float:
+        """The share of answers that a small random error in the logits changes, divided by the error's size."""
+        rows = np.resize(np.arange(len(self.y)), min(max(len(self.y), _NUDGED_ROWS), _MOST_CELLS // len(self.shares)))
+        logits = self.logits[rows]
+        nudged = logits + _NUDGE * np.random.default_rng(0).standard_normal(logits.shape, np.float32)
+        answers = []
+        for each in (logits, nudged):
+            predicted, probabilities = CutoffRows(each, self.y[rows], self.shares).answers(calibration, decision)
+            certain = probabilities[np.arange(len(rows)), predicted] >= decision.certainty
+            answers.append(np.where(certain, predicted, -1))
+        changed = float(np.mean(answers[0] != answers[1]))
+        return round((changed + 1 / len(self.y)) / _NUDGE, 5)  # one row more, as few rows may miss the border
 
 
 def decision_for(

@@ -217,7 +217,10 @@ def _decided(
     validation = forerunner.score(dataset.validation, workers)
     test = classifier.score(dataset.test, workers) if dataset.test.total else None
     classifier = _with_provenance(
-        classifier, validation_accuracy=validation.accuracy, test_accuracy=test and test.accuracy
+        classifier,
+        validation_accuracy=validation.accuracy,
+        test_accuracy=test and test.accuracy,
+        borderline=rows.borderline(forerunner.calibration, decision),
     )
     return Finished(profiled(classifier, dataset.train, workers), forerunner, rows, validation, test)
 

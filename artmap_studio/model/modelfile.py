@@ -151,6 +151,9 @@ def _provenance(data: Any) -> Provenance:
     valid = valid and all(type(count) is int for count in (made.seed, *made.rows.values()))
     valid = valid and all(value is None or (_is_number(value) and 0 <= value <= 1) for value in accuracies)
     require(valid and all(map(is_text, made.rows)), "its provenance is not valid")
+    require(
+        made.borderline is None or (_is_number(made.borderline) and made.borderline > 0), "its borderline is not valid"
+    )
     require(all(map(is_text, made.fingerprints)), "its fingerprints are not text")
     texts = isinstance(made.caveats, list | tuple) and all(map(is_text, (made.split, *made.caveats)))
     require(texts, "its caveats are not text")

@@ -126,6 +126,8 @@ def assert_agrees(said, classifier, cells):
         assert not len(wrong), [[column[row] for column in cells.values()] for row in wrong[:10]]
     assert said.labels == labels_of(classifier, answers)
     rows = np.arange(len(x))
-    assert not classifier.checklist or (said.categories - 1 == answers.winners).all()
-    np.testing.assert_allclose(scores[rows, said.categories - 1], scores[rows, answers.winners], rtol=1e-5)
+    assert not classifier.checklist or (said.categories - classifier.first_number == answers.winners).all()
+    np.testing.assert_allclose(
+        scores[rows, said.categories - classifier.first_number], scores[rows, answers.winners], rtol=1e-5
+    )
     np.testing.assert_allclose(said.probabilities, answers.probabilities, atol=2e-3)

@@ -239,6 +239,19 @@ def test_copy_as_command_repeats_the_run(page, trained, studio, script, tmp_path
     assert "stopped early" in script.told[0]
 
 
+def test_the_export_dialog_offers_a_workbook_first_and_gives_the_size_in_c(trained, monkeypatch):
+    page = trained.go("results")
+    page.export_button.click()
+    trained.wait_until_idle()
+    assert page.export_dialog.format.name == "excel" and "KB on a Cortex-M4F" in page.export_dialog.helps["c"].text()
+    page.export_dialog.reject()
+    monkeypatch.setattr("artmap_studio.gui.pages.results.export_dialog.refusal", lambda _: "Too large.")
+    page.export_button.click()
+    assert page.export_dialog.format.name == "json" and not page.export_dialog.choices["excel"].isEnabled()
+    assert page.export_dialog.helps["excel"].text() == "Too large."
+    page.export_dialog.reject()
+
+
 def test_every_format_exports_but_never_over_an_input(trained, studio, script, flowers, tmp_path):
     for name in ("excel", "json", "python", "c", "onnx", "rules", "report"):
         path = tmp_path / f"out-{name}.csv"

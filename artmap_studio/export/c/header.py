@@ -16,7 +16,7 @@ from artmap_studio.export.provenance import notes
 from artmap_studio.export.python import currency_signs
 from artmap_studio.export.source import Language, scorers, statements
 from artmap_studio.export.templates import render
-from artmap_studio.export.trace import Formula, networks_of, trace_decision, trace_score
+from artmap_studio.export.trace import Formula, networks_of, trace_decision, trace_merits, trace_score
 from artmap_studio.model.classifier import Classifier
 
 _PLAIN_HELPERS = {"minimum": "min", "maximum": "max", "mixed": "mixed"}
@@ -29,6 +29,7 @@ class Dialect:
     """The decision in plain C, or with the header's own arithmetic."""
 
     language: Language
+    formulas: Mapping[str, Formula]
     stages: Mapping[str, list[str]]
 
     def spell(self, sign: str, left: str, right: str) -> str:
@@ -40,7 +41,8 @@ def c_header(classifier: Classifier, name: str = "model", job: Job | None = None
     """Every name in the header starts with `name`, so that one program can hold several models."""
     classifier, prefix = classifier.standalone(), spelling.identifier(name, "model")
     encoder, decision = classifier.encoder, trace_decision(classifier)
-    plain, small = (_dialect(language, decision, prefix) for language in _languages(prefix))
+    languages = _languages(prefix)
+    plain, small = _dialect(languages[0], decision, prefix), _dialect(languages[1], small_decision(classifier), prefix)
     scores, features = list(map(trace_score, networks_of(classifier))), f"{prefix.upper()}_FEATURES"
     return render(
         "c/model.h",
@@ -52,7 +54,6 @@ def c_header(classifier: Classifier, name: str = "model", job: Job | None = None
         scorers=scorers(classifier, plain.language, features, "c->{}"),
         small_scores=[statements(score, small.language, "score", features) for score in scores],
         packed=pack(classifier, job or Job()) if scores else None,
-        decision=decision,
         plain=plain,
         small=small,
         operations={step.operation for formula in (*scores, *decision.values()) for step in formula.steps},
@@ -66,6 +67,11 @@ def c_header(classifier: Classifier, name: str = "model", job: Job | None = None
 def needs_probabilities(classifier: Classifier) -> bool:
     """To give the class."""
     return bool(classifier.decision.certainty) or "probabilities" in trace_decision(classifier)["merits"].inputs
+
+
+def small_decision(classifier: Classifier) -> Mapping[str, Formula]:
+    """The stages that `classify` goes through."""
+    return trace_decision(classifier) if needs_probabilities(classifier) else {"merits": trace_merits(classifier)}
 
 
 def needs_arithmetic(classifier: Classifier) -> bool:
@@ -91,7 +97,9 @@ def _languages(prefix: str) -> tuple[Language, Language]:
 
 def _dialect(language: Language, decision: Mapping[str, Formula], prefix: str) -> Dialect:
     size = f"{prefix.upper()}_CLASSES"
-    return Dialect(language, {name: statements(formula, language, name, size) for name, formula in decision.items()})
+    return Dialect(
+        language, decision, {name: statements(formula, language, name, size) for name, formula in decision.items()}
+    )
 
 
 def _checklist(classifier: Classifier, prefix: str) -> dict[str, Any]:
@@ -117,6 +125,7 @@ def _texts(encoder: Encoder) -> dict[str, Any]:
         "missing_words": sorted(MISSING_WORDS - {""}),
         "cases": list(map(spelling.braced, cases)),
         "accents": list(map(spelling.braced, spelling.accents("".join(values + cases)))),
+        "leading_bits": spelling.leading_bits,
         "literals": lambda texts: list(map(spelling.literal, texts)),
         "comment": spelling.comment,
         "numbered": spelling.numbered,

@@ -1,7 +1,7 @@
 """Networks in few bits, for `classify`. Each number is rounded as far as the answers allow.
 
-Rounding changes a row's class when it moves the log odds across the cut-off. For a calibrated classifier, the share of
-rows within one unit of it is about the error rate, so an error in the log odds changes about that share times its size.
+Rounding moves a row's log odds a little, which changes its class if it is near a border. The classifier's provenance
+says how many rows are, and its calibration turns an error in a score into one in the log odds.
 """
 
 import math
@@ -14,13 +14,15 @@ from artmap_studio.art.network import Network
 from artmap_studio.base.job import Job
 from artmap_studio.data.encoding.encoder import CategoryEncoding, Encoder, NumberEncoding
 from artmap_studio.export.c.bits import Bits, best_low
-from artmap_studio.export.c.ramps import packed_scale
+from artmap_studio.export.c.ramps import TOLERANCE, packed_scale
 from artmap_studio.export.trace import Term, evaluate, networks_of, trace_score
 from artmap_studio.model.classifier import Classifier
 
-_CHANGED = 4e-4  # the share of rows whose class rounding may change
-_LEAST_ERROR_RATE = 0.04
+_CHANGED = 3e-4  # the share of rows whose class rounding may change
+_LEAST_BORDERLINE = 0.02  # new rows may be less clear than the held-out ones
+_USUAL_BORDERLINE = 0.5  # on the high side, for a model that does not say
 _MOST_STEPS = 1 << 23  # across a part's range: as many as a float32 has
+_BUILDING_BITS = 160  # of the code that adds one part to another
 _PROBES = 400  # made-up rows on which the effect of rounding is measured
 
 
@@ -60,23 +62,28 @@ class Packed:
     networks: list[PackedNetwork]
     level_bits: int
     label_bits: int
+    keeps_ties: bool  # nothing is rounded, so scores that tie in the app may tie here too
+
+    @property
+    def builds_on_parts(self) -> bool:
+        return any(part.back for network in self.networks for part in network.parts)
 
 
 class _Probe:
-    """Measures how far a change moves a network's scores, on made-up rows around each category."""
+    """Measures how far a change moves a network's scores, on made-up rows well away from each category's centre."""
 
     def __init__(self, network: Network) -> None:
         self.formula, self._rng = trace_score(network), np.random.default_rng(0)
         low, centre, high = network.family.extent(network.parts)
         noise = self._rng.standard_normal((-(-_PROBES // network.size), *centre.shape))
-        self._x = np.clip(centre + noise * (high - low) / 2, 0, network.relevance)
+        self._x = np.clip(centre + noise * (high - low), 0, network.relevance)
         self._scores = evaluate(self.formula, self._x, {})
 
     def of_table(self, term: Term, changed: np.ndarray) -> float:
         return self._moved(evaluate(self.formula, self._x, {term: changed}))
 
     def of_features(self, step: float) -> float:
-        noise = self._rng.uniform(-step / 2, step / 2, self._x.shape)
+        noise = self._rng.uniform(-TOLERANCE * step, TOLERANCE * step, self._x.shape)
         return self._moved(evaluate(self.formula, self._x + noise, {}))
 
     def _moved(self, scores: np.ndarray) -> float:
@@ -85,7 +92,7 @@ class _Probe:
 
 def pack(classifier: Classifier, job: Job) -> Packed:
     networks, encoder, packed = networks_of(classifier), classifier.encoder, []
-    scale_numbers = sum(2 * len(feature.knots) for feature in encoder.features)
+    scale_numbers = sum(3 * len(feature.knots) for feature in encoder.features)
     for network, sharpness in zip(networks, classifier.calibration.sharpness, strict=True):
         job.check()
         with np.errstate(all="ignore"):  # a trial may round a divisor to 0
@@ -101,7 +108,7 @@ def pack(classifier: Classifier, job: Job) -> Packed:
             for part in each.parts:
                 for code in part.codes[category].tolist():
                     bits.whole(code, part.low)
-    return Packed(bits.to_bytes(), packed, level_bits, label_bits)
+    return Packed(bits.to_bytes(), packed, level_bits, label_bits, not _allowed_error(classifier))
 
 
 def _allowed_error(classifier: Classifier) -> float:
@@ -109,10 +116,8 @@ def _allowed_error(classifier: Classifier) -> float:
     provenance = classifier.provenance
     if provenance.method != "refined":
         return 0.0  # ART's own categories overlap and nest, so that many rows are all but tied
-    error_rate = max(1 - (provenance.validation_accuracy or 0.5), _LEAST_ERROR_RATE)
-    # A least certainty is a second border on each side, where rows are closer together.
-    borders = 4 if classifier.decision.certainty else 1
-    return _CHANGED / (error_rate * borders * math.sqrt(len(classifier.networks)))
+    borderline = max(provenance.borderline or _USUAL_BORDERLINE, _LEAST_BORDERLINE)
+    return _CHANGED / (borderline * math.sqrt(len(classifier.networks)))
 
 
 def _rounded(network: Network, scale_numbers: int, allowed: float) -> PackedNetwork:
@@ -133,7 +138,7 @@ def _part(probe: _Probe, term: Term, before: np.ndarray, allowed: float, start: 
     table = np.asarray(term.value)
 
     def coded(step: float, base: np.ndarray | float = 0.0) -> tuple[np.ndarray, float, np.ndarray]:
-        least = float(np.float32(np.min(table - base)))
+        least = _short_float(float(np.min(table - base)))
         codes = np.rint((table - base - least) / step).clip(0).astype(np.int64)
         return codes, least, base + least + step * codes
 
@@ -141,7 +146,7 @@ def _part(probe: _Probe, term: Term, before: np.ndarray, allowed: float, start: 
     options = {0: coded(step)}
     if before.shape == table.shape and np.ptp(table - before) < np.ptp(table) * 2:
         options[table.shape[1]] = coded(step, before)
-    back = min(options, key=lambda back: best_low(options[back][0])[1])
+    back = min(options, key=lambda back: best_low(options[back][0])[1] + _BUILDING_BITS * bool(back))
     codes, least, numbers = options[back]
     name = probe.formula.tables[term]
     return Part(name, term.vector, start, least, step, back, best_low(codes)[0], codes), numbers
@@ -149,11 +154,17 @@ def _part(probe: _Probe, term: Term, before: np.ndarray, allowed: float, start: 
 
 def _widest_step(error: Callable[[float], float], reach: float, allowed: float) -> float:
     """The error grows about as the step does. `reach` is the size of the largest number."""
-    finest = max(reach, 1e-20) / _MOST_STEPS
+    finest = _short_float(max(reach, 1e-20) / _MOST_STEPS)
     step = finest * (_MOST_STEPS >> 5) if allowed else finest
     while step > finest and (moved := error(step)) > allowed:
-        step *= min(max(allowed / moved, 0.25), 0.95)
-    return float(np.float32(max(step, finest)))
+        step = _short_float(step * min(max(allowed / moved, 0.25), 0.95))
+    return max(step, finest)
+
+
+def _short_float(number: float) -> float:
+    """Rounded down to what the first 16 bits of a float32 can hold."""
+    mantissa, exponent = math.frexp(number if abs(number) > 1e-30 else 0.0)
+    return math.ldexp(math.floor(mantissa * 256) / 256, exponent)
 
 
 def _write_columns(bits: Bits, encoder: Encoder, tops: np.ndarray, level_bits: int, job: Job) -> None:

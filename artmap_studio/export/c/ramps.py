@@ -9,7 +9,7 @@ import numpy as np
 
 from artmap_studio.export.c.bits import LARGEST_FLOAT, Bits, best_low
 
-_TOLERANCE = 0.9  # of the ramps from the scale, in the units of their rises. Rounding a rise alone takes up to 0.5
+TOLERANCE = 0.6  # of the ramps from the scale, in the units of their rises. Rounding a rise alone takes up to 0.5
 _SHORTEST = 1e-36
 
 
@@ -28,7 +28,7 @@ class _Scale:
         """Whether a ramp between these numbers stays near the scale."""
         slope = (round(self.level(end)) - level) / (end - start)
         inside = range(bisect_right(self.knots, start), bisect_right(self.knots, end))
-        return all(abs(level + slope * (self.knots[at] - start) - self.levels[at]) <= _TOLERANCE for at in inside)
+        return all(abs(level + slope * (self.knots[at] - start) - self.levels[at]) <= TOLERANCE for at in inside)
 
 
 def packed_scale(knots: Sequence[float], levels: Sequence[float]) -> Bits:
@@ -36,8 +36,10 @@ def packed_scale(knots: Sequence[float], levels: Sequence[float]) -> Bits:
     scale = _Scale(knots, levels)
     start = _start(scale)
     usual = int(math.log2(levels[-1] / (len(levels) - 1) + 1))  # a ramp's length needs about as many bits as its rise
-    fines = {min(max(usual + more, 0), 23) for more in (-2, -1, 0)}
-    return min((_packed(start, fine, _ramps(scale, start, fine)) for fine in sorted(fines)), key=len)
+    fines = sorted({min(max(usual + more, 0), 23) for more in (-2, -1, 0, 1)})
+    # Skipping knots saves ramps, but keeping them all makes the rises alike.
+    ways = [(fine, reach) for fine in fines for reach in {1, len(knots) - 1}]
+    return min((_packed(start, fine, _ramps(scale, start, fine, reach)) for fine, reach in ways), key=len)
 
 
 def _start(scale: _Scale) -> float:
@@ -45,18 +47,18 @@ def _start(scale: _Scale) -> float:
     first = scale.knots[0]
     for fine in range(24):
         start = _length(_code(abs(first), fine, round), fine) * (-1 if first < 0 else 1) if first else 0.0
-        if scale.level(first + abs(start - first)) <= _TOLERANCE / 2:
+        if scale.level(first + abs(start - first)) <= TOLERANCE / 2:
             break
     return start
 
 
-def _ramps(scale: _Scale, start: float, fine: int) -> list[tuple[int, int]]:
-    """Each ramp's length, as a float's leading bits, and its rise. Each reaches the farthest knot that it can."""
+def _ramps(scale: _Scale, start: float, fine: int, reach: int) -> list[tuple[int, int]]:
+    """Each ramp's length, as a float's leading bits, and its rise. Each spans up to `reach` knots, as many as fit."""
     ramps, level, top = [], 0, round(scale.levels[-1])
     target = bisect_right(scale.knots, start)
-    while level < top and scale.levels[-1] - level > _TOLERANCE and target < len(scale.knots):
+    while level < top and scale.levels[-1] - level > TOLERANCE and target < len(scale.knots):
         code = _code(scale.knots[target] - start, fine, math.floor)  # short of the next knot, which always fits
-        for knot in scale.knots[target:]:
+        for knot in scale.knots[target : target + reach]:
             trial = _code(knot - start, fine, round)
             if (end := _single(start + _length(trial, fine))) > start and not scale.fits(start, level, end):
                 break
@@ -70,15 +72,16 @@ def _ramps(scale: _Scale, start: float, fine: int) -> list[tuple[int, int]]:
 
 
 def _packed(start: float, fine: int, ramps: list[tuple[int, int]]) -> Bits:
-    bits, last = Bits(), 127 << fine
-    low = best_low(np.array([rise for _, rise in ramps] or [0]))[0]
+    """Lengths and rises are written as changes from the ramp before."""
+    changes = np.diff([(127 << fine, 0), *ramps], axis=0)
+    changes = np.where(changes < 0, -2 * changes - 1, 2 * changes)
+    bits, low = Bits(), best_low(changes[:, 1])[0] if ramps else 0
     bits.real(start)
     for number in (fine, low, len(ramps)):
         bits.whole(number, 2)
-    for code, rise in ramps:
-        bits.whole(2 * (code - last) if code >= last else 2 * (last - code) - 1, fine)
+    for length, rise in changes.tolist():
+        bits.whole(length, fine)
         bits.whole(rise, low)
-        last = code
     return bits
 
 

@@ -8,17 +8,16 @@ from dataclasses import dataclass
 from artmap_studio.base.job import Job
 from artmap_studio.data.encoding.encoder import CategoryEncoding
 from artmap_studio.export.c.checklist import tests_of
-from artmap_studio.export.c.header import needs_arithmetic, needs_probabilities
+from artmap_studio.export.c.header import needs_arithmetic, small_decision
 from artmap_studio.export.c.packing import pack
-from artmap_studio.export.trace import Formula, networks_of, trace_decision, trace_score
+from artmap_studio.export.trace import Formula, networks_of, trace_score
 from artmap_studio.model.classifier import Classifier
 
-_CHECKLIST_CODE, _NETWORK_CODE, _CATEGORY_CODE, _SOFT_FLOAT = 200, 500, 100, 450
+_CHECKLIST_CODE, _NETWORK_CODE, _CATEGORY_CODE, _SOFT_FLOAT = 200, 460, 160, 380
 _STEP, _LOOP = 8, 20  # for each step of a formula, and more for one that takes a loop
 _VOTER = 120
 _FUNCTIONS = {"sqrt": 40, "exp": 100, "log": 120}
-_TEST = _LIST = 8
-_PART = 12
+_TEST = _LIST = _PART = 8
 
 
 @dataclass(frozen=True)
@@ -42,10 +41,9 @@ def flash(classifier: Classifier, job: Job | None = None) -> Flash:
         size += _CATEGORY_CODE * any(isinstance(item, CategoryEncoding) for item in classifier.encoder.inputs)
     if not needs_arithmetic(classifier):
         return Flash(size, size)
-    for name, stage in trace_decision(classifier).items():
-        if name != "probabilities" or needs_probabilities(classifier):
-            formulas.append(stage)
-            size += 4 * sum(table.size for table in stage.values.values())
+    for stage in small_decision(classifier).values():
+        formulas.append(stage)
+        size += 4 * sum(table.size for table in stage.values.values())
     operations = {step.operation for formula in formulas for step in formula.steps}
     size += sum(map(_code, formulas)) + sum(_FUNCTIONS.get(operation, 0) for operation in operations)
     return Flash(size, size + _SOFT_FLOAT)

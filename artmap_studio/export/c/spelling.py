@@ -26,6 +26,11 @@ def single(number: Any) -> str:
     return decimal(min(max(number, -3e38), 3e38)) + "f"
 
 
+def leading_bits(number: float) -> str:
+    """The first 16 of a float32."""
+    return f"0x{int(np.float32(number).view(np.uint32)) >> 16:04X}"
+
+
 def singles(numbers: Iterable[Any]) -> list[str]:
     """A row of a matrix comes in braces."""
     return ["{" + ", ".join(singles(item)) + "}" if np.ndim(item) else single(item) for item in numbers]

@@ -120,10 +120,11 @@ def _write_card(book: Any, sheet: Any, card: Card) -> None:
         rows += [("note", ""), ("heading", each.title, "Points"), ("line", "Start at", each.start)]
         rows += [("line", f"{line.column} {line.test}", line.points) for line in each.lines]
         rows += [("note", each.record)] * bool(each.record)
+    rows += [("note", ""), *(("note", note) for note in card.notes)]
     if card.risks:
         rows += [("note", ""), ("heading", f"{card.risk_title}, by {card.total_title.lower()}", "Risk")]
         rows += [("line", risk.text, risk.percent) for risk in card.risks]
-    for row, (kind, *cells) in enumerate([*rows, ("note", ""), *(("note", note) for note in card.notes)]):
+    for row, (kind, *cells) in enumerate(rows):
         sheet.set_row(row, _height(cells[0], 80))
         for place, (cell, look) in enumerate(zip(cells, looks[kind], strict=True)):
             write_cell(sheet, row, place, cell, book.add_format(look))

@@ -76,7 +76,7 @@ def _outputs(classifier: Classifier, reading: Reading, numbers: Numbers, working
     outputs += [output("points" if len(points) == 1 else f"points: list {number}", cell) for number, cell in points]
     for place in _classes_shown(classifier):
         name = class_name(classifier.target, classifier.classes[place])
-        outputs.append(output(f"probability: {name}", answer.probabilities[place], "0.0%"))
+        outputs.append(output(f"P({name})", answer.probabilities[place], "0.0%"))
     return [*outputs, _Output("note", _note(reading, used, doubtful, working))]
 
 

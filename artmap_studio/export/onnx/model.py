@@ -91,7 +91,7 @@ def _answers(graph: Graph, classifier: Classifier, scores: list[str]) -> tuple[s
     return (
         graph.add("Gather", names, graph.add("Squeeze", chosen, graph.constant([1], np.int64)), name="predicted"),
         graph.cast(known["probabilities"], np.float32, "probabilities"),
-        graph.add("Add", winner, graph.constant(1, np.int64), name="winning_category"),
+        graph.add("Add", winner, graph.constant(classifier.first_number, np.int64), name="winning_category"),
     )
 
 

@@ -5,7 +5,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QGridLayout, QRadioButton, QVBoxLayout, QWidget
 
 from artmap_studio.base.job import Job
+from artmap_studio.checklist.lists import length_text
 from artmap_studio.evaluate.parts import judged_part, judged_scores
+from artmap_studio.export.excel.limits import refusal
 from artmap_studio.export.formats import FORMATS, Format, export_run
 from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.runtime.tasks import Task
@@ -13,6 +15,7 @@ from artmap_studio.gui.state.session import KeptRun
 from artmap_studio.gui.state.shell import Shell
 from artmap_studio.gui.text import categories, one_line, percent
 from artmap_studio.gui.widgets.basics import BusyBar, Label
+from artmap_studio.model.classifier import Classifier
 
 REPORT = Format("report", "Report", (".html",), "One web page with the data, settings, plots, scores and rules.")
 CHOICES = {**FORMATS, REPORT.name: REPORT}
@@ -28,6 +31,7 @@ class ExportDialog(QDialog):
         self.setWindowTitle("Export")
         self.choices = {name: QRadioButton(item.title) for name, item in CHOICES.items()}
         self.all_rows, self.note = QCheckBox("Learn from all rows first"), Label("", "muted", scale=0.9, wrap=True)
+        self.helps = {name: Label(item.help, "muted") for name, item in CHOICES.items()}
         self._form, buttons = QWidget(), QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.save_button = buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole)
         form = QGridLayout(self._form)
@@ -38,17 +42,26 @@ class ExportDialog(QDialog):
             button.setAccessibleDescription(CHOICES[name].help)
             button.toggled.connect(self._explain)
             form.addWidget(button, row, 0)
-            form.addWidget(Label(CHOICES[name].help, "muted"), row, 1)
+            form.addWidget(self.helps[name], row, 1)
         form.setRowMinimumHeight(len(CHOICES), 2)
         form.addWidget(self.all_rows, len(CHOICES) + 1, 0, 1, 2)
-        title = f"Export {one_line(kept.name)}: {categories(kept.run.classifier.network.size)}"
+        classifier = kept.run.classifier
+        size = length_text(classifier.checklist) if classifier.checklist else categories(classifier.size)
+        title = f"Export {one_line(kept.name)}: {size}"
         self.note.setMinimumHeight(2 * self.note.fontMetrics().lineSpacing())
         layout = QVBoxLayout(self)
         layout.setContentsMargins(*[theme.MARGIN] * 4)
         layout.setSpacing(theme.GAP)
         for widget in (Label(title, scale=1.25, bold=True), self._form, self.note, BusyBar(self._task, False), buttons):
             layout.addWidget(widget)
-        self.choices["excel"].setChecked(True)
+        if too_large := refusal(classifier.standalone()):
+            self.choices["excel"].setEnabled(False)
+            self.helps["excel"].setWordWrap(True)
+            self.helps["excel"].setText(too_large)
+        self.choices["json" if too_large else "excel"].setChecked(True)
+        self._measuring = Task(self)
+        self._measuring.start(lambda job: _size_on_a_chip(classifier, job), self.helps["c"].setText)
+        self.finished.connect(self._measuring.cancel)
         buttons.accepted.connect(self._save)
         buttons.rejected.connect(self.reject)
         self.finished.connect(self._task.cancel)
@@ -63,9 +76,9 @@ class ExportDialog(QDialog):
         run, report = self._kept.run, self.choices[REPORT.name].isChecked()
         self.all_rows.setEnabled(not report)
         self.note.setText(
-            "The report describes the network as it was judged, so it cannot learn from the remaining rows first."
+            "The report describes the model as it was judged, so it cannot learn from the remaining rows first."
             if report
-            else "Worth it for small data. No rows are then left to judge the exported network, so it keeps the "
+            else "Worth it for small data. No rows are then left to judge the exported model, so it keeps the "
             f"{percent(judged_scores(run).accuracy)} {judged_part(run)} accuracy from before, marked as an estimate."
         )
 
@@ -85,6 +98,15 @@ class ExportDialog(QDialog):
     def _saved(self, path: Path) -> None:
         self._shell.say(f"Exported {path}")
         self.accept()
+
+
+def _size_on_a_chip(classifier: Classifier, job: Job) -> str:
+    from artmap_studio.export.c.size import flash
+
+    size = flash(classifier, job)
+    small, large = (f"{each / 1024:,.1f} KB" for each in (size.with_fpu, size.without_fpu))
+    chips = "of flash on a microcontroller" if small == large else f"on a Cortex-M4F, and {large} on an M0"
+    return f"One C99 header. It takes about {small} {chips}."
 
 
 def _export(kept: KeptRun, chosen: Format, relearn: bool, path: Path, job: Job) -> None:
