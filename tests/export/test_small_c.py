@@ -11,7 +11,8 @@ from artmap_studio.data.encoding.encoder import NumberEncoding
 from artmap_studio.data.reading import table_from_columns
 from artmap_studio.export.c.size import flash
 from artmap_studio.export.formats import export_model
-from artmap_studio.model.decision import NUMPY, Calibration
+from artmap_studio.model.cutoffs import CutoffRows
+from artmap_studio.model.decision import NUMPY, Calibration, Decision
 from tests.export.chips import PROCESSORS, STRICT, classified, flash_taken
 from tests.export.running import COMPILER, PROGRAM, compile_c
 from tests.export.samples import CHECKLISTS, as_text, churn_cells, columns, decided, made, trained
@@ -115,3 +116,12 @@ def test_other_compilers_take_the_header_without_a_warning(compiler, name, tmp_p
     export_model(CHECKLISTS.get(name) or decided("costs", ("gam", "fam", "eam")), "c", tmp_path / "model.h")
     (tmp_path / "main.c").write_text(PROGRAM)
     subprocess.run([*compiler, *STRICT, "-c", "main.c"], cwd=tmp_path, check=True)
+
+
+def test_the_share_of_borderline_rows_is_that_of_a_known_spread():
+    """Log odds that are even over -5 to 5 have a density of 0.1. Two errors of size s differ by 2s/√π on average."""
+    odds = np.linspace(-5, 5, 40_000)
+    rows = CutoffRows.of(np.column_stack([0 * odds, odds]), (odds > 0).astype(int), np.array([0.5, 0.5]))
+    expected = 0.1 * 2 / np.sqrt(np.pi)
+    assert rows.borderline(Calibration((1.0,)), Decision()) == pytest.approx(expected, rel=0.1)
+    assert rows.borderline(Calibration((1.0,)), Decision(certainty=0.8)) == pytest.approx(2 * expected, rel=0.1)

@@ -34,6 +34,7 @@ def expression(condition: Condition, encoder: Encoder, prefix: str) -> str:
 
 def tests_of(condition: Condition, encoder: Encoder) -> list[Test]:
     column, item = encoder.columns.index(condition.column), encoder.by_column[condition.column][0]
+    numbers: list[float]
     if isinstance(item, CategoryEncoding):
         numbers, empty = list(map(item.values.index, condition.values)), "" in condition.values
         among = not condition.negated

@@ -57,7 +57,8 @@ def _ramps(scale: _Scale, start: float, fine: int, reach: int) -> list[tuple[int
     ramps, level, top = [], 0, round(scale.levels[-1])
     target = bisect_right(scale.knots, start)
     while level < top and scale.levels[-1] - level > TOLERANCE and target < len(scale.knots):
-        code = _code(scale.knots[target] - start, fine, math.floor)  # short of the next knot, which always fits
+        # A ramp that stops short of the next knot always fits.
+        code = _code((scale.knots[target] - start) * (1 - 2e-7), fine, math.floor)
         for knot in scale.knots[target : target + reach]:
             trial = _code(knot - start, fine, round)
             if (end := _single(start + _length(trial, fine))) > start and not scale.fits(start, level, end):
