@@ -34,7 +34,9 @@ def measure(folder: Path) -> None:
         def report(step: str) -> None:
             driver.wait_until_idle(600)
             pause(3)
-            print(f"{step:24} {psutil.Process().memory_info().rss / 1e9:.2f} GB, {process_time():.0f} s of processor time")
+            print(
+                f"{step:24} {psutil.Process().memory_info().rss / 1e9:.2f} GB, {process_time():.0f} s of processor time"
+            )
 
         report("The window")
         driver.window.open_file(folder / "work.artmap")

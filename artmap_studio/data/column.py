@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from artmap_studio.data.notation import LIMIT_SIGNS, Notation
+from artmap_studio.data.packed import PackedText
 from artmap_studio.data.words import PADDING, tidy
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ class Labels:
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str
-    source: pl.Series | np.ndarray  # text with null for an empty cell, or numbers with NaN
+    source: pl.Series | PackedText | np.ndarray  # text with null for an empty cell, or numbers with NaN
     decimal: str = "point"  # settles cells such as 1,131
     nominal: bool = False  # the source declares it a category, whatever its cells look like
     missing_codes: tuple[float, ...] = ()  # that the source declares; cells that had one are empty
@@ -82,7 +83,17 @@ class Column:
         if isinstance(self.source, np.ndarray):
             numbers = pl.Series(self.name, np.ascontiguousarray(self.source), nan_to_null=True)
             return numbers.cast(pl.String).str.strip_suffix(".0")
-        return self.source.alias(self.name)
+        return self.source[:].alias(self.name)
+
+    def pack(self) -> None:
+        """Hold the same cells in less memory. A pass over all of them then takes a little longer."""
+        if not isinstance(self.source, np.ndarray | PackedText) and (packed := PackedText.of(self.source)):
+            vars(self)["source"] = packed
+
+    def forget_numbers(self) -> None:
+        """Free them until they are asked for again. Not for a column that was `joined`."""
+        for name in ("plain_numbers", "numbers", "_readings"):
+            vars(self).pop(name, None)
 
     @cached_property
     def plain_numbers(self) -> np.ndarray:
@@ -91,7 +102,7 @@ class Column:
             return self.source if self.source.dtype.kind == "f" else self.source.astype(np.float64)
         from artmap_studio.data.numerals import parse
 
-        return parse(self.source, self.decimal).to_numpy()
+        return parse(self.cells, self.decimal).to_numpy()
 
     @cached_property
     def _worded_rows(self) -> np.ndarray:
@@ -100,7 +111,7 @@ class Column:
             return np.empty(0, np.intp)
         from artmap_studio.data.numerals import is_missing
 
-        return rows[~is_missing(self.source if len(rows) == len(self) else self.source.gather(rows)).to_numpy()]
+        return rows[~is_missing(self.cells if len(rows) == len(self) else self.cells.gather(rows)).to_numpy()]
 
     @cached_property
     def _noted_rows(self) -> np.ndarray:
@@ -175,7 +186,7 @@ class Column:
             order = np.argsort(first)
             written, codes = [number_text(number) for number in numbers[order]], np.argsort(order)[codes]
         else:
-            cells = self.source.fill_null("")
+            cells = self.cells.fill_null("")
             distinct = cells.unique(maintain_order=True)
             written, codes = distinct.to_list(), cells.cast(pl.Enum(distinct)).to_physical().to_numpy()
         places: dict[str, int] = {}
@@ -185,7 +196,7 @@ class Column:
     @cached_property
     def sample(self) -> Column:
         """Up to SAMPLE cells that are not empty, from all over the column."""
-        source = self.source
+        source = self.source[:]
         if isinstance(source, np.ndarray):
             rows = np.flatnonzero(~np.isnan(source))
         else:

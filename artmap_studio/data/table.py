@@ -112,7 +112,7 @@ class Table:
         """The whole table, for a project to keep."""
         import polars as pl
 
-        data = {str(place): column.source for place, column in enumerate(self.columns)}
+        data = {str(place): column.source[:] for place, column in enumerate(self.columns)}
         if self.lines is not None:
             data["lines"] = self.lines
         about = {

@@ -87,7 +87,7 @@ def operating_point(run: Run, goal: Goal) -> OperatingPoint:
     counts = np.bincount((2 * ~is_positive + ~alarm)[answered], minlength=4)
     scores = Scores(counts.reshape(2, 2), 0, 0.0, 0.0, np.zeros((0, 3))).widened(_design_effect(run, positive))
     estimates = {measure: scores.by_class(measure)[0] for measure in _MEASURES} if answered.any() else {}
-    outcomes = Outcomes(*counts.tolist(), int((~answered).sum()))
+    outcomes = Outcomes._make([*counts.tolist(), int((~answered).sum())])
     cutoff = cutoff_of(forerunner.calibration, decision) if classes == 2 else None
     return OperatingPoint(positive, cutoff, outcomes, estimates, int((alarm & is_positive).sum()), int(alarm.sum()))
 

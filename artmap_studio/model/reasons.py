@@ -26,7 +26,9 @@ class Reasons:
         features = np.arange(usual.shape[1])
         rows = [usual[(turn + 3 * features) % OCTILES, features] for turn in range(OCTILES)]  # none is high all over
         self._usual_costs = [
-            sum(map(network.costs, rows)) / OCTILES if isinstance(network, Network) else None
+            sum(map(network.costs, rows[1:]), network.costs(rows[0])) / OCTILES
+            if isinstance(network, Network)
+            else None
             for network in classifier.networks
         ]
 

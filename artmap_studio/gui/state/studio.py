@@ -23,6 +23,7 @@ from artmap_studio.gui.state.companion import Companion
 from artmap_studio.gui.state.cross_validator import CrossValidator
 from artmap_studio.gui.state.giveaways import answered_plan
 from artmap_studio.gui.state.history import History, what_differs
+from artmap_studio.gui.state.packer import TablePacker
 from artmap_studio.gui.state.run_controller import Live, RunController
 from artmap_studio.gui.state.session import KeptRun, Model, Session
 
@@ -68,6 +69,8 @@ class Studio(QObject):
         self.companion = Companion(self)
         self.companion.finished.connect(self._keep_companion)
         self.runs_changed.connect(self._inform_companion)
+        self._packer = TablePacker(self)
+        self.sources_changed.connect(self._pack_tables)
         self.arranger = Arranger(self)
         self.arranger.changed.connect(self.arranged)
         self.arranger.changed.connect(self._start_if_wanted)
@@ -273,6 +276,9 @@ class Studio(QObject):
 
     def _inform_companion(self) -> None:
         self.companion.follow(self.runs)
+
+    def _pack_tables(self) -> None:
+        self._packer.follow(self.session)
 
     def _inform_cross_validator(self) -> None:
         self.cross_validator.follow(self.runs, self.current if self.run_controller.state == "idle" else None)

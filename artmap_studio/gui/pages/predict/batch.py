@@ -11,6 +11,7 @@ from artmap_studio.base.job import Job
 from artmap_studio.data.options import ReadOptions, Unread
 from artmap_studio.data.table import Table
 from artmap_studio.gui.runtime.tasks import Task
+from artmap_studio.gui.state.packer import pack
 from artmap_studio.gui.state.reading import read_asking
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.predictions import Predictions, predict_table
@@ -92,7 +93,9 @@ class Batch(QObject):
                 tried = replace(request, options=options, table=None, read_for=columns)
                 tried = replace(tried, table=request.open(columns)(options, job))
             assert tried.table
-            return _applied(predict_table(classifier, tried.table, job, reasons=True))
+            applied = _applied(predict_table(classifier, tried.table, job, reasons=True))
+            pack(tried.table, job, numbers=False)
+            return applied
 
         def done(result: Applied | UserError) -> None:
             if self._request is not request:

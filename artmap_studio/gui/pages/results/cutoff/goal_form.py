@@ -33,7 +33,8 @@ class _Number(QDoubleSpinBox):
 
     def __init__(self, name: str, start: float, scale: float, suffix: str) -> None:
         declared = next(each for each in Goal.declarations() if each.name == name)
-        super().__init__(keyboardTracking=False, decimals=1, suffix=suffix)
+        super().__init__(decimals=1, suffix=suffix)
+        self.setKeyboardTracking(False)
         self._scale = scale
         self.setRange(max((declared.low or 0) * scale, 0.1 * (scale == 1)), min((declared.high or 1) * scale, 9999))
         self.setAccessibleName(declared.label)

@@ -1,0 +1,38 @@
+"""Makes the long tables that the window holds smaller, in the background."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from artmap_studio.base.job import Job
+from artmap_studio.gui.runtime.tasks import Task
+from artmap_studio.gui.state.session import Session
+
+if TYPE_CHECKING:
+    from artmap_studio.data.table import Table
+
+LONG = 100_000  # rows
+
+
+class TablePacker(QObject):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._task = Task(self)
+
+    def follow(self, session: Session) -> None:
+        held = filter(None, [session.sources, *(kept.sources for kept in session.runs)])
+        if tables := {table for sources in held for table in sources.tables if table.row_count >= LONG}:
+            self._task.start(lambda job: [pack(table, job) for table in tables])
+        else:
+            self._task.cancel()
+
+
+def pack(table: Table, job: Job, *, numbers: bool = True) -> None:
+    """Without `numbers`, what was parsed is let go of too, to be parsed again if it is asked for."""
+    for column in table.columns if table.row_count >= LONG else ():
+        job.check()
+        column.pack()
+        if not numbers:
+            column.forget_numbers()
