@@ -10,6 +10,8 @@ from artmap_studio.explain.shapes import usual_phrase, value_phrase
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.reasons import Reasons
 
+_LONG = 50_000  # rows
+
 
 @dataclass(frozen=True)
 class Contender:
@@ -70,6 +72,14 @@ def _votes(classifier: Classifier, x: np.ndarray) -> list[int]:
         alone = replace(calibration, sharpness=(voters * sharpness,), saturation=calibration.saturation / voters)
         votes.append(int(replace(classifier, networks=(network,), calibration=alone).predict(x)[0]))
     return votes
+
+
+def cut_to_row(table: Table, row: int) -> tuple[Table, int]:
+    """A long table cut down to one row, and that row's place in it, so that reading it parses no others."""
+    if table.row_count < _LONG:
+        return table, row
+    columns = tuple(replace(column, source=column.source[row : row + 1]) for column in table.columns)
+    return Table(table.name, columns), 0
 
 
 def explain_row(classifier: Classifier, table: Table, row: int) -> Explanation:

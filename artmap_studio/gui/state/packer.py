@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ctypes
+import sys
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
@@ -31,8 +33,12 @@ class TablePacker(QObject):
 
 def pack(table: Table, job: Job, *, numbers: bool = True) -> None:
     """Without `numbers`, what was parsed is let go of too, to be parsed again if it is asked for."""
-    for column in table.columns if table.row_count >= LONG else ():
+    if table.row_count < LONG:
+        return
+    for column in table.columns:
         job.check()
         column.pack()
         if not numbers:
             column.forget_numbers()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)  # glibc keeps what was freed, unless it is asked to give it back

@@ -46,9 +46,10 @@ class WhyPanel(Card):
 
         def work(_: Job) -> tuple[Explanation, Ticked | None]:
             from artmap_studio.explain.card import ticked
-            from artmap_studio.explain.why import explain_row
+            from artmap_studio.explain.why import cut_to_row, explain_row
 
-            return explain_row(classifier, table, row), ticked(classifier, table, row) if classifier.checklist else None
+            cut = cut_to_row(table, row)
+            return explain_row(classifier, *cut), ticked(classifier, *cut) if classifier.checklist else None
 
         self._task.start(
             work,
