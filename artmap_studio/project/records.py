@@ -43,7 +43,8 @@ class Project:
     def fingerprints(self, home: Path | None) -> set[str]:
         """Of the files behind its tables, for `check_output`. `home` is the project's own file."""
         found: set[str] = set()
-        for table in (table for sources in self.all_sources for table in sources.tables):
+        tried = (origin.sources for saved in self.experiments for origin in saved.design.origins if origin.sources)
+        for table in (table for sources in (*self.all_sources, *tried) for table in sources.tables):
             found.update(table.fingerprints)
             if not table.fingerprints:  # format 1 has only a name and a path, and the folder may have moved
                 for path in (table.path, home and home.parent / table.name):

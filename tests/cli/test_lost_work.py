@@ -109,7 +109,8 @@ presses, write = int(sys.argv[1]), zipfile._ZipWriteFile.write
 
 def pressing(member, data):
     global presses
-    while presses and bytes(data[:4]) == b"PAR1":  # polars is at work
+    # The first press comes while polars is at work. Any other comes earlier, so that the two are not taken as one.
+    if bytes(data[:4]) == (b"PAR1" if presses == 1 else b'{"fo') and presses:
         presses -= 1
         signal.raise_signal(signal.SIGINT)
     return write(member, data)
@@ -119,9 +120,10 @@ sys.exit(main(sys.argv[2:]))
 """
 
 
-def test_one_ctrl_c_waits_for_the_save(artmap):
-    command = [sys.executable, "-c", PRESSES_CTRL_C, "1", *shlex.split(f"{TRAIN} --project all.artmap")]
+@pytest.mark.parametrize(("presses", "status", "saved"), [("1", 0, ["all.artmap"]), ("2", 130, [])])
+def test_one_ctrl_c_waits_for_the_save_and_two_give_it_up(artmap, presses, status, saved):
+    command = [sys.executable, "-c", PRESSES_CTRL_C, presses, *shlex.split(f"{TRAIN} --project all.artmap")]
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
     done = subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
-    assert (done.returncode, "Saving the result first" in done.stderr) == (0, True)
-    assert len(read_project(Path("all.artmap")).runs) == 1
+    assert (done.returncode, "Saving the result first" in done.stderr) == (status, True)
+    assert [path.name for path in Path().iterdir() if "artmap" in path.name] == saved

@@ -97,7 +97,7 @@ class _Checks:
         return [
             self.open_a_file, self.evolve, self.every_view_of_the_results, self.every_export, self.predict,
             self.every_reader, self.every_example_and_generator, self.every_family_and_method, self.baselines,
-            self.voters_and_a_cutoff, self.folds, self.add_rows,
+            self.a_checklist, self.voters_and_a_cutoff, self.folds, self.add_rows,
             self.save_and_reopen_a_project, self.an_experiment, self.every_page_and_the_manual,
         ]  # fmt: skip
 
@@ -119,8 +119,8 @@ class _Checks:
 
     def every_view_of_the_results(self) -> None:
         page = self._driver.go("results")
-        run = self._studio.runs[-1].run
-        for name in (name for name, entry in VIEWS.items() if entry.applies(run)):
+        kept = self._studio.current
+        for name in (name for name, entry in VIEWS.items() if kept and entry.applies(kept.run)):
             _require(page.view(name), f"the view {name}")
             self._driver.wait_until_idle()
 
@@ -213,6 +213,10 @@ class _Checks:
         _require(run.classifier.checklist and run.validation.accuracy >= _FLOOR, "an accurate checklist")
         self.every_view_of_the_results()
         self.every_export()
+        self._driver.script.answers.append(card := self._folder / "card.pdf")
+        self._driver.go("results").view("card").save.click()
+        self._driver.wait_until_idle()
+        _require(b"/Font" in card.read_bytes(), "a printable card")
 
     def voters_and_a_cutoff(self) -> None:
         run = self._driver.train(family="fam", voters=3, decide="balanced").run
