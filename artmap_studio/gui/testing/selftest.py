@@ -219,7 +219,7 @@ class _Checks:
         _require(b"/Font" in card.read_bytes(), "a printable card")
 
     def voters_and_a_cutoff(self) -> None:
-        run = self._driver.train(family="fam", voters=3, decide="balanced").run
+        run = self._driver.train(method="refined", family="fam", voters=3, decide="balanced").run
         _require(len(run.classifier.networks) == 3 and run.validation.accuracy >= _FLOOR, "three accurate voters")
 
     def folds(self) -> None:
