@@ -100,6 +100,30 @@ def series(rng, memory=0.99, layout="%Y-%m-%d", order=1, signal=False, each=1, n
     return {name: cells[::order] for name, cells in columns.items()} if order else shuffled(columns, rng)
 
 
+def machines(rng, count=3, days=400):
+    """Each day has a row for each machine, and each machine drifts on its own."""
+    which, day = np.tile(np.arange(count), days), np.repeat(np.arange(days), count)
+    x = wander(rng, days, 6 * count, 0.95).reshape(-1, 6) / 3
+    dates = (np.datetime64("2020-01-01") + day).astype(str)
+    return named(x[:, :5] + 2 * rng.normal(size=(count, 5))[which], (x[:, 5] > 0) * 1, k=which, date=dates)
+
+
+def people(rng, jitter=0.0):
+    """Copies whose whole numbers must not be taken for the names of subjects."""
+    which = np.repeat(np.arange(200), 4)
+    x = rng.normal(size=(200, 4))[which] + jitter * rng.normal(size=(800, 4))
+    whole = {"a": rng.integers(20, 80, 200), "b": rng.integers(10_000, 99_999 if not jitter else 10_030, 200)}
+    return shuffled(
+        named(x, rng.integers(0, 2, 200)[which], **{name: each[which] for name, each in whole.items()}), rng
+    )
+
+
+def oversampled(rng):
+    x, rare = rng.normal(size=(1000, 6)), np.arange(1000) < 50
+    which = np.concatenate([np.flatnonzero(~rare), rng.integers(0, 50, 950)])
+    return shuffled(named(x[which] + 0.02 * rng.normal(size=(1900, 6)), rare[which] * 1), rng)
+
+
 def plain(rng, width=6, by=None, blobs=0):
     rows = rng.integers(100, 3000)
     x = rng.normal(size=(rows, 1)) + rng.normal(size=(rows, width))
@@ -124,6 +148,7 @@ KINDS = [
            {"label": "sorted", "text": False}, {"mixed": True}, {"mixed": True, "text": False},
            {"name": "machine", "count": 8, "rows": (50, 90), "label": "leaning", "alike": 0.3},
            {"name": "patient", "alike": 0.1, "label": "leaning", "text": False}, {"name": "product"},
+           {"count": 12, "rows": (50, 51), "alike": 0.6},
            {"count": 5000, "rows": (2, 5), "text": False}),
     *kinds("copies", copies, {}, {"times": (2, 3)}, {"times": (1, 3)}, {"jitter": 0.008, "moved": 1},
            {"jitter": 0.01}, {"jitter": 0.05}, {"jitter": 0.1}, {"jitter": 0.02, "times": (1, 3)},
@@ -133,6 +158,9 @@ KINDS = [
     *kinds("series", series, {}, {"memory": 1.0}, {"memory": 0.8}, {"signal": True}, {"noise": 1.0}, {"order": -1},
            {"order": 0}, {"each": 10}, {"layout": "%d/%m/%Y"}, {"layout": "%m/%d/%y %I:%M %p"},
            {"layout": "%d %B %Y"}, {"layout": ""}),
+    *kinds("copies", people, {}, {"jitter": 0.01}),
+    *kinds("copies", oversampled, {}),
+    *kinds("series", machines, {}, {"count": 8, "days": 200}),
     *kinds("rows", series, {"memory": 0.0}, {"memory": 0.0, "order": 0}),
     *kinds("rows", category, {}, {"effect": 3.0}, {"moved": 1}, {"moved": 2}, {"attributes": 2}, {"count": 300},
            {"text": False, "moved": 1}, {"count": 8, "moved": 5}, {"name": "product", "moved": 4, "attributes": 2},

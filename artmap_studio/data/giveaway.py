@@ -7,13 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from artmap_studio.data.caveats import Caveat
+from artmap_studio.data.caveats import Caveat, giveaway
 from artmap_studio.data.schema.columns import ColumnSchema, Schema
 from artmap_studio.data.splitting.folds import deal_folds
 from artmap_studio.data.splitting.split import Sources, Split, class_codes
 from artmap_studio.data.units.cases import Cases
 from artmap_studio.data.units.resemblance import Sketch
-from artmap_studio.data.words import quoted
 
 _ROWS, _COMPARED_ROWS = 4_000, 1_200  # that are looked at, for one column and for all the others
 _FOLDS, _BINS, _MOST_CLASSES = 5, 200, 100
@@ -44,11 +43,7 @@ def find_giveaways(sources: Sources, schema: Schema, split: Split) -> tuple[Cave
     without = max(skills[others[0]], _skill_together(replace(cases, inputs=tuple(others[:40])), folds))
     if 1 - without < _WORSE * (1 - skills[best]) or skills[best] - without < _LEAST_LOSS:
         return ()
-    text = (
-        "{} gives the answer away: it alone tells the class of nearly every row. The score holds only if it is known "
-        "beforehand."
-    )
-    return tuple(Caveat("giveaway", text.format(quoted(column.name)), column.name) for column in suspects)
+    return tuple(giveaway(column.name) for column in suspects)
 
 
 def _skill(y: np.ndarray, predicted: np.ndarray) -> float:

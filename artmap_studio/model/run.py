@@ -5,7 +5,7 @@ from typing import Any
 
 from artmap_studio.base.stored import stored
 from artmap_studio.data.arrangement import Arrangement
-from artmap_studio.data.caveats import Caveat
+from artmap_studio.data.caveats import Caveat, giveaway
 from artmap_studio.data.schema.columns import Schema
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.splitting.split import UNSPLIT, Sources, Split
@@ -55,8 +55,9 @@ class Run:
 
     def arrangement(self, sources: Sources) -> Arrangement:
         """As it was, given the tables that it was trained on."""
+        caveats = tuple(giveaway(each.column) if each.column else each for each in self.caveats)
         return Arrangement(
-            sources.with_classes(self.plan), self.plan, self.schema.columns, self.schema, self.split, self.caveats
+            sources.with_classes(self.plan), self.plan, self.schema.columns, self.schema, self.split, caveats
         )
 
     @property

@@ -44,6 +44,10 @@ class Cases:
             return np.arange(len(self))
         return np.sort(np.random.default_rng(0).choice(len(self), size, replace=False))
 
+    def sampled(self) -> "Cases":
+        """The sample of a single table, as cases of their own."""
+        return replace(self, files=((self.table, self.files[0][1][self.sample]),), y=self.y[self.sample])
+
     @property
     def compared(self) -> tuple[ColumnSchema, ...]:
         return spread(self.inputs, MOST_COLUMNS)

@@ -10,7 +10,7 @@ from artmap_studio.data.units.cases import Cases, linked
 from artmap_studio.data.units.copies import Copies, exact_copies, plain_copies
 from artmap_studio.data.units.near_copies import with_near_copies
 from artmap_studio.data.units.series import Series, find_series
-from artmap_studio.data.units.subjects import find_subjects, subject_numbers
+from artmap_studio.data.units.subjects import find_subjects, named_as_subjects, subject_numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ def find_units(cases: Cases, schema: Schema) -> Units:
     if method == "stratified":
         return plain_units(cases, schema)
     if method == "auto":
-        subjects = find_subjects(cases, schema)
+        subjects = _subjects_beyond_copies(cases, schema)
     cases, groups = cases.without(subjects), subject_numbers(cases, subjects) if subjects else None
     if method != "group":
         series = find_series(cases, schema, groups) if method == "auto" else Series(np.arange(len(cases)), None)
@@ -43,6 +43,22 @@ def plain_units(cases: Cases, schema: Schema) -> Units:
     series = Series(np.arange(len(cases)), None) if schema.split.split == "order" else None
     groups = subject_numbers(cases, subjects) if (subjects := _named_group(schema)) else None
     return replace(_joined(plain_copies(cases), groups, series), subjects=subjects)
+
+
+def _subjects_beyond_copies(cases: Cases, schema: Schema) -> str | None:
+    """Where rows were copied, those that share any value are alike. An ordinary input must not be lost for that."""
+    name = find_subjects(cases, schema)
+    if name is None or named_as_subjects(name) or not schema.column(name).used:
+        return name
+    few = cases.sampled()
+    copies = with_near_copies(few, exact_copies(few))
+    if copies.natural or not copies.count:
+        return name
+    values = len(np.unique(few.keys(schema.column(name), np.arange(len(few)))))
+    names_the_sets = len(few) - copies.count < 1.5 * values
+    if names_the_sets and (copies.near or schema.column(name).kind == "category"):
+        return name
+    return find_subjects(cases, schema, copies.first)
 
 
 def _named_group(schema: Schema) -> str | None:

@@ -9,7 +9,7 @@ import numpy as np
 from artmap_studio.base.pacing import give_way
 from artmap_studio.data.units.cases import MOST_COLUMNS, Cases, linked
 from artmap_studio.data.units.copies import NATURAL, Copies, column_terms, largest_set
-from artmap_studio.data.units.resemblance import Pairs, class_resemblance, successive
+from artmap_studio.data.units.resemblance import Pairs, successive
 
 _LEAF, _JOINING_LEAF = 128, 32  # rows that are compared each with each, in the sample and in the whole table
 _BATCH = 4_096  # rows at a time
@@ -120,11 +120,16 @@ def _heap_radius(points: np.ndarray, y: np.ndarray, needed: float) -> float:
         heap = gaps & (inside >= inside[gaps].max() / 2)
         radius = float(np.median(radii[heap & (growth <= growth[heap].min())])) * _GAP**0.5
         close, gaps = distances <= radius, gaps & ~heap
-        if class_resemblance(y, (one[close], other[close])) >= 0.5:
+        if _agreement(y, (one[close], other[close])) >= 0.5:
             by_chance = _close_pairs(_shuffled(points, y, random), radius, random)[1]
             if np.count_nonzero(by_chance > radius / 50) < NATURAL * np.count_nonzero(close):
                 return radius
     return 0.0
+
+
+def _agreement(y: np.ndarray, pairs: Pairs) -> float:
+    """From 0 if the pairs share a class no more often than any two rows do, to 1. They may all be of one class."""
+    return 1 - float(np.mean(y[pairs[0]] != y[pairs[1]])) / max(1e-9, 1 - np.square(np.bincount(y) / len(y)).sum())
 
 
 def _shuffled(points: np.ndarray, y: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -162,7 +167,7 @@ def _differ_in_one_cell(cases: Cases, sample: np.ndarray, needed: float) -> bool
     """Whether many rows of one class do, and far fewer differ in two, as they would where the columns are coarse."""
     terms, y = column_terms(cases, sample), cases.y[sample]
     pairs = _one_cell_apart(terms)
-    if len(terms) < 4 or len(pairs[0]) < min(needed, len(sample) / 5) or class_resemblance(y, pairs) < 0.8:
+    if len(terms) < 4 or len(pairs[0]) < min(needed, len(sample) / 5) or _agreement(y, pairs) < 0.8:
         return False
     sets = linked(np.arange(len(sample)), *pairs)
     lone = np.flatnonzero(sets == np.arange(len(sample)))

@@ -1,5 +1,6 @@
 """Finding that the rows are a series in time, in which each resembles its neighbours."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,7 +51,8 @@ def _by_column(cases: Cases, choice: ColumnSchema, among: np.ndarray) -> Series 
         return None
     disorder = min(np.mean(steps < 0), np.mean(steps > 0))
     if disorder <= 0.02:
-        drifts = _drifts(others, among if steps.sum() > 0 else among[::-1], in_order=True)
+        order = among if steps.sum() > 0 else among[::-1]
+        drifts = any(_drifts(others, each, in_order=True) for each in _strands(cases, column, order))
     else:
         order = cases.sample[np.argsort(times, kind="stable")]
         drifts = _is_date(cases, choice) and _drifts(others, order[np.isin(order, among)], in_order=False)
@@ -62,6 +64,19 @@ def _by_column(cases: Cases, choice: ColumnSchema, among: np.ndarray) -> Series 
         times = _times(column, rows)
     # A row without a date counts as the earliest, so it is learned from and never tested on.
     return Series(np.unique(np.nan_to_num(times, nan=-np.inf), return_inverse=True)[1], choice.name)
+
+
+def _strands(cases: Cases, time: Column, order: np.ndarray) -> Iterator[np.ndarray]:
+    """`order`, and where each moment has a row for each of a few machines or places, their series end to end."""
+    yield order
+    head = order[:MOST_PAIRS]
+    moments = np.unique(_times(time, cases.files[0][1][head]), return_inverse=True)[1]
+    for column in cases.compared if 2 * moments.max() < len(head) else ():
+        values = np.unique(cases.keys(column, head), return_inverse=True)[1]
+        every = (values.max() + 1) * (moments.max() + 1)
+        if every <= 2 * len(head) and len(np.unique(values * len(head) + moments)) >= 0.9 * len(head):
+            yield order[np.argsort(cases.keys(column, order), kind="stable")]
+            return
 
 
 def block_length(y: np.ndarray) -> int:

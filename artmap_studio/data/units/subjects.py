@@ -30,6 +30,7 @@ from artmap_studio.data.words import MISSING_WORDS, PADDING
 
 Naming = Literal["subject", "ordinary", "unknown"]
 _MOST_TRIED = 60  # columns of a wide table, from its two ends, besides those that are named as subjects
+_STRONG = 0.4  # of the resemblance in class; an ordinary category seldom has half of this
 _FEWEST, _MANY = 5, 15  # different values; with less than many, a column is far more often a category
 
 
@@ -43,10 +44,20 @@ class _Evidence:
     inputs: Resemblance  # among rows that share a value and a class
     classes: float  # among rows that share a value
 
+    def varying(self, least: float) -> int:
+        """Inputs that are this alike. One that never varies within a value is an attribute, like a product's price."""
+        return self.inputs.columns(least, 0.9999)
+
+    @property
+    def throughout(self) -> bool:
+        """Nearly every input helps to recognise the value."""
+        return self.varying(0.25) >= max(3, 0.75 * len(self.inputs.by_column))
+
     @property
     def overwhelming(self) -> bool:
-        """The inputs, though they vary, all but spell out the value, and it all but fixes the class."""
-        return self.inputs.mean >= 0.6 and self.inputs.columns(0.5, 0.9999) >= 2 and self.classes >= 0.9
+        """The inputs all but spell out the value, and it largely fixes the class."""
+        spelt_out = self.inputs.mean >= 0.6 and self.varying(0.5) >= 2
+        return (spelt_out and self.classes >= 0.9) or (self.throughout and self.classes >= _STRONG)
 
     @property
     def convincing(self) -> bool:
@@ -57,11 +68,10 @@ class _Evidence:
             return self.overwhelming and self.count >= 20
         if self.count < _MANY:
             return self.overwhelming and self.count >= 6
-        # A column that is the same on all of a value's rows is a mere attribute, like the price of a product.
-        widely = inputs.columns(0.08, 0.9999) >= max(2, len(inputs.by_column) / 2)
-        recognised = widely or inputs.columns(0.4, 0.9999) >= 3 or (inputs.columns(0.4) >= 2 and classes >= 0.7)
-        unmistakable = inputs.mean >= 0.5 and inputs.columns(0.5, 0.9999) >= 3
-        return (recognised and classes >= 0.1) or unmistakable or (classes >= 0.95 and self.count >= 20)
+        widely = self.varying(0.08) >= max(2, len(inputs.by_column) / 2)
+        recognised = widely or self.varying(0.4) >= 3 or (inputs.columns(0.4) >= 2 and classes >= 0.7)
+        fixed_class = classes >= 0.95 and self.count >= 20
+        return (recognised and classes >= 0.1) or self.throughout or fixed_class
 
     @property
     def merit(self) -> tuple[object, ...]:
@@ -69,10 +79,15 @@ class _Evidence:
         return self.naming == "subject", strength, self.coded, not self.column.used, self.column.kind == "category"
 
 
-def find_subjects(cases: Cases, schema: Schema) -> str | None:
-    """Of nested columns, such as visits within patients, the coarsest that still has evidence of its own."""
+def find_subjects(cases: Cases, schema: Schema, sets: np.ndarray | None = None) -> str | None:
+    """Of nested columns, such as visits within patients, the coarsest that still has evidence of its own.
+
+    Given a number for each sampled row's set of copies, only one row of each set counts.
+    """
     tried = [(column, codes) for column in _candidates(schema) if len(codes := _codes(cases, column))]
     among, found = np.random.default_rng(0).permutation(len(cases.sample)), None
+    if sets is not None:
+        among = _one_of_each(among, sets)
     sketch = cache(partial(Sketch, cases, cases.sample, cases.compared))  # most tables never need it
     while tried:
         weighed = [_weigh(cases, sketch, column, codes, among) for column, codes in tried]
@@ -80,7 +95,7 @@ def find_subjects(cases: Cases, schema: Schema) -> str | None:
         if not convincing:
             break
         found = max(convincing, key=lambda each: each.merit)
-        among = among[np.sort(np.unique(found.codes[among], return_index=True)[1])]  # one row of each
+        among = _one_of_each(among, found.codes)
         tried = [(each.column, each.codes) for each in convincing if each is not found and _contains(each, found)]
     return found.column.name if found else None
 
@@ -102,6 +117,10 @@ def subject_numbers(cases: Cases, name: str) -> np.ndarray:
     starts = np.cumsum([0, *(table.row_count for table, _ in cases.files)])
     places = np.concatenate([start + rows for start, (_, rows) in zip(starts, cases.files, strict=False)])
     return names.select(first).to_series().to_numpy()[places].astype(np.intp)
+
+
+def named_as_subjects(name: str) -> bool:
+    return _naming(name) == "subject"
 
 
 def _naming(name: str) -> Naming:
@@ -135,7 +154,7 @@ def _codes(cases: Cases, choice: ColumnSchema) -> np.ndarray:
     else:
         return nothing
     _, codes, sizes = np.unique(values[~empty], return_inverse=True, return_counts=True)
-    if empty.mean() > 0.3 or not _FEWEST <= len(sizes) < len(codes) or sizes.max() > 0.4 * len(rows):
+    if empty.mean() > 0.6 or not _FEWEST <= len(sizes) < len(codes) or sizes.max() > 0.4 * len(rows):
         return nothing
     whole = np.full(len(rows), -1)
     whole[~empty] = codes
@@ -151,10 +170,10 @@ def _weigh(
     by_value, numeric = by_keys(among, codes), cases.table.column(column.name).kind == "number"
     count, classes = len(_starts(by_value, codes)), class_resemblance(y, successive(by_value, codes))
     coded = not numeric or _handed_out(np.unique(cases.numbers(column.name, cases.sample[among])))
-    if naming != "subject" and classes < 0.9 and (naming == "ordinary" or not coded or count < _MANY):
+    if naming != "subject" and classes < _STRONG and (naming == "ordinary" or not coded or count < _MANY):
         return None
     order = by_keys(among, y, codes)
-    if np.mean(np.bincount(y[order[_starts(order, y, codes)]])[y[among]] < 3) > 0.1:
+    if np.mean(np.bincount(y[order[_starts(order, y, codes)]])[y[among]] < 3) > (0.1 if count < _MANY else 0.35):
         return None  # with most classes in one or two values, it is the class by another name
     # Rows with the same age are alike, but so are those a year apart. A number must show more than that.
     sized = numeric and naming != "subject"
@@ -166,6 +185,10 @@ def _weigh(
         if classes < 0.9 or (smooth > 0.5 and not inputs.certain):
             classes -= smooth
     return _Evidence(column, naming, codes, count, coded, inputs, classes)
+
+
+def _one_of_each(rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    return rows[np.sort(np.unique(codes[rows], return_index=True)[1])]
 
 
 def _few_of_each(rows: np.ndarray, codes: np.ndarray) -> np.ndarray:

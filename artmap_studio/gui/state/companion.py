@@ -78,12 +78,14 @@ class Companion(QObject):
 def _advice(network: KeptRun, job: Job) -> Advice:
     from artmap_studio.evaluate.kinds import settings_for
     from artmap_studio.evaluate.preference import recommendation
+    from artmap_studio.model.giveaways import with_accuracy_without
     from artmap_studio.model.training import train
     from artmap_studio.model.warmup import warm_up
 
     settings = settings_for("checklist", network.run.settings)
     warm_up(settings, job.quiet())
     run: Run = train(network.run.arrangement(network.sources), network.run.plan, settings, job.quiet())
+    run = with_accuracy_without(run, network.sources, job.quiet())
     job.check()
     checklist = KeptRun(f"{network.name}, checklist", run, network.sources)
     return Advice(network, checklist, *recommendation(network.run, run))
