@@ -13,7 +13,7 @@ from artmap_studio.export.c.packing import pack
 from artmap_studio.export.trace import Formula, networks_of, trace_score
 from artmap_studio.model.classifier import Classifier
 
-_CHECKLIST_CODE, _NETWORK_CODE, _CATEGORY_CODE, _SOFT_FLOAT = 200, 460, 160, 380
+_CHECKLIST_CODE, _NETWORK_CODE, _CATEGORY_CODE, _SOFT_FLOAT = 220, 510, 130, 360
 _STEP, _LOOP = 8, 20  # for each step of a formula, and more for one that takes a loop
 _VOTER = 120
 _FUNCTIONS = {"sqrt": 40, "exp": 100, "log": 120}
