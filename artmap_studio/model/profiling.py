@@ -5,6 +5,7 @@ from the rows that it wins. All categories are worked out together, a column at 
 """
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -123,17 +124,30 @@ def _best_bins(
 def _stretch(own: np.ndarray, other: np.ndarray) -> np.ndarray:
     """The gap between the shares adds up over bins, so the two limits and the missing bin are chosen apart."""
     numbers = np.arange(own.shape[1] - 1)
-    first = _left_out(own[:, :-1], other[:, :-1])
-    last = numbers[-1] - _left_out(own[:, -2::-1], other[:, -2::-1])
+    lower, upper = _left_out(own[:, :-1], other[:, :-1]), _left_out(own[:, -2::-1], other[:, -2::-1])
+
+    def kept(limit: _Limit, opposite: _Limit) -> np.ndarray:
+        """A limit must shut out many of the other rows, or a good part of those that the opposite limit lets in."""
+        return np.where(limit.gain > np.clip(0.3 * (1 - opposite.shut_out), 0.01, _LEAST_GAP / 2), limit.bins, 0)
+
+    first, last = kept(lower, upper), numbers[-1] - kept(upper, lower)
     inside = (numbers >= first[:, None]) & (numbers <= last[:, None]) & (own[:, -1:] < 1 - _MOST_LEFT_OUT)
     return np.column_stack([inside, own[:, -1] > np.minimum(other[:, -1], _MOST_LEFT_OUT)])
 
 
-def _left_out(own: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """How many of the leading bins to leave out."""
-    lost = np.cumsum(own, axis=1)
-    gains = np.where(lost <= _MOST_LEFT_OUT, np.cumsum(other, axis=1) - 1.5 * lost, 0)
-    return np.where(gains.max(axis=1) > _LEAST_GAP / 2, gains.argmax(axis=1) + 1, 0)
+class _Limit(NamedTuple):
+    """For each category."""
+
+    bins: np.ndarray  # how many of the leading ones it leaves out
+    gain: np.ndarray
+    shut_out: np.ndarray  # the share of the other rows that are in those
+
+
+def _left_out(own: np.ndarray, other: np.ndarray) -> _Limit:
+    lost, shut_out = np.cumsum(own, axis=1), np.cumsum(other, axis=1)
+    gains = np.where(lost <= _MOST_LEFT_OUT, shut_out - 1.5 * lost, 0)
+    each, best = np.arange(len(own)), gains.argmax(axis=1)
+    return _Limit(best + 1, gains[each, best], shut_out[each, best])
 
 
 def _value_set(own: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -57,7 +57,7 @@ class Reasons:
                 _add_points(found, network, x, winners, losers, weights)
             else:
                 assert usual is not None
-                _add_costs(found, network, usual, x, winners, losers, weights)
+                _add_costs(found, network, usual, x, winners, losers, weights, workers)
         return found if len(self._starts) == x.shape[1] else np.add.reduceat(found, self._starts, axis=1)
 
     def main(self, x: np.ndarray, answers: Answers, workers: WorkerPool | None = None) -> np.ndarray:
@@ -69,16 +69,22 @@ class Reasons:
 
 def _add_costs(
     found: np.ndarray, network: Network, usual: np.ndarray, x: np.ndarray, winners: np.ndarray, losers: np.ndarray,
-    weights: np.ndarray,
+    weights: np.ndarray, workers: WorkerPool | None,
 ) -> None:  # fmt: skip
     step = _BLOCK // network.features + 1
-    for start in range(0, len(x), step):
-        rows = slice(start, start + step)
-        gains = network.subset(losers[rows]).costs(x[rows]) - usual[losers[rows]]
-        gains -= network.subset(winners[rows]).costs(x[rows])
-        gains += usual[winners[rows]]
+    pairs = winners.astype(np.intp) * (network.size + 1) + losers
+    order = np.argsort(pairs, kind="stable")  # most blocks then have one pair of categories, which need not be repeated
+
+    def add(start: int) -> None:
+        rows = order[start : start + step]
+        own, same = x[rows], rows[:1] if pairs[rows[0]] == pairs[rows[-1]] else rows
+        gains = network.subset(losers[same]).costs(own)
+        gains -= network.subset(winners[same]).costs(own)
+        gains += usual[winners[same]] - usual[losers[same]]
         gains *= weights[rows, None]
         found[rows] += gains
+
+    (workers or WorkerPool(1)).map(add, range(0, len(x), step))
 
 
 def _add_points(

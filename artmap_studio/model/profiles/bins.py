@@ -8,7 +8,7 @@ from artmap_studio.data.encoding.encoder import CategoryEncoding, NumberEncoding
 from artmap_studio.data.words import natural_order
 
 ANY = "anything"
-_QUANTILES = np.linspace(0, 1, 31)
+_QUANTILES = np.sort([*np.linspace(0, 1, 31), 0.01, 0.02, 0.98, 0.99])  # small categories lie in the tails
 _FEW_STEPS = 100  # whole numbers over a longer range read as measurements
 MOST_VALUES = 6  # named in one phrase
 _SLACK = 2e-7  # for float32's rounding, so that a value on an edge is not put below it

@@ -105,7 +105,8 @@ class Headline(Card):
 
     def _show_decision(self, run: Run) -> None:
         """Only what would otherwise surprise: a cut-off that nobody asked for, or rows that get no answer."""
-        words = [describe_aim(run)] * was_balanced_unasked(run) + [describe_referrals(run)]
+        words = [describe_aim(run)] * was_balanced_unasked(run) + [referrals := describe_referrals(run)]
+        words += ["The figures above count its best guesses too."] * bool(referrals)
         self.decision.setText(text := " ".join(filter(None, words)))
         for widget in (self.decision, self.change_button):
             widget.setVisible(bool(text))

@@ -198,7 +198,15 @@ class Plot(Card):
         else:
             picture = QImage(size * 2, QImage.Format.Format_RGB32)
             picture.setDevicePixelRatio(2)
+            # Lines are as many pixels wide whatever they are drawn on, so they would come out too thin.
+            pens = {curve: curve.opts["pen"] for curve in self.curves}
+            for curve, pen in pens.items():
+                wider = QPen(pen)
+                wider.setWidthF(2 * pen.widthF() / self.devicePixelRatioF())
+                curve.setPen(wider)
             self._render(picture)
+            for curve, pen in pens.items():
+                curve.setPen(pen)
             picture.save(buffer, "PNG")  # type: ignore[call-overload]
         return bytes(buffer.data().data())
 

@@ -20,7 +20,7 @@ _ACROSS, _DOWN = 40, CASES // 40
 def _colour(outcome: int) -> QColor:
     colours = theme.colours()
     cleared = theme.mix(colours.surface, colours.text, 0.13)
-    return (colours.accent, colours.error, QColor("#f0b24a"), cleared, colours.muted)[outcome]
+    return (colours.accent, colours.error, QColor("#f0b24a"), cleared, QColor("#9d8bd0"))[outcome]
 
 
 class _Squares(QWidget):

@@ -70,7 +70,7 @@ class CostTable(Grid):
                 edited=lambda true, text: self._set(true, place, text),
             )  # fmt: skip
 
-        true = Field("True ↓, answer →", classes.__getitem__, colour=theme.class_colour, widest=9)
+        true = Field("True class", classes.__getitem__, colour=theme.class_colour, widest=9)
         self.show_items(range(len(classes)), [true, *map(answer, range(len(classes)))])
 
     @property

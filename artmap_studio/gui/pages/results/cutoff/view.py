@@ -48,7 +48,10 @@ class CutoffView(View):
         self._run = run
         self.form = GoalForm(run, positive_class(run.settings, run.classifier.classes, run.cutoff_rows.shares))
         self.curve, self.cases = CutoffCurve(), CasesCard()
-        self.kind, self._costs = Switch(("ROC", "Precision-recall")), Card("The cost of each answer")
+        self.kind, self._costs = (
+            Switch(("ROC", "Precision-recall")),
+            Card("The cost of each answer: type to change one"),
+        )
         self._costs.body.addWidget(self.form.costs)
         under, middle, layout = QHBoxLayout(), QVBoxLayout(), QHBoxLayout(self._cards)
         under.addWidget(Label(" Drag the dot, or use the arrow keys.", "muted", scale=0.9, elide=True), 1)
