@@ -88,7 +88,7 @@ def _two_classes(scores: Scores, names: list[str], positive: int, noun: str) -> 
 def _alarms(alarms: int, others: int) -> str:
     if not alarms:
         return "no false alarms"
-    return f"{counted(alarms, 'false alarm')} among the other {others:,} ({share_text(alarms / others)})"
+    return f"{counted(alarms, 'false alarm')} ({share_text(alarms / others)} of the rest)"
 
 
 def _several_classes(scores: Scores, names: list[str], noun: str) -> Verdict:

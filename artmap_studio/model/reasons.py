@@ -72,15 +72,12 @@ def _add_costs(
     weights: np.ndarray, workers: WorkerPool | None,
 ) -> None:  # fmt: skip
     step = _BLOCK // network.features + 1
-    pairs = winners.astype(np.intp) * (network.size + 1) + losers
-    order = np.argsort(pairs, kind="stable")  # most blocks then have one pair of categories, which need not be repeated
 
     def add(start: int) -> None:
-        rows = order[start : start + step]
-        own, same = x[rows], rows[:1] if pairs[rows[0]] == pairs[rows[-1]] else rows
-        gains = network.subset(losers[same]).costs(own)
-        gains -= network.subset(winners[same]).costs(own)
-        gains += usual[winners[same]] - usual[losers[same]]
+        rows = slice(start, start + step)
+        gains = network.subset(losers[rows]).costs(x[rows]) - usual[losers[rows]]
+        gains -= network.subset(winners[rows]).costs(x[rows])
+        gains += usual[winners[rows]]
         gains *= weights[rows, None]
         found[rows] += gains
 

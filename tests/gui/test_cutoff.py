@@ -48,7 +48,8 @@ def test_the_headline_answers_and_leads_to_the_cutoff(strokes):
     (cleared, alarms), (missed, found) = run.test.confusion.tolist()
     assert page.headline.answer.text().startswith(f"It finds {found} of the {found + missed} test rows with stroke = 1")
     assert (
-        f"misses {missed}, with {alarms} false alarms among the other {alarms + cleared}" in page.headline.answer.text()
+        f"misses {missed}, with {alarms} false alarms ({alarms / (alarms + cleared):.0%} of the rest)"
+        in page.headline.answer.text()
     )
     assert "classes count as equal" in page.headline.decision.text()
     page.headline.change_button.click()

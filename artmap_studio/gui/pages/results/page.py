@@ -156,6 +156,7 @@ class ResultsPage(QWidget):
                 continue
             if self._stack.currentWidget() is view:
                 self._stack.setCurrentWidget(self._waiting)
+            view.blockSignals(True)  # a cut-off that is still to be sent is not for the next run
             for task in view.findChildren(Task):
                 task.cancel()
             self._stack.removeWidget(view)
