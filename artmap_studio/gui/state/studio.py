@@ -167,6 +167,11 @@ class Studio(QObject):
             self.run_controller.start(self.sources, plan, self.settings, arranged and replace(arranged, plan=plan))
             self.started.emit()
 
+    def start_on(self, sources: Sources, plan: Plan, settings: Settings) -> None:
+        """Make these the open data and settings, and train on them."""
+        self.become(replace(self.session, sources=sources, plan=plan, settings=settings, dirty=True))
+        self.start()
+
     def start_beside(self, kept: KeptRun, settings: Settings) -> None:
         """Train on a run's own rows with other settings, without leaving the page."""
         if self.can_start:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QVBoxLayout, QWidget
@@ -148,10 +147,7 @@ class AddRowsDialog(QDialog):
             studio, basis = self._studio, self._basis
             studio.sources_changed.disconnect(self.reject)
             self.accept()
-            studio.become(
-                replace(studio.session, sources=addition.sources, plan=basis.plan, settings=basis.settings, dirty=True)
-            )
-            studio.start()
+            studio.start_on(addition.sources, basis.plan, basis.settings)
 
 
 def _score_fields(rows: str) -> tuple[Field, ...]:
