@@ -68,7 +68,7 @@ def run(arguments: argparse.Namespace) -> int:
     from artmap_studio.cli.sweep_page import save_sweep
     from artmap_studio.data.writing import check_format
     from artmap_studio.experiments.design import Result, failures
-    from artmap_studio.experiments.journal import usual_journal
+    from artmap_studio.experiments.running.journal import usual_journal
     from artmap_studio.experiments.summary import every_run
 
     how = ExperimentSettings.from_values(vars(arguments))
@@ -88,7 +88,7 @@ def run(arguments: argparse.Namespace) -> int:
     with Progress(not arguments.quiet) as progress, ctrl_c_cancels(progress.job), suppress(Cancelled):
         progress.show("Running", 0.0)
 
-        from artmap_studio.experiments.runner import run_experiment
+        from artmap_studio.experiments.running.runner import run_experiment
 
         def held_up(why: str, _: float | None) -> None:
             if why:

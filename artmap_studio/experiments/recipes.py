@@ -33,7 +33,7 @@ class Recipe:
         folder: Path | None = None,
     ) -> Experiment:
         """Whatever is left out is as in the paper."""
-        from artmap_studio.experiments import modes_table, rivals_table, sampling_tables
+        from artmap_studio.experiments.papers import modes_table, rivals_table, sampling_tables
 
         builder = {
             "time-allocation": sampling_tables.time_allocation,

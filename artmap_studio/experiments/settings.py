@@ -12,7 +12,7 @@ class ExperimentSettings(Declared):
         None, "Replications", "How many times each run is made, each with the next seed. By default 10, or as many as "
         "the recipe's paper made.", kind=int, low=1, high=1000, only={"folds": (None,)})
     folds: int | None = setting(
-        None, "Folds", "Use stratified k-fold cross-validation instead of replications: every row is a test row once "
+        None, "Folds", "Use k-fold cross-validation, by the units of the split, instead of replications "
         "(eq. 2 of the second paper).", kind=int, low=2, high=1000)
     workers: int | None = setting(
         None, "Runs at a time", "How many runs this computer makes at once. By default one for each core, or just one "

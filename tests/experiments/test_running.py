@@ -18,12 +18,12 @@ from artmap_studio.data.reading import read_table
 from artmap_studio.data.schema.suggestions import suggest_plan
 from artmap_studio.data.writing import write_table
 from artmap_studio.evolution.settings import Settings
-from artmap_studio.experiments import cluster, measuring
 from artmap_studio.experiments.comparison import comparison
 from artmap_studio.experiments.datasets import from_path, from_words
 from artmap_studio.experiments.design import failures
-from artmap_studio.experiments.journal import Journal
-from artmap_studio.experiments.runner import run_experiment
+from artmap_studio.experiments.running import cluster, measuring
+from artmap_studio.experiments.running.journal import Journal
+from artmap_studio.experiments.running.runner import run_experiment
 from artmap_studio.experiments.settings import ExperimentSettings
 from artmap_studio.model.training import train
 

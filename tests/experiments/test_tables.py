@@ -13,11 +13,11 @@ from artmap_studio.data.reading import read_table, table_from_columns
 from artmap_studio.data.schema.suggestions import suggest_plan
 from artmap_studio.data.writing import write_table
 from artmap_studio.evolution.settings import Settings
-from artmap_studio.experiments import modes_table
 from artmap_studio.experiments.comparison import comparison
 from artmap_studio.experiments.datasets import DataSet, from_path, from_words
 from artmap_studio.experiments.design import Figures, Result
-from artmap_studio.experiments.published import TABLE_1, TABLE_I, TABLE_II
+from artmap_studio.experiments.papers import modes_table
+from artmap_studio.experiments.papers.published import TABLE_1, TABLE_I, TABLE_II
 from artmap_studio.experiments.recipes import RECIPES
 from artmap_studio.experiments.settings import ExperimentSettings
 

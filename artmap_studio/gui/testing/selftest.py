@@ -26,7 +26,7 @@ from artmap_studio.evaluate.folds import cross_validated
 from artmap_studio.evolution.settings import METHODS, Settings
 from artmap_studio.experiments.comparison import comparison
 from artmap_studio.experiments.datasets import from_words
-from artmap_studio.experiments.runner import run_experiment
+from artmap_studio.experiments.running.runner import run_experiment
 from artmap_studio.experiments.settings import ExperimentSettings
 from artmap_studio.gui import help
 from artmap_studio.gui.pages.catalogue import PAGES

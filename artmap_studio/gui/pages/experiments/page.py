@@ -26,9 +26,9 @@ from artmap_studio.base.job import Job
 from artmap_studio.data.options import SUFFIXES
 from artmap_studio.data.words import counted
 from artmap_studio.experiments.design import Experiment, Result, failures
-from artmap_studio.experiments.journal import usual_journal
 from artmap_studio.experiments.keeping import Design, SavedExperiment
 from artmap_studio.experiments.report import Report
+from artmap_studio.experiments.running.journal import usual_journal
 from artmap_studio.gui import dialogs, preferences, theme
 from artmap_studio.gui.generator_dialog import TABLE_FILES
 from artmap_studio.gui.pages.experiments.setup import Setup
@@ -218,7 +218,7 @@ class ExperimentsPage(QWidget):
         journal = preferences.recovery_folder().with_name(usual_journal().name)  # apart from the user's, in a self-test
 
         def work(job: Job) -> None:
-            from artmap_studio.experiments.runner import run_experiment
+            from artmap_studio.experiments.running.runner import run_experiment
 
             path = None if journal == usual_journal() else journal
             with closing(run_experiment(experiment, how, job, journal=path, fresh=fresh)) as running:

@@ -13,7 +13,7 @@ from artmap_studio.evolution.settings import Settings
 from artmap_studio.experiments.comparison import replicated
 from artmap_studio.experiments.datasets import from_generator
 from artmap_studio.experiments.design import Experiment, Figures, Trial
-from artmap_studio.experiments.published import TABLE_1
+from artmap_studio.experiments.papers.published import TABLE_1
 from artmap_studio.experiments.report import Chart, Numbers, Report, Series, Words
 from artmap_studio.experiments.summary import Finished
 

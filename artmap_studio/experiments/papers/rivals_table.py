@@ -8,8 +8,8 @@ from artmap_studio.data.words import counted, listed
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.experiments.comparison import replicated
 from artmap_studio.experiments.design import Experiment, Trial
+from artmap_studio.experiments.papers.sampling_tables import paper_sets
 from artmap_studio.experiments.report import Chart, Numbers, Report, Series, Words
-from artmap_studio.experiments.sampling_tables import paper_sets
 from artmap_studio.experiments.summary import Finished, Group, grouped
 
 VIGILANCES, TOLERANCES = (0.0, 0.4, 0.8), (0.05, 0.15, 0.3, 0.45)

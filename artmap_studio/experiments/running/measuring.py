@@ -124,7 +124,7 @@ def _digest(dataset: Dataset, job: Job) -> str:
 @functools.cache
 def _engine() -> str:
     """The version alone would miss a change between two installs from source."""
-    package = Path(__file__).parent.parent
+    package = Path(__file__).parents[2]
     files = sorted(
         path for folder in ("art", "checklist", "evolution", "model") for path in (package / folder).rglob("*.py")
     )

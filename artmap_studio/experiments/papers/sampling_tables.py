@@ -12,7 +12,7 @@ from artmap_studio.evolution.settings import Settings
 from artmap_studio.experiments.comparison import replicated
 from artmap_studio.experiments.datasets import DataSet, from_generator, from_path
 from artmap_studio.experiments.design import Experiment, Figures, Trial
-from artmap_studio.experiments.published import TABLE_I, TABLE_II, TABLE_III
+from artmap_studio.experiments.papers.published import TABLE_I, TABLE_II, TABLE_III
 from artmap_studio.experiments.report import Chart, Numbers, Report, Series, Values, Words
 from artmap_studio.experiments.summary import Finished, Group, grouped, mean
 

@@ -11,9 +11,9 @@ from queue import Empty, SimpleQueue
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Cancelled, Job
 from artmap_studio.experiments.design import Experiment, Figures, Result, Trial
-from artmap_studio.experiments.journal import Journal
-from artmap_studio.experiments.measuring import Rows, measure, run_key
-from artmap_studio.experiments.pools import Pool, open_pool
+from artmap_studio.experiments.running.journal import Journal
+from artmap_studio.experiments.running.measuring import Rows, measure, run_key
+from artmap_studio.experiments.running.pools import Pool, open_pool
 from artmap_studio.experiments.settings import ExperimentSettings
 
 _log = logging.getLogger(__name__)

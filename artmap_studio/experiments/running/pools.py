@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.job import Job
-from artmap_studio.experiments.cluster import WAITING, connected
+from artmap_studio.experiments.running.cluster import WAITING, connected
 from artmap_studio.experiments.settings import ExperimentSettings
 
 

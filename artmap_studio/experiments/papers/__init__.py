@@ -1,0 +1,1 @@
+"""The papers' tables, and the figures that they printed."""

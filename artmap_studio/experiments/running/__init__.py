@@ -1,0 +1,1 @@
+"""Making runs, on this computer or a cluster, and keeping each one in a journal."""
