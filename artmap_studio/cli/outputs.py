@@ -23,9 +23,14 @@ class Outputs:
     def __init__(self, arguments: argparse.Namespace, inputs: Sequence[Path | None]) -> None:
         """Raises UserError for a file that could not be saved, or must not be."""
         self._model, self._project, self._report = arguments.output, arguments.project, arguments.report
-        self.paths: list[Path] = [path for path in (self._model, self._project, self._report) if path]
+        self._history = vars(arguments).get("history")
+        self.paths: list[Path] = [path for path in (self._model, self._project, self._report, self._history) if path]
         if len(set(map(os.path.realpath, self.paths))) < len(self.paths):
-            raise UserError("--output, --project and --report need different file names.")
+            raise UserError("--output, --project, --report and --history need different file names.")
+        if self._history:
+            from artmap_studio.data.writing import check_format
+
+            check_format(self._history)
         trained_on: set[str] = set()
         if self._project:
             from artmap_studio.project import is_project, read_project
@@ -44,6 +49,7 @@ class Outputs:
             (self._model, self._save_model),
             (self._project, self._save_project),
             (self._report, self._save_report),
+            (self._history, self._save_history),
         )
         with saving() as job:  # not the run's job: after Ctrl-C that is cancelled, and the best so far is to be kept
             save_each(partial(save, run, sources, job) for path, save in saves if path)
@@ -61,6 +67,12 @@ class Outputs:
             say(f"Note: {self._project} could no longer be read. It is kept as it was, in {saved.aside}.")
         if saved.held:
             raise saved.held
+
+    def _save_history(self, run: Run, sources: Sources, job: Job) -> None:
+        from artmap_studio.export.history import save_history
+
+        assert self._history
+        save_history(run, self._history, job)
 
     def _save_report(self, run: Run, sources: Sources, job: Job) -> None:
         from artmap_studio.export.report import save_report

@@ -40,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--test", metavar="FILE", type=Path, help="Test rows, instead of a share of DATA.")
     add("--output", metavar="MODEL.json", type=Path, help="Where to save the model. An earlier file is replaced.")
     add("--report", metavar="FILE.html", type=Path, help="Also save a report: data, settings, plots, scores and rules.")
+    add("--history", metavar="FILE.csv", type=Path, help="Also save a table with a row for each generation.")
     add("--project", metavar="FILE.artmap", type=Path, help="Also add the run to this project, new or not.")
     add(
         "--pick",

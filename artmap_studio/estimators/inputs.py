@@ -1,5 +1,6 @@
 """Arrays and DataFrames as tables, so that they are typed and encoded as a file's cells are."""
 
+import math
 import warnings
 from collections import Counter
 from collections.abc import Mapping
@@ -8,31 +9,33 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 from sklearn.utils import check_array
 
 from artmap_studio.base.errors import UserError
-from artmap_studio.data.arrangement import arrange_unsplit
-from artmap_studio.data.dataset import Dataset, Sources, encode, prepare
-from artmap_studio.data.encoding.encoder import CategoryEncoding, NumberEncoding
-from artmap_studio.data.limits import MIN_ROWS
-from artmap_studio.data.notation import codes_text, parse_codes
+from artmap_studio.data.encoding.encoder import CategoryEncoding, Encoder, NumberEncoding
+from artmap_studio.data.notation import LARGEST, codes_text, parse_codes
 from artmap_studio.data.options import SplitSettings
+from artmap_studio.data.reading import table_from_columns
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.schema.suggestions import suggest_columns
 from artmap_studio.data.table import Table
-from artmap_studio.data.words import category_key, listed, quoted
-from artmap_studio.evaluate.held_out import sample
-from artmap_studio.evolution.settings import Settings
-from artmap_studio.model.run import Run
-from artmap_studio.model.training import scaling_for, train
+from artmap_studio.data.words import category_key, listed, name_key, quoted
 
-_TRIAL_ROWS = 5000
+MOST_SPARSE_CELLS = 50_000_000  # the engine works on dense rows
 
 
 def columns_of(data: Any) -> tuple[list[str] | None, list[Any]]:
     """The names, if the columns have any, and the columns. Nothing is copied that need not be."""
+    if issparse(data):
+        if (cells := math.prod(data.shape)) > MOST_SPARSE_CELLS:
+            raise UserError(
+                f"This sparse matrix has {cells:,} cells once it is dense, and the limit is {MOST_SPARSE_CELLS:,}. "
+                "Pass text columns as they are, as they need no one-hot encoding, or use fewer rows or columns."
+            )
+        data = data.toarray()
     is_pandas = hasattr(data, "columns") and hasattr(data, "items")
-    if is_pandas or (isinstance(data, Mapping) and not hasattr(data, "shape")):  # one kind of sparse matrix is a dict
+    if is_pandas or isinstance(data, Mapping):
         pairs = list(data.items())
     elif hasattr(data, "get_columns"):  # polars
         pairs = [(column.name, column) for column in data.get_columns()]
@@ -80,34 +83,52 @@ def plan_for(table: Table, split: SplitSettings, missing_codes: str) -> Plan:
     return plan
 
 
-def warn_of_codes(dataset: Dataset) -> None:
-    coded = [item for item in dataset.encoder.inputs if isinstance(item, NumberEncoding) and item.missing_codes]
+def warn_of_codes(encoder: Encoder) -> None:
+    coded = [item for item in encoder.inputs if isinstance(item, NumberEncoding) and item.missing_codes]
     if found := [f"{codes_text(item.missing_codes, ' or ')} in {quoted(item.column)}" for item in coded]:
         text = f'These numbers count as missing: {listed(found, 20)}. To use them as they are, set missing_codes="".'
         warnings.warn(text, stacklevel=3)
 
 
-def dataset_of(table: Table, plan: Plan, settings: Settings) -> Dataset:
-    """Rows are held out only where something is chosen by them, and only if there are enough."""
-    scaling = scaling_for(settings)
-    if settings.method in ("complete", "one-epoch") and len(settings.families) == 1:
-        return encode(arrange_unsplit(table, plan), scaling)
+def table_of(names: list[str] | None, columns: list[Any], target: str, codes: np.ndarray) -> Table:
+    """The engine sees each class's number, so that no label is tidied into another or taken for a missing one."""
+    names = numbered(len(columns)) if names is None else names
+    while name_key(target) in set(map(name_key, names)):
+        target += " (class)"
+    return table_from_columns("X", {**dict(zip(names, columns, strict=True)), target: codes})
+
+
+def only_rows(column: Any, rows: np.ndarray) -> Any:
+    """A column of the same kind."""
+    if hasattr(column, "iloc"):
+        return column.iloc[rows]
+    return column[rows] if hasattr(column, "dtype") else [column[row] for row in rows]
+
+
+def group_numbers(groups: Any, rows: int) -> np.ndarray:
+    if np.ndim(groups) != 1 or len(groups) != rows:
+        raise UserError(f"groups needs one value for each of the {rows:,} rows, but has the shape {np.shape(groups)}.")
+    labels = table_from_columns("groups", {"groups": groups}).columns[0].labels
+    if "" in labels.values and (labels.codes == labels.values.index("")).any():
+        raise UserError("groups has a missing value. Give each such row a group of its own.")
+    return labels.codes
+
+
+def ranged_encoder(table: Table, feature_range: Any) -> Encoder:
+    """Every column but the last is scaled from its low to its high, whatever the rows hold."""
+    columns = table.columns[:-1]
     try:
-        return prepare(Sources(table), plan, settings.seed, scaling)
-    except UserError:  # too few rows to split; any other fault is found again
-        return encode(arrange_unsplit(table, plan), scaling)
-
-
-def trial_run(dataset: Dataset, plan: Plan, settings: Settings) -> Run | None:
-    """A network is too sure of rows that it has learned, so one that learns them all is calibrated through a trial.
-
-    The trial network learns some of the rows and is calibrated on others. None if there are too few rows for that.
-    """
-    whole = dataset.train
-    chosen = sample(whole.y, _TRIAL_ROWS, settings.seed)
-    learned = np.zeros(len(chosen), bool)
-    learned[sample(whole.y[chosen], int(len(chosen) * (1 - plan.split.validation_share)), settings.seed + 1)] = True
-    if len(chosen) < MIN_ROWS or learned.all():
-        return None
-    first, second = whole.take(chosen[learned]), whole.take(chosen[~learned])
-    return train(replace(dataset, train=first, validation=second), plan, settings)
+        low, high = (np.broadcast_to(np.asarray(end, float), len(columns)).tolist() for end in feature_range)
+    except (TypeError, ValueError):
+        low = high = []
+    if not low or not all(-LARGEST < least < most < LARGEST for least, most in zip(low, high, strict=True)):
+        raise UserError("feature_range must be (low, high), each a number or one for each column, with low below high.")
+    if texts := [quoted(column.name) for column in columns if column.nominal or column.kind == "text"]:
+        raise UserError(f"With a feature_range every column must hold numbers, and {listed(texts)} does not.")
+    return Encoder(
+        tuple(
+            NumberEncoding(column.name, (least, most), (0.0, 1.0), (least + most) / 2)
+            for column, least, most in zip(columns, low, high, strict=True)
+        ),
+        "point",
+    )

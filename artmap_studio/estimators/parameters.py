@@ -1,18 +1,21 @@
-"""An estimator's parameters, made from the declared settings, and the way back."""
+"""An estimator's parameters beside the declared settings: their documentation, and the way to a run's settings."""
 
 import textwrap
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from inspect import Parameter, Signature, cleandoc
+from inspect import cleandoc, signature
 from numbers import Integral
 from typing import Any, TypeVar
 
+import numpy as np
 from joblib import effective_n_jobs
 from sklearn.utils import check_random_state
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.settings import Setting
 from artmap_studio.data.options import SplitSettings
+from artmap_studio.data.words import listed
 from artmap_studio.evolution.settings import METHODS, Settings, column_list
 
 Kind = TypeVar("Kind", bound=type)
@@ -23,8 +26,12 @@ _ALSO = {
     "seed": " A RandomState, or None for numpy's global one, draws a seed at each fit.",
     "threads": " -1 is all of them too, and -2 is all but one.",
     "validation_share": " There is no test share.",
-    "rising": " It can also be a list of names.",
-    "falling": " It can also be a list of names.",
+    "decide": " Here auto is always the most probable class.",
+    "positive": " Give it as it stands in y.",
+    "costs": " A square array will do too.",
+    "rising": " A list of names will do too.",
+    "falling": " A list of names will do too.",
+    "certainty": " It holds for the saved model; predict always gives a class.",
 }
 _CODES = Setting(
     "missing_codes", str, "auto", "Missing-value codes",
@@ -33,52 +40,71 @@ _CODES = Setting(
 )  # fmt: skip
 
 
-def with_parameters(methods: tuple[str, ...], **defaults: Any) -> Callable[[Kind], Kind]:
-    """Give a class an `__init__`, and its documentation, for the settings that matter to these methods."""
-    declared: dict[str, Setting] = {}
+def declared_for(methods: tuple[str, ...]) -> dict[str, Setting]:
+    """The settings that matter to these methods, by their parameters' names."""
     share = next(item for item in SplitSettings.declarations() if item.name == "validation_share")
+    declared = {}
     for item in (*Settings.declarations(), share, _CODES):
-        if set(methods) & set(item.only.get("method", methods)):
+        families = item.only.get("family", ("auto",))
+        if set(methods) & set(item.only.get("method", methods)) and ("refined" in methods or "auto" in families):
             choices = {method: METHODS[method] for method in methods} if item.name == "method" else item.choices
-            default = defaults.get(item.name, item.default)
-            declared[_RENAMED.get(item.name, item.name)] = replace(item, choices=choices, default=default)
-    keywords = [Parameter(name, Parameter.KEYWORD_ONLY, default=item.default) for name, item in declared.items()]
-    signature = Signature([Parameter("self", Parameter.POSITIONAL_OR_KEYWORD), *keywords])
+            declared[_RENAMED.get(item.name, item.name)] = replace(item, choices=choices)
+    return declared
+
+
+def with_settings(methods: tuple[str, ...]) -> Callable[[Kind], Kind]:
+    """Tie a class's parameters to these methods' settings, whose help joins the parameters in its docstring."""
 
     def decorate(kind: Any) -> Any:
-        def __init__(self: object, **given: Any) -> None:
-            signature.bind(self, **given)  # refuses an unknown name
-            for name, item in declared.items():
-                setattr(self, name, given.get(name, item.default))
-
-        kind.__init__, kind._declared = __init__, declared
-        kind.__init__.__signature__ = signature
-        listing = "\n".join(_documented(name, item) for name, item in declared.items())
-        kind.__doc__ = f"{cleandoc(kind.__doc__ or '')}\n\nParameters\n----------\n{listing}"
+        defaults = signature(kind.__init__).parameters
+        kind._declared = {
+            name: replace(item, default=defaults[name].default)
+            for name, item in declared_for(methods).items()
+            if name in defaults
+        }
+        listing = "".join(_documented(name, item) for name, item in kind._declared.items())
+        kind.__doc__ = cleandoc(kind.__doc__ or "").replace("----------\n", f"----------\n{listing}", 1)
         return kind
 
     return decorate
 
 
 def settings_of(estimator: object, declared: Mapping[str, Setting]) -> tuple[Settings, SplitSettings]:
+    """Warns of the parameters that were set but change nothing."""
     values = {item.name: getattr(estimator, name) for name, item in declared.items()}
     values["threads"] = threads_for(values["threads"])
-    for name in ("rising", "falling"):
-        if isinstance(values.get(name), list | tuple):
-            values[name] = column_list(list(map(str, values[name])))
     if not isinstance(values["seed"], Integral):
         values["seed"] = check_random_state(values["seed"]).randint(2**31 - 1)
     elif 2**31 <= int(values["seed"]) < 2**32:  # numpy's seeds have one bit more
         values["seed"] -= 2**31
+    for name in ("rising", "falling"):
+        if isinstance(values.get(name), list | tuple):
+            values[name] = column_list(list(map(str, values[name])))
+    if np.ndim(values["costs"]) == 2:
+        values["costs"] = ";".join(",".join(map(str, row)) for row in np.asarray(values["costs"]).tolist())
+    values["positive"] = None  # the engine knows a class by its number, which only `fit` can tell
     for name, item in declared.items():
         try:
             item.checked(values[item.name])
         except UserError as error:
             raise UserError(str(error).replace(f"{item.label} ({item.flag})", name)) from None
     settings = Settings.from_values(values)
-    if settings.aim == "auto":  # the most probable class, however rare another is
-        settings = replace(settings, decide=settings.usual_aim)
+    known = {item.name for item in Settings.declarations()}
+    idle = [
+        name
+        for name, item in declared.items()
+        if item.name in known and values[item.name] != item.default and not item.applies(settings)
+    ]
+    if values["validation_share"] != declared["validation_fraction"].default and learns_every_row(settings):
+        idle.append("validation_fraction")
+    if idle:
+        warnings.warn(f"With these settings, nothing is changed by {listed(idle, 20)}.", stacklevel=3)
     return settings, SplitSettings.from_values(values | {"split": "stratified", "test_share": 0.0})
+
+
+def learns_every_row(settings: Settings) -> bool:
+    """Rows are held out only where something is chosen by them."""
+    return settings.method in ("complete", "one-epoch") and len(settings.families) == 1
 
 
 def threads_for(n_jobs: Any) -> Any:
@@ -88,4 +114,4 @@ def threads_for(n_jobs: Any) -> Any:
 def _documented(name: str, item: Setting) -> str:
     kind = "{" + ", ".join(map(repr, item.choices)) + "}" if item.choices else item.kind.__name__
     text = textwrap.fill(item.help + _ALSO.get(item.name, ""), 88, initial_indent="    ", subsequent_indent="    ")
-    return f"{name} : {kind}, default={item.default!r}\n{text}\n"
+    return f"{name} : {kind}, default={item.default!r}\n{text}\n\n"

@@ -1,8 +1,9 @@
 """Every setting of a training run. This module imports nothing heavy, so forms and `--help` appear at once."""
 
 import csv
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.art.families.contract import ArtParameters, LearningRules
@@ -20,7 +21,15 @@ METHODS = {
     "validated": "Train with validation checks",
 }
 EFFORTS = {"quick": "Quick", "standard": "Standard", "thorough": "Thorough"}
+RULE_SETTINGS = {  # the field of LearningRules that each sets
+    "vigilance": "vigilance",
+    "learning_rate": "rate",
+    "match_tracking_epsilon": "epsilon",
+    "error_tolerance": "error_tolerance",
+    "max_categories": "max_categories",
+}
 
+_ONE_EPOCH = {"method": "one-epoch"}
 _REFINED = {"method": ("refined",)}
 _NETWORKS = {"family": ("auto", *FAMILY_TITLES)}
 _CHECKLIST = {**_REFINED, "family": ("checklist",)}
@@ -203,8 +212,14 @@ class Settings(Goal):
     @property
     def rules(self) -> LearningRules:
         """How the network learns rows. The paper's method has no one vigilance, and leaves it at 0."""
-        vigilance, tolerance = (0.0, 0.0) if self.evolves else (self.vigilance, self.error_tolerance)
-        return LearningRules(vigilance, self.learning_rate, self.match_tracking_epsilon, tolerance, self.max_categories)
+        rules = LearningRules(**{field: getattr(self, name) for name, field in RULE_SETTINGS.items()})
+        return replace(rules, vigilance=0.0, error_tolerance=0.0) if self.evolves else rules
+
+    @classmethod
+    def for_rules(cls, rules: LearningRules | None, changes: Mapping[str, Any]) -> Self:
+        """Settings for one epoch under these rules, but for those of them that `changes` has by a setting's name."""
+        values = {name: getattr(rules or LearningRules(), field) for name, field in RULE_SETTINGS.items()}
+        return cls.from_values({name: changes.get(name, value) for name, value in values.items()} | _ONE_EPOCH)
 
 
 def column_names(text: str | None) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from artmap_studio.art.families.contract import LearningRules
 from artmap_studio.art.network import Network
 from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.errors import require
@@ -42,7 +43,7 @@ class Answers:
 @stored(
     "Provenance",
     "method seed fitted_on rows validation_accuracy test_accuracy array_width fingerprints split caveats renamed "
-    "borderline",
+    "borderline label_type",
 )
 @dataclass(frozen=True)
 class Provenance:
@@ -60,6 +61,24 @@ class Provenance:
     caveats: tuple[str, ...] = ()  # to be read with its accuracy
     renamed: Mapping[str, str] = field(default_factory=dict)  # a label in the file -> its class, or "" if left out
     borderline: float | None = None  # CutoffRows.borderline; it tells an export how far numbers may be rounded
+    label_type: str = "text"  # or "integer", "float" or "boolean", if it was fitted in Python on such labels
+
+
+@stored("Learning", "rules counts")
+@dataclass(frozen=True)
+class Learning:
+    """What ART training needs in order to carry on from a network. Prediction does not use it."""
+
+    rules: LearningRules
+    counts: tuple[int, ...] = ()  # a learner's, end to end; only an error tolerance needs them
+
+    @classmethod
+    def of(cls, rules: LearningRules, counts: np.ndarray | None) -> "Learning":
+        return cls(rules, tuple(counts.ravel().tolist()) if counts is not None and rules.error_tolerance else ())
+
+    def check(self, categories: int) -> None:
+        whole = all(type(count) is int and 0 <= count < 2**62 for count in self.counts)
+        require(whole and len(self.counts) in (0, 2 * categories), "its counts of learned rows are not valid")
 
 
 def assign(
@@ -96,7 +115,7 @@ def _upgraded(data: dict[str, Any]) -> dict[str, Any]:
 
 @stored(
     "Classifier",
-    "target classes encoder networks calibration least_score provenance decision profiles",
+    "target classes encoder networks calibration least_score provenance decision profiles learning",
     upgrade=_upgraded,
 )
 @dataclass(frozen=True, eq=False)
@@ -110,6 +129,7 @@ class Classifier:
     provenance: Provenance = Provenance()
     decision: Decision = field(default_factory=Decision)
     profiles: Profiles | None = None  # of these networks under this decision; only descriptions use them
+    learning: Learning | None = None  # the papers' methods only
 
     @property
     def network(self) -> AnyNetwork:
@@ -231,6 +251,8 @@ class Classifier:
         self.decision.check(classes)
         if self.profiles:
             self.profiles.check(self.size, features)
+        if self.learning:
+            self.learning.check(self.size)
 
     def _decided(self, evidence: np.ndarray, winners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return decide(self.calibration, self.decision, evidence, self.network.labels[winners])

@@ -17,7 +17,7 @@ from artmap_studio.evolution.refined.batches import class_importance
 from artmap_studio.evolution.refined.refinement import last_fit
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.calibration import calibrate, fit_offsets, thinned
-from artmap_studio.model.classifier import Classifier, Provenance, assign
+from artmap_studio.model.classifier import Classifier, Learning, Provenance, assign
 from artmap_studio.model.cutoffs import CutoffRows, decision_for
 from artmap_studio.model.decision import Decision
 from artmap_studio.model.profiling import profiled
@@ -163,6 +163,8 @@ def _calibrated(
         caveats=tuple(caveat.text for caveat in dataset.caveats), renamed=dict(dataset.plan.renamed),
     )  # fmt: skip
     forerunner = Classifier(dataset.target, dataset.classes, dataset.encoder, networks, calibration, least, provenance)
+    if settings.method != "refined":
+        forerunner = replace(forerunner, learning=Learning(settings.rules))
     return forerunner, CutoffRows.of(logits, y, counts / counts.sum())
 
 

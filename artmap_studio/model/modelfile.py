@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
+from artmap_studio.art.families.contract import LearningRules
 from artmap_studio.art.network import Network
 from artmap_studio.base.errors import UserError, require
 from artmap_studio.base.files import unreadable, write_text
@@ -14,7 +15,8 @@ from artmap_studio.base.stored import from_stored, to_stored
 from artmap_studio.checklist.lists import AnyNetwork, Checklist
 from artmap_studio.data.encoding.encoder import Encoder
 from artmap_studio.data.words import is_text
-from artmap_studio.model.classifier import Classifier, Provenance
+from artmap_studio.evolution.settings import Settings
+from artmap_studio.model.classifier import Classifier, Learning, Provenance
 from artmap_studio.model.decision import Calibration, Decision
 from artmap_studio.model.profiles.records import Profiles
 
@@ -47,6 +49,7 @@ def classifier_to_json(classifier: Classifier) -> dict[str, Any]:
         "decision": to_stored(decision) | {"shifts": list(decision.shifts), "costs": list(map(list, decision.costs))},
         "least_score": classifier.least_score,
         **({"profiles": classifier.profiles.to_json()} if classifier.profiles else {}),
+        **({"learning": _learning_to_json(classifier.learning)} if classifier.learning else {}),
         **networks[0],
     }
 
@@ -82,6 +85,8 @@ def classifier_from_json(data: Any, name: str) -> Classifier:
         classifier = Classifier(target, tuple(classes), encoder, networks, calibration, least, provenance, decision)
         if "profiles" in data:
             classifier = replace(classifier, profiles=Profiles.from_json(data["profiles"]))
+        if "learning" in data:
+            classifier = replace(classifier, learning=_learning(data["learning"]))
         classifier.check()
         return classifier
     except KeyError as error:
@@ -131,6 +136,15 @@ def _network_entries(data: Any) -> list[Any]:
     return [voter | {"categories": data["categories"][start:end]} for voter, (start, end) in spans]
 
 
+def _learning_to_json(learning: Learning) -> dict[str, Any]:
+    return to_stored(learning.rules) | {"counts": list(learning.counts)}
+
+
+def _learning(data: Any) -> Learning:
+    rules = LearningRules(**from_stored(LearningRules, data))
+    return Learning(Settings.for_rules(rules, {}).rules, tuple(data["counts"]))  # the settings refuse bad values
+
+
 def _decision(data: Any) -> Decision:
     rule, positive, (certainty,) = data["rule"], data["positive"], _numbers([data["certainty"]])
     require(is_text(rule) and (positive is None or type(positive) is int), "its decision is not valid")
@@ -159,6 +173,7 @@ def _provenance(data: Any) -> Provenance:
     require(texts, "its caveats are not text")
     names = isinstance(made.renamed, dict) and all(map(is_text, (*made.renamed, *made.renamed.values())))
     require(names, "its class names are not text")
+    require(made.label_type in ("text", "integer", "float", "boolean"), "its label_type is unknown")
     return replace(made, fingerprints=tuple(made.fingerprints), caveats=tuple(made.caveats))
 
 

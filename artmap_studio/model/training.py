@@ -15,6 +15,7 @@ from artmap_studio.data.schema.plan import Plan
 from artmap_studio.evolution.records import Generation, Problem, Seconds
 from artmap_studio.evolution.search import Search, start_search
 from artmap_studio.evolution.settings import Settings
+from artmap_studio.model.classifier import Learning
 from artmap_studio.model.cutoffs import check_goal, positive_class
 from artmap_studio.model.early_stop import quick_to_score, slow_to_conclude
 from artmap_studio.model.finishing import finish, has_last_fit
@@ -99,6 +100,9 @@ class Training:
                 outcome = replace(outcome, reason="")
             concluded = perf_counter()
             finished = finish(outcome.best, dataset, settings, workers, scored)
+        if outcome.counts is not None:
+            learning = Learning.of(settings.rules, outcome.counts)
+            finished = replace(finished, classifier=replace(finished.classifier, learning=learning))
         part = "refinement" if has_last_fit(settings) else "validation"
         seconds = Seconds(validation=concluded - start) + Seconds(**{part: perf_counter() - concluded})
         return Run(

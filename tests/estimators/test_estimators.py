@@ -1,6 +1,7 @@
 import inspect
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from artmap_studio import ARTMAP, GeneticARTMAP, load_model
 from artmap_studio.data.writing import write_table
+from artmap_studio.estimators.parameters import declared_for, settings_of
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.modelfile import save_model
 from artmap_studio.model.predictions import predict_table
@@ -37,7 +39,9 @@ def people():
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("estimator", [QUICK, ARTMAP(), ARTMAP(method="validated", family="gam")], ids=repr)
 def test_scikit_learns_checks(estimator):
-    results = check_estimator(estimator, on_fail=None)
+    # These want the very model that repeated and shuffled rows give, which no search that deals rows at random can.
+    random = {f"check_sample_weight_equivalence_on_{kind}_data": "random" for kind in ("dense", "sparse")}
+    results = check_estimator(estimator, on_fail=None, expected_failed_checks=random)
     assert len(results) > 40
     assert {item["check_name"]: item["exception"] for item in results if item["status"] == "failed"} == {}
 
@@ -47,6 +51,13 @@ def test_parameters_are_the_declared_settings():
     for item in Settings.declarations():
         name = {"seed": "random_state", "threads": "n_jobs"}.get(item.name, item.name)
         assert (plain | genetic)[name] == item.default
+    assert genetic.keys() == {*declared_for(("refined", "paper")), "class_weight"}
+    assert plain.keys() == {*declared_for(("complete", "one-epoch", "validated")), "class_weight", "feature_range"}
+    same = settings_of(ARTMAP(), ARTMAP._declared)[0]
+    assert replace(same, epochs=None, choice_parameter=None, axis_ratio=None, initial_spread=None) == Settings(
+        method="complete", family="fam"
+    )
+    assert (same.art, same.epochs) == (Settings().art, 1)
     assert "vigilance" not in genetic and "effort" not in plain
     assert "vigilance" in inspect.signature(ARTMAP).parameters and "vigilance : float" in ARTMAP.__doc__
     with pytest.raises(TypeError, match="vigilence"):
@@ -145,7 +156,7 @@ def test_a_model_from_an_array_is_saved_and_loaded(tmp_path, iris):
     model.save(tmp_path / "model.json")
     loaded = load_model(tmp_path / "model.json")
     assert type(loaded) is ARTMAP
-    assert loaded.predict(x).tolist() == list(map(str, y)) and loaded.score(x, y) == 1
+    assert loaded.predict(x).tolist() == y.tolist() and loaded.score(x, y) == 1
     np.testing.assert_array_equal(loaded.predict_proba(x), model.predict_proba(x))
 
 

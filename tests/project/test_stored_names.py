@@ -26,6 +26,8 @@ RECORDS = {
     "Seconds": "training validation refinement algorithm",
     "Candidate": "network accuracy sharpness blur",
     "Generation": "number track best best_fitness mean_fitness mean_size sample_size seconds progress front check",
+    "Learning": "rules counts",
+    "LearningRules": "vigilance rate epsilon error_tolerance max_categories",
     "Check": "patterns_seen accuracy size",
     "Outcome": "best front by_family kept reason size_max counts",
     "Scores": "confusion unknown log_loss calibration_error reliability areas units effective effective_by_class",

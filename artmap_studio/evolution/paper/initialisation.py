@@ -18,7 +18,6 @@ from artmap_studio.evolution.records import Problem
 from artmap_studio.evolution.settings import Settings
 
 LARGEST = 2000  # categories: noisy data would add them in step with its rows
-_ROOM = 1.3
 
 
 @dataclass(frozen=True)
@@ -36,19 +35,19 @@ class Kind:
 class Defaults:
     choice_parameter: float
     epochs: int
+    room: float  # the categories allowed beyond one a class, over the square root of the number of training cells
     kinds: tuple[Kind, ...]  # the coarsest first
 
 
 DEFAULTS = {
-    "fam": Defaults(0.01, 5, (Kind(1.0, 0.0, 0.8),)),
-    "eam": Defaults(0.001, 2, (Kind(0.6, 0.0, 0.5), Kind(0.4, 0.82, 0.94, axis_ratio=0.5))),
-    "gam": Defaults(0.01, 1, (Kind(0.6, 0.0, 0.5, initial_spread=4.0), Kind(0.4, 0.0, 0.2, initial_spread=0.15))),
+    "fam": Defaults(0.01, 5, 1.6, (Kind(1.0, 0.0, 0.8),)),
+    "eam": Defaults(0.001, 3, 1.1, (Kind(0.6, 0.0, 0.5), Kind(0.4, 0.82, 0.93, axis_ratio=0.6))),
+    "gam": Defaults(0.01, 1, 1.1, (Kind(0.6, 0.0, 0.5, initial_spread=4.0), Kind(0.4, 0.0, 0.2, initial_spread=0.15))),
 }
 
 
-def largest_size(problem: Problem, settings: Settings) -> int:
-    """By default it grows with the square root of the number of training cells."""
-    usual = problem.classes + min(round(_ROOM * math.sqrt(problem.train_x.size)), LARGEST)
+def largest_size(problem: Problem, settings: Settings, family: str) -> int:
+    usual = problem.classes + min(round(DEFAULTS[family].room * math.sqrt(problem.train_x.size)), LARGEST)
     return max(settings.max_categories or usual, problem.classes)
 
 
@@ -81,7 +80,7 @@ def first_population(
     problem: Problem, settings: Settings, family: str, seeds: list[np.random.SeedSequence], workers: WorkerPool
 ) -> Population:
     """Each founder sees the rows in its own order."""
-    rules = replace(settings.rules, max_categories=largest_size(problem, settings))
+    rules = replace(settings.rules, max_categories=largest_size(problem, settings, family))
     planned = founders(family, settings)
 
     def train(member: int) -> Network:

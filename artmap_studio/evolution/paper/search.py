@@ -19,7 +19,7 @@ from artmap_studio.evolution.validation import Sample, Validation
 class PaperEvolution:
     def __init__(self, problem: Problem, settings: Settings, family: str, workers: WorkerPool) -> None:
         self._problem, self._settings, self._family, self._workers = problem, settings, family, workers
-        self._limit = largest_size(problem, settings)
+        self._limit = largest_size(problem, settings, family)
         self._reason = ""
         self._size_max = 0
         self._finalists: list[tuple[Network, int]] = []  # each with its generation

@@ -18,7 +18,8 @@ from artmap_studio.gui.widgets.basics import BusyBar, Label
 from artmap_studio.model.classifier import Classifier
 
 REPORT = Format("report", "Report", (".html",), "One web page with the data, settings, plots, scores and rules.")
-CHOICES = {**FORMATS, REPORT.name: REPORT}
+HISTORY = Format("history", "History", (".csv", ".xlsx"), "A row for each generation: its accuracy, size and time.")
+CHOICES = {**FORMATS, REPORT.name: REPORT, HISTORY.name: HISTORY}
 _MODELS = set(FORMATS) - {"rules"}
 
 
@@ -73,10 +74,10 @@ class ExportDialog(QDialog):
         return next(CHOICES[name] for name, button in self.choices.items() if button.isChecked())
 
     def _explain(self) -> None:
-        run, report = self._kept.run, self.choices[REPORT.name].isChecked()
+        run, report = self._kept.run, self.format.name not in FORMATS
         self.all_rows.setEnabled(not report)
         self.note.setText(
-            "The report describes the model as it was judged, so it cannot learn from the remaining rows first."
+            f"The {self.format.name} describes the run as it was, so it cannot learn from the remaining rows first."
             if report
             else "Worth it for small data. No rows are then left to judge the exported model, so it keeps the "
             f"{percent(judged_scores(run).accuracy)} {judged_part(run)} accuracy from before, marked as an estimate."
@@ -84,7 +85,7 @@ class ExportDialog(QDialog):
 
     def _save(self) -> None:
         kept, chosen = self._kept, self.format
-        relearn = self.all_rows.isChecked() and chosen is not REPORT
+        relearn = self.all_rows.isChecked() and chosen.name in FORMATS
         name = f"{Path(kept.sources.table.name).stem}-{'model' if chosen.name in _MODELS else chosen.name}"
         name = name.replace("-", "_").replace(" ", "_") if chosen.name == "python" else name  # so that it imports
         kinds = {f"{chosen.title}, {suffix[1:].upper()}": (suffix,) for suffix in chosen.suffixes}
@@ -114,5 +115,9 @@ def _export(kept: KeptRun, chosen: Format, relearn: bool, path: Path, job: Job) 
         from artmap_studio.export.report import save_report
 
         save_report(kept.run, kept.sources, path, kept.name, job)
+    elif chosen is HISTORY:
+        from artmap_studio.export.history import save_history
+
+        save_history(kept.run, path, job)
     else:
         export_run(kept.run, kept.sources, chosen.name, path, relearn, job)
