@@ -119,8 +119,9 @@ class _Mode:
         # Past the allowance a network is copied only once it has grown by half, so all copies are a few times the last.
         affordable = self._weights_shown < _FREE_WEIGHTS or kept.size >= 1.5 * self._shown_check.size
         if kept is not self._shown_check and (affordable or self._reason):
-            self._shown, self._shown_check = Candidate(self._snapshot.network(), kept.accuracy), kept
-            self._weights_shown += self._shown.network.weights.size
+            network = self._snapshot.network()
+            self._shown, self._shown_check = Candidate(network, kept.accuracy), kept
+            self._weights_shown += network.weights.size
         yield Generation(
             self._records, self._family, self._shown, 1 - kept.accuracy, np.nan, np.nan,
             self._rows_checked, self._watch.seconds(), 1.0 if self._reason else progress, (), check,
