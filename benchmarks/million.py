@@ -1,7 +1,8 @@
-"""A million rows, and the other end: `python -m benchmarks.million [start] [scale] [paper] [stop]`.
+"""A million rows, and the other end: `python -m benchmarks.million [start] [scale] [paper] [stop] [units]`.
 
 start: whole processes on little or no data. scale: from a CSV file to a saved model, for each family. paper: the
-paper's method on the same file. stop: how long Stop takes, early and late in each method.
+paper's method on the same file. stop: how long Stop takes, early and late in each method. units: what the
+automatic split adds to the time of a run.
 """
 
 import argparse
@@ -18,9 +19,11 @@ import pandas as pd
 
 from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.base.job import Cancelled, Job
+from artmap_studio.data.arrangement import arrange
 from artmap_studio.data.dataset import Dataset, Sources
 from artmap_studio.data.generators.catalogue import TARGET, GeneratorSettings, generate
 from artmap_studio.data.generators.distributions import draw, gaussian_means
+from artmap_studio.data.reading import read_table
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.schema.suggestions import suggest_plan
 from artmap_studio.data.writing import write_table
@@ -127,7 +130,18 @@ def stop(_: Path) -> None:
             at_most(f"Stop, {method} on {rows:,} rows", max(times), STOP_MS, "ms", f"({each})")
 
 
-PARTS = {"start": start, "scale": scale, "paper": papers_method, "stop": stop}
+def units(folder: Path) -> None:
+    sources = Sources(read_table(path := file_of(DATA.rows, folder)))
+    whole, plan, taken = train(path).seconds, suggest_plan(sources.table), {}
+    arrange(sources, plan)  # so that both are timed with the cells already read
+    for split in ("stratified", "auto"):
+        start = perf_counter()
+        arrange(sources, plan.with_split(split=split))
+        taken[split] = perf_counter() - start
+    at_most("Finding units, as a share of a default run", 100 * (taken["auto"] - taken["stratified"]) / whole, 10, "%")
+
+
+PARTS = {"start": start, "scale": scale, "paper": papers_method, "stop": stop, "units": units}
 
 
 def main() -> int:

@@ -15,6 +15,7 @@ from artmap_studio.data.units.cases import Cases
 from artmap_studio.data.units.resemblance import Sketch
 
 _ROWS, _COMPARED_ROWS = 4_000, 1_200  # that are looked at, for one column and for all the others
+_CELLS = 400_000  # a wide table has fewer rows looked at
 _FOLDS, _BINS, _MOST_CLASSES = 5, 200, 100
 # Skill is Cohen's kappa on rows that were held out: 0 for guessing, and 1 for no mistake.
 _HIGH, _PERFECT = 0.7, 0.96
@@ -25,7 +26,8 @@ def find_giveaways(sources: Sources, schema: Schema, split: Split) -> tuple[Cave
     """Test rows have no say in this."""
     own = 1 if sources.validation else 2
     rows, units = np.concatenate((split.train, split.validation)[:own]), np.concatenate(split.units[:own])
-    places = np.random.default_rng(0).choice(len(rows), min(len(rows), _ROWS), replace=False)
+    most = int(np.clip(_CELLS // len(schema.inputs), _COMPARED_ROWS, _ROWS))
+    places = np.random.default_rng(0).choice(len(rows), min(len(rows), most), replace=False)
     y = class_codes(sources.table, schema, rows)[places]
     sizes = np.bincount(y)
     if len(schema.inputs) < 2 or len(sizes) > _MOST_CLASSES or len(y) < 40 or len(y) - sizes.max() < 8:

@@ -9,6 +9,7 @@ import numpy as np
 
 from artmap_studio.base.pacing import give_way
 from artmap_studio.data.column import Column
+from artmap_studio.data.notation import LARGEST
 from artmap_studio.data.schema.columns import ColumnSchema
 from artmap_studio.data.table import Table
 from artmap_studio.data.words import category_key
@@ -54,7 +55,9 @@ class Cases:
 
     def numbers(self, name: str, places: np.ndarray) -> np.ndarray:
         def read(column: Column, rows: np.ndarray) -> np.ndarray:
-            return (column.plain_numbers if self.plain else column.numbers)[rows].astype(np.float64)
+            if self.plain:
+                return column.plain_numbers[rows].astype(np.float64)
+            return column.numbers[rows].astype(np.float64).clip(-LARGEST, LARGEST)  # so that no difference overflows
 
         return self._read(name, places, read)
 

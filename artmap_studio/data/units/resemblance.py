@@ -111,4 +111,4 @@ def _ranks(numbers: np.ndarray) -> np.ndarray:
     """From 0 to 1. Ties share theirs, and a missing number is in the middle."""
     _, codes, counts = np.unique(numbers, return_inverse=True, return_counts=True)
     missing = np.isnan(numbers)
-    return np.where(missing, 0.5, (np.cumsum(counts) - counts / 2)[codes] / max(1, np.count_nonzero(~missing)))
+    return np.where(missing, 0.5, (np.cumsum(counts) - counts / 2)[codes] / max(1, int(np.count_nonzero(~missing))))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from artmap_studio.data.column import Column
+from artmap_studio.data.notation import LARGEST
 from artmap_studio.data.schema.columns import ColumnSchema, Schema
 from artmap_studio.data.schema.names import DATE_WORDS, TIME_WORDS, name_words
 from artmap_studio.data.units.cases import Cases
@@ -115,7 +116,7 @@ def _tells_time(cases: Cases, column: ColumnSchema) -> bool:
 def _times(column: Column, rows: np.ndarray) -> np.ndarray:
     """Numbers that rise with time, and NaN for a cell that is no date."""
     if column.kind == "number":
-        return column.numbers[rows].astype(np.float64)
+        return column.numbers[rows].astype(np.float64).clip(-LARGEST, LARGEST)
     import polars as pl
 
     cells = column.cells.gather(rows).str.strip_chars()
