@@ -42,9 +42,16 @@ def effort_of(settings: Settings, cross_validated: bool, problem: Problem) -> Ef
     rows, features = problem.train_x.shape
     if features > 2 * rows and settings.effort != "thorough":  # the rows can pin down little more than a linear border
         return replace(effort, first_size=1, generations=1 if len(settings.families) > 1 else effort.generations // 2)
-    if settings.votes > 1:  # a vote averages out each network's luck, so size is free and the search can be short
+    if settings.votes > 1:  # a vote averages out each network's luck, so size is cheap and the search can be short
         shorter = {"generations": math.ceil(effort.generations / 3), "children": effort.children // 2}
-        return replace(effort, **shorter, patience=2, first_size=2 * effort.first_size, size_price=0.0, luck=0.0)
+        return replace(
+            effort,
+            **shorter,
+            patience=2,
+            first_size=2 * effort.first_size,
+            size_price=effort.size_price / 4,
+            luck=effort.luck / 3,
+        )
     if len(problem.validation_y) >= _PLENTY:  # small gains are then real, and worth a few more categories
         effort = replace(effort, size_price=effort.size_price / 3, luck=0.0)
     if len(settings.families) == 1 or cross_validated or settings.effort == "quick":

@@ -17,6 +17,7 @@ from artmap_studio.evolution.refined.structure import cross, grow, merge, prune
 CHANGES = {"grow": 1.5, "prune": 1.5, "merge": 0.5, "move": 3.0, "cross": 1.0, "restart": 1.0, "reblur": 1.5}
 # The first generation: categories for each class, and blur as a multiple of the usual.
 FIRST_GENERATION = ((1, 2.0), (1, 0.25), (2, 1.0), (2, 2.0), (4, 1.0), (8, 1.0), (16, 1.0), (32, 0.7))
+_WORTH_DOUBLING = 0.5  # standard errors
 _MOST_BLUR = 5.0
 
 
@@ -64,8 +65,13 @@ def first_generation(
     return children
 
 
-def children_of(ranked: Sequence[Member], count: int, limit: int, rng: np.random.Generator) -> list[Child]:
-    """The best member tries to grow and, once larger ones have lost, to shrink. Other parents are drawn by rank."""
+def children_of(
+    ranked: Sequence[Member], count: int, limit: int, rng: np.random.Generator, doubles: bool = False
+) -> list[Child]:
+    """The best member tries to grow and, once larger ones have lost, to shrink. Other parents are drawn by rank.
+
+    Where size is cheap, it `doubles` too, for as long as it is clearly fitter than those of half its size.
+    """
 
     def drawn(members: Sequence[Member]) -> Member:
         return members[min(rng.geometric(0.45), len(members)) - 1]
@@ -74,6 +80,15 @@ def children_of(ranked: Sequence[Member], count: int, limit: int, rng: np.random
     children: list[Child] = []
     largest = ranked[0].size == max(member.size for member in ranked)
     sure = ["grow"] * max(count // 3, 1) if largest else ["grow", "prune", "merge"][: count // 2]
+    halves = [member for member in ranked if 1.8 * member.size <= ranked[0].size]
+    if (
+        doubles
+        and largest
+        and halves
+        and ranked[0].lead_over(halves[0]) > _WORTH_DOUBLING
+        and 2 * ranked[0].size <= limit
+    ):
+        sure.insert(0, "double")
     for change in sure + list(rng.choice(list(CHANGES), count - len(sure), p=chances / chances.sum())):
         parent = ranked[0] if len(children) < len(sure) else drawn(ranked)
         mate = drawn([member for member in ranked if member is not parent] or ranked)
@@ -81,7 +96,9 @@ def children_of(ranked: Sequence[Member], count: int, limit: int, rng: np.random
         if change == "reblur" or rng.random() < 0.3:
             blur = float(np.clip(blur * rng.choice([0.55, 1.8]), 0.002, _MOST_BLUR))
         make = partial(_changed, change, amount, parent, mate, limit, int(rng.integers(2**31)))
-        children.append(Child(make, blur, parent.size + 2 * amount * (change == "grow"), rng.spawn(1)[0]))
+        children.append(
+            Child(make, blur, parent.size + {"grow": 2 * amount, "double": parent.size}.get(change, 0), rng.spawn(1)[0])
+        )
     return children
 
 
@@ -105,8 +122,7 @@ def _changed(
     elif change == "cross":
         child = cross(network, mate.descents[fold.index].network, np.random.default_rng(seed))  # alike in every fold
         network = child if child.size <= limit else network
-    elif change == "restart":
-        return initial_network(
-            network.family_name, fold.class_sample, np.bincount(network.labels), network.relevance, rng
-        ), None
+    elif change in ("restart", "double"):
+        counts = np.bincount(network.labels) * (2 if change == "double" else 1)
+        return initial_network(network.family_name, fold.class_sample, counts, network.relevance, rng), None
     return network, before.sharpness

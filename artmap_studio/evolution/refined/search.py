@@ -27,6 +27,7 @@ from artmap_studio.evolution.stopwatch import Stopwatch
 from artmap_studio.evolution.validation import Sample, Validation, class_weights
 
 LARGEST = 1000  # categories, unless the settings say otherwise
+_LARGEST_VOTER = 230  # categories
 _CLEAR_LEAD = 1.5  # standard errors
 _RUNG = 1.2  # sizes within this ratio compete for one place in a population
 
@@ -83,7 +84,8 @@ class RefinedEvolution:
         )
         self._effort = effort_of(settings, len(self._splits) > 1, problem)
         self._class_rows = np.bincount(problem.train_y)
-        self._limit = max(min(settings.max_categories or LARGEST, len(problem.train_y) // 3), problem.classes)
+        largest = settings.max_categories or (max(_LARGEST_VOTER, 3 * problem.classes) if voting else LARGEST)
+        self._limit = max(min(largest, len(problem.train_y) // 3), problem.classes)
         self._populations = [
             _Population(family, np.random.default_rng([*self._seed, *family.encode()])) for family in families
         ]
@@ -150,7 +152,7 @@ class RefinedEvolution:
 
     def voters(self) -> list[Candidate]:
         """Each family's fittest network. The linear one may stand in for a Gaussian one, and on wide data for any."""
-        fittest = [each.members[0] for each in self._populations]
+        fittest = [recommend(each.members, self._effort) for each in self._populations]
         replaceable = [self._wide or each.family == linear.FAMILY for each in self._populations]
         return [
             (self._or_linear(best) if can else best).candidate for best, can in zip(fittest, replaceable, strict=True)
@@ -215,7 +217,7 @@ class RefinedEvolution:
         for each in populations:
             if each.members:
                 count = effort.children if len(self._splits) == 1 else effort.children // 2
-                plans += children_of(each.members, count, self._limit, each.rng)
+                plans += children_of(each.members, count, self._limit, each.rng, self._settings.votes > 1)
             else:
                 affordable = int(effort.work / 300_000 / len(self._folds[0].batches.sd))
                 limit = max(min(self._limit, affordable), self._classes)
