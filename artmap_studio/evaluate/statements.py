@@ -7,7 +7,7 @@ from artmap_studio.base.version import VERSION
 from artmap_studio.checklist.lists import length_text
 from artmap_studio.data.splitting.split import Split
 from artmap_studio.data.words import class_name, counted, listed, quoted
-from artmap_studio.evaluate.parts import model_noun, repeated_settings
+from artmap_studio.evaluate.parts import model_noun
 from artmap_studio.model.intervals import Estimate
 from artmap_studio.model.run import Run
 from artmap_studio.model.scores import MEASURES, Scores
@@ -56,7 +56,7 @@ def methods_text(run: Run) -> str:
     model = {"checklist": "The checklist", "vote": f"The vote of {len(run.classifier.networks)} {family} networks"}.get(
         model_noun(run.classifier), f"The {family} network"
     )
-    others = " ".join(replace(repeated_settings(run), seed=0, threads=None).as_flags())
+    others = " ".join(replace(settings, seed=0, threads=None).as_flags())
     made = f"ARTMAP Studio {VERSION}, seed {settings.seed}, " + (
         f"default settings but for {others}" if others else "default settings"
     )
@@ -72,7 +72,9 @@ def methods_text(run: Run) -> str:
     repeated = (
         "Column typing, encoding, the search, calibration and the cut-off were repeated in each fold without its "
     )
-    repeated += "test rows"
+    repeated += "test rows" + ", treating the classes as equally important" * (
+        run.classifier.decision.rule == "balanced"
+    )
     if (picked := run.outcome.front[run.chosen]) is not run.outcome.best:
         repeated += f", taking the size nearest to {length_text(picked.network)}"
     figures = [
