@@ -305,7 +305,7 @@ def test_hostile_names_stay_text_in_every_view_and_plot(driver, studio, script, 
 def test_one_column_and_a_test_file_of_unknown_classes(driver, studio, tmp_path):
     rows = [f"{row % 2 + row / 200},{'ab'[row % 2]}" for row in range(80)]
     (tmp_path / "one.csv").write_text("\n".join(["x,kind", *rows]), encoding="utf-8")
-    (tmp_path / "test.csv").write_text("x,kind\n0.5,c\n0.7,c\n0.1,a\n", encoding="utf-8")
+    (tmp_path / "test.csv").write_text("x,kind\n0.5,c\n0.7,c\n0.1234,a\n", encoding="utf-8")
     driver.open(tmp_path / "one.csv")
     driver.opening.set_part("test", tmp_path / "test.csv")
     driver.wait_until_idle()

@@ -47,7 +47,8 @@ class Monkey:
 
     def start(self):
         method, family = self.rng.choice(list(METHODS)), self.rng.choice(["fam", "eam", "gam", "auto"])
-        self.studio.set_settings(Settings(family, method, "quick", generations=self.rng.choice([3, 500])))
+        generations = self.rng.choice([3, 500])
+        self.studio.set_settings(Settings(family=family, method=method, effort="quick", generations=generations))
         self.press("start")
 
     def finish_a_run(self):

@@ -39,16 +39,15 @@ def model_cells(view: QTableView) -> Cells:
 
 
 class Copier(QObject):
-    """Gives a view the action "Copy table". The Copy key does the same or, if `rows` gives any, copies only those."""
+    """Gives a view the action "Copy table". The Copy key does the same, or copies only the rows that are selected.
 
-    def __init__(
-        self,
-        view: QTableView,
-        cells: Callable[[], Cells] | None = None,
-        rows: Callable[[], Sequence[int]] = tuple,
-    ) -> None:
+    The view may define `cells_to_copy() -> Cells` and `rows_to_copy() -> Sequence[int]`. It is reached only as the
+    parent, as a cycle of references would keep its rows in memory.
+    """
+
+    def __init__(self, view: QTableView) -> None:
         super().__init__(view)
-        self._view, self._cells, self._rows, self._task = view, cells, rows, Task(self)
+        self._task = Task(self)
         self.whole = QAction("Copy table", self)
         self.whole.triggered.connect(self._copy_whole)
         view.installEventFilter(self)
@@ -56,17 +55,19 @@ class Copier(QObject):
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
 
     def copy_selected(self) -> None:
-        self._copy(self._rows())
+        self._copy(getattr(self.parent(), "rows_to_copy", tuple)())
 
     def _copy_whole(self) -> None:
         self._copy(())
 
     def _copy(self, rows: Sequence[int]) -> None:
-        cells = self._cells() if self._cells else model_cells(self._view)
+        view = self.parent()
+        assert isinstance(view, QTableView)
+        cells = view.cells_to_copy() if hasattr(view, "cells_to_copy") else model_cells(view)
         rows = rows or range(cells.count)
         size = len(rows) * len(cells.headings)
         if size > MOST_CELLS:
-            dialogs.tell(self._view, f"That is {size:,} cells, and {MOST_CELLS:,} can be copied. Select fewer rows.")
+            dialogs.tell(view, f"That is {size:,} cells, and {MOST_CELLS:,} can be copied. Select fewer rows.")
         elif size > _QUICK_CELLS:
             self._task.start(lambda job: written(cells, rows, job), to_clipboard)
         else:

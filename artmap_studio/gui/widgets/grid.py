@@ -166,7 +166,7 @@ class Grid(QTableView):
         super().__init__()
         self._model = _Model(self)
         flatten(self, self._model, name, _Header(self._model))
-        self.copier = Copier(self, self._to_copy)
+        self.copier = Copier(self)
         self._cells = _Cells(self._model, self)
         self.setItemDelegate(self._cells)
         self.setTabKeyNavigation(False)
@@ -230,7 +230,7 @@ class Grid(QTableView):
         self._cells.colours = theme.colours()
         super().paintEvent(event)
 
-    def _to_copy(self) -> Cells:
+    def cells_to_copy(self) -> Cells:
         fields, items = self._model.fields, self.items
         return Cells([field.title for field in fields], len(items), lambda row: [f.text(items[row]) for f in fields])
 

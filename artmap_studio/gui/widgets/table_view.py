@@ -274,7 +274,7 @@ class TableView(QTableView):
         self._corner.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         self._corner.setAutoFillBackground(True)
         flatten(self, self.cells, "Rows", header)
-        self.copier = Copier(self, self._to_copy, self._selected)
+        self.copier = Copier(self)
         self.setItemDelegate(_CellPainter(self.cells, self))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -347,7 +347,7 @@ class TableView(QTableView):
                 painter.setPen(self.palette().color(QPalette.ColorRole.PlaceholderText))
                 painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self.empty)
 
-    def _to_copy(self) -> Cells:
+    def cells_to_copy(self) -> Cells:
         """It keeps to the rows that are shown now, as copying many goes on in the background."""
         table, rows, extras = self.cells.table, self.cells.rows, self.cells.extras
 
@@ -358,7 +358,7 @@ class TableView(QTableView):
 
         return Cells(self.cells.names, self.cells.rowCount(), texts)
 
-    def _selected(self) -> list[int]:
+    def rows_to_copy(self) -> list[int]:
         return selected_places(self)
 
     def _tell_row(self) -> None:
