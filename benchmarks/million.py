@@ -124,7 +124,11 @@ def stop(_: Path) -> None:
         for method in METHODS:
             dataset = dataset_for(sources, plan, Settings(method=method))
             # The paper's whole first population takes long to train, and Stop has nothing to wait for until then.
-            runs = zip([Settings(family, method, population=4) for family in FAMILY_TITLES], STOP_AFTER, strict=True)
+            runs = zip(
+                [Settings(family=family, method=method, population=4) for family in FAMILY_TITLES],
+                STOP_AFTER,
+                strict=True,
+            )
             times = [1000 * stopping(dataset, plan, settings, after) for settings, after in runs]
             each = ", ".join(f"{time:.0f}" for time in times)
             at_most(f"Stop, {method} on {rows:,} rows", max(times), STOP_MS, "ms", f"({each})")

@@ -22,10 +22,13 @@ SEEDS = 5
 def main() -> int:
     data = from_generator(GeneratorSettings(dimensions=6, classes=3, overlap=0.1), (2000, 300_000, 50_000)).load(Job())
     for family in FAMILY_TITLES:
-        warm_up(Settings(family, "paper"))
+        warm_up(Settings(family=family, method="paper"))
         figures = []
         for sampling in (False, True):
-            runs = [train(*data, Settings(family, "paper", sampling=sampling, seed=seed)) for seed in range(SEEDS)]
+            runs = [
+                train(*data, Settings(family=family, method="paper", sampling=sampling, seed=seed))
+                for seed in range(SEEDS)
+            ]
             figures.append(np.mean([(run.seconds.total, run.test.accuracy) for run in runs], axis=0))
         (old_time, old_accuracy), (new_time, new_accuracy) = figures
         note = f"({old_time:.2f} s to {new_time:.2f} s)"

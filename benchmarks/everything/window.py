@@ -74,7 +74,7 @@ def stopping_steps(driver: Driver, case: Case) -> Iterator[Step]:
 
     studio = driver.studio
     for method, family in case.trainings():
-        yield Step(f"stop {method} {family}", partial(stop, Settings(family, method)))
+        yield Step(f"stop {method} {family}", partial(stop, Settings(family=family, method=method)))
 
 
 def result_steps(driver: Driver, case: Case) -> Iterator[Step]:
