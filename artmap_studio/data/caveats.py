@@ -9,7 +9,7 @@ from artmap_studio.data.words import quoted
 @stored("Caveat", "kind text column accuracy_without")
 @dataclass(frozen=True)
 class Caveat:
-    kind: str  # "giveaway", or "shared" for a test file that has rows or subjects of the training data
+    kind: str  # "giveaway"; "shared", of a test file that overlaps the training data; or "series"
     text: str  # whole sentences, in plain text
     column: str | None = None
     accuracy_without: float | None = None  # of the same run without that column, on the same rows

@@ -89,6 +89,13 @@ def test_batches_of_a_drifting_series_are_split_in_order_and_whole(rng):
     assert split.ordered and stay_together(split, columns["batch"])
 
 
+def test_a_series_whose_classes_come_one_after_another_has_a_caveat(rng):
+    for memory, kinds in ((0.99, ["series"]), (0.0, [])):
+        columns = made.series(rng, memory=memory)
+        found = arranged(columns | {"class": np.linspace(0, 1.3, len(columns["class"])).astype(int)})
+        assert not found.split.ordered and [caveat.kind for caveat in found.caveats] == kinds
+
+
 def test_folds_of_a_series_learn_only_from_the_past(rng):
     folds = Folds(arranged(made.series(rng)), 5, 0)
     splits = [folds.arrangement(fold).split for fold in range(5)]

@@ -52,6 +52,8 @@ def split_rows(
             unfair, caveats = _unfair_test_rows(overlap, parts == TEST, sources.test, schema, units)
             for why, marked in unfair.items():
                 left_out[why], parts[marked] = int(marked.sum()), LEFT_OUT
+    if units.doubt and not sources.test:
+        caveats += (Caveat("series", units.doubt),)
     if units.series:
         order = np.argsort(numbers, kind="stable")
         numbers = blocks(numbers, parts, block_length(cases.y[order][parts[order] <= VALIDATION]))

@@ -11,6 +11,12 @@ from artmap_studio.data.units.copies import Copies, exact_copies, plain_copies
 from artmap_studio.data.units.near_copies import with_near_copies
 from artmap_studio.data.units.series import Series, find_series
 from artmap_studio.data.units.subjects import find_subjects, named_as_subjects, subject_numbers
+from artmap_studio.data.words import quoted
+
+_UNSPLITTABLE = (
+    "Rows resemble their neighbours by {}, but the classes come one after another, so the rows cannot be split in "
+    "order. The score may only show that one period can be told from another."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +26,7 @@ class Units:
     together: bool  # copies share a number
     subjects: str | None = None  # the column that names them
     series: Series | None = None
+    doubt: str = ""  # a caveat, where no split can make the test rows independent
 
 
 def find_units(cases: Cases, schema: Schema) -> Units:
@@ -32,10 +39,14 @@ def find_units(cases: Cases, schema: Schema) -> Units:
     cases, groups = cases.without(subjects), subject_numbers(cases, subjects) if subjects else None
     if method != "group":
         series = find_series(cases, schema, groups) if method == "auto" else Series(np.arange(len(cases)), None)
+    doubt = ""
+    if series and not series.splittable:
+        doubt = "" if subjects else _UNSPLITTABLE.format(quoted(series.column or ""))
+        series = None
     copies = exact_copies(cases)
     if not (series or subjects):  # whose rows are near each other, and stay together anyway
         copies = with_near_copies(cases, copies)
-    return replace(_joined(copies, groups, series), subjects=subjects)
+    return replace(_joined(copies, groups, series), subjects=subjects, doubt=doubt)
 
 
 def plain_units(cases: Cases, schema: Schema) -> Units:

@@ -23,6 +23,7 @@ _BLOCK = 4  # times the series' memory, so that little is shared across the ends
 class Series:
     moments: np.ndarray  # a number from 0 for each row, rising with time
     column: str | None  # that gives the time; without one, it is the file's order
+    splittable: bool = True  # false if the classes come one after another, so that the early rows lack some
 
 
 def find_series(cases: Cases, schema: Schema, subjects: np.ndarray | None = None) -> Series | None:
@@ -54,6 +55,8 @@ def _by_column(cases: Cases, choice: ColumnSchema, among: np.ndarray) -> Series 
     if disorder <= 0.02:
         order = among if steps.sum() > 0 else among[::-1]
         drifts = any(_drifts(others, each, in_order=True) for each in _strands(cases, column, order))
+        if not drifts and _is_date(cases, choice) and _drifts_within_classes(others, order):
+            return Series(np.arange(len(cases)), choice.name, splittable=False)
     else:
         order = cases.sample[np.argsort(times, kind="stable")]
         drifts = _is_date(cases, choice) and _drifts(others, order[np.isin(order, among)], in_order=False)
@@ -149,7 +152,7 @@ def _changes_class_often(y: np.ndarray) -> bool:
     """Not so in a file that is sorted by class, which cannot be split in order."""
     if len(y) < _FEWEST_MOMENTS:
         return False
-    early = np.bincount(y[: len(y) // 2], minlength=y.max() + 1) > 0
+    early = np.bincount(y[: 11 * len(y) // 20], minlength=y.max() + 1) > 0
     return bool(np.count_nonzero(np.diff(y)) >= early.sum() + 2 and early.sum() > 1 and early[y].mean() >= 0.9)
 
 
@@ -175,6 +178,13 @@ def _drifts(cases: Cases, order: np.ndarray, in_order: bool) -> bool:
         return classes >= 0.2 and inputs.mean >= 0.5 and inputs.columns(0.5, 0.9999) >= 2
     alike = inputs.mean >= 0.1 or inputs.columns(0.5) >= 2
     return classes >= 0.3 or (classes >= 0.05 and alike) or inputs.mean >= 0.5
+
+
+def _drifts_within_classes(cases: Cases, order: np.ndarray) -> bool:
+    if _changes_class_often(cases.y[order]):
+        return False
+    sketch, near, _, anywhere = _neighbours(cases, order, cases.compared)
+    return sketch.resemblance(near, anywhere).mean >= 0.5
 
 
 def _drifts_undated(cases: Cases, order: np.ndarray) -> bool:
