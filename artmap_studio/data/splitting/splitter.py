@@ -40,13 +40,14 @@ def split_rows(
     rows = labelled_rows(sources.table, schema.target)
     check_inputs(sources.table, schema)
     cases = Cases(((sources.table, rows),), class_codes(sources.table, schema, rows), schema.inputs, version_1)
-    units = (plain_units if version_1 else find_units)(cases, schema)
+    # Near copies are the slowest to find, and matter only where rows are dealt to parts or left out of a test file.
+    units = plain_units(cases, schema) if version_1 else find_units(cases, schema, near=not sources.validation)
     parts = np.full(len(rows), TRAIN) if sources.validation else deal(sources, schema, cases.y, units, seed)
     numbers, left_out, caveats = units.numbers, dict[str, int](), tuple[Caveat, ...]()
     if others := [(part, table) for part, table in ((VALIDATION, sources.validation), (TEST, sources.test)) if table]:
         cases = _pooled(cases.without(units.subjects), [table for _, table in others], schema.target, version_1)
         parts = np.concatenate([parts, np.repeat([part for part, _ in others], [len(r) for _, r in cases.files[1:]])])
-        overlap = find_overlap(cases, units)
+        overlap = find_overlap(cases, units, near=bool(sources.test))
         numbers = overlap.numbers
         if sources.test and not version_1:
             unfair, caveats = _unfair_test_rows(overlap, parts == TEST, sources.test, schema, units)

@@ -29,8 +29,8 @@ class Units:
     doubt: str = ""  # a caveat, where no split can make the test rows independent
 
 
-def find_units(cases: Cases, schema: Schema) -> Units:
-    """Subjects and series are looked for only if the split is left to be automatic."""
+def find_units(cases: Cases, schema: Schema, near: bool = True) -> Units:
+    """Subjects and series are looked for only if the split is left to be automatic, and near copies if `near`."""
     method, subjects, series = schema.split.split, _named_group(schema), None
     if method == "stratified":
         return plain_units(cases, schema)
@@ -44,7 +44,7 @@ def find_units(cases: Cases, schema: Schema) -> Units:
         doubt = "" if subjects else _UNSPLITTABLE.format(quoted(series.column or ""))
         series = None
     copies = exact_copies(cases)
-    if not (series or subjects):  # whose rows are near each other, and stay together anyway
+    if near and not (series or subjects):  # whose rows are near each other, and stay together anyway
         copies = with_near_copies(cases, copies)
     return replace(_joined(copies, groups, series), subjects=subjects, doubt=doubt)
 

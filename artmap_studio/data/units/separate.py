@@ -24,14 +24,14 @@ class Overlap:
     doubtful: bool  # too many rows repeat, but the columns are too coarse to say which
 
 
-def find_overlap(pooled: Cases, units: Units) -> Overlap:
+def find_overlap(pooled: Cases, units: Units, near: bool) -> Overlap:
     """`units` are those of the first file, which the others have no say in."""
     everything, main = np.arange(len(pooled)), len(units.numbers)
     start = len(pooled) - len(pooled.files[-1][1])
     last, copies = everything >= start, Copies(first_like(pooled, pooled.y), units.copies.natural)
     if not units.copies.count and copies.count:
         copies = plain_copies(pooled)
-    if not (units.series or units.subjects):
+    if near and not (units.series or units.subjects):
         copies = with_near_copies(pooled, copies)
     seen, doubtful, earlier = last & (copies.first < start), False, copies.first[:start]
     recurring = float(np.mean(np.bincount(earlier)[earlier] > 1))
