@@ -60,10 +60,10 @@ class Evaluation:
 
     def paragraphs(self, run: Run) -> Iterator[str]:
         if found := run.cross_validation:
-            yield by_class(found.scores, found.classes, "Each class in the folds")
+            yield by_class(found.scores, run.classifier.target, found.classes, "Each class in the folds")
             yield printable(f"For a methods section: {methods_text(run)}")
         elif run.test:
-            yield by_class(run.test, run.classifier.classes, "Each class on the test rows")
+            yield by_class(run.test, run.classifier.target, run.classifier.classes, "Each class on the test rows")
         if self._comparison:
             yield printable(_compared(self._comparison))
 

@@ -67,4 +67,4 @@ def run(arguments: argparse.Namespace) -> None:
     lines += [("Accuracy", describe_scores(scores))] if scores else []
     print(aligned([*lines, ("Saved", str(arguments.output))]))
     if scores:
-        print("\n" + by_class(scores, classifier.classes, "Each class"))
+        print("\n" + by_class(scores, classifier.target, classifier.classes, "Each class"))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from artmap_studio.data.splitting.split import UNSPLIT, Split
-from artmap_studio.data.words import counted, quoted
+from artmap_studio.data.words import class_name, counted
 from artmap_studio.evaluate.statements import (
     estimate_text,
     figure_text,
@@ -28,11 +28,11 @@ def describe_scores(scores: Scores, split: Split = UNSPLIT) -> str:
     return text + (f"; AUC {figure_text(scores.auc, 'auc')}" if scores.estimate("auc").known else "")
 
 
-def by_class(scores: Scores, classes: Sequence[str], title: str) -> str:
+def by_class(scores: Scores, target: str, classes: Sequence[str], title: str) -> str:
     """Of many classes, the ones that are found least often."""
     shown, rows = np.sort(scores.recall.argsort(kind="stable")[:_MOST_CLASSES]), scores.confusion.sum(axis=1)
     columns = [
-        Words("Class", [quoted(classes[place])[1:-1] for place in shown]),
+        Words("Class", [class_name(target, classes[place]) for place in shown]),
         Words("Rows", [f"{rows[place]:,}" for place in shown]),
     ]
     for measure, name in (("sensitivity", "Sensitivity"), ("ppv", "Precision (PPV)")):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from artmap_studio.data.words import counted, listed, quoted
-from artmap_studio.evolution.settings import SHAPES
 
 if TYPE_CHECKING:
     from artmap_studio.data.dataset import Dataset
@@ -29,12 +28,12 @@ def describe_data(dataset: Dataset) -> list[tuple[str, str]]:
 
 
 def describe_run(run: Run) -> list[tuple[str, str]]:
-    from artmap_studio.checklist.lists import length, length_text
+    from artmap_studio.checklist.lists import length
     from artmap_studio.evaluate.decision_words import describe_decision, was_balanced_unasked
+    from artmap_studio.evaluate.verdict import shape_text, size_text, verdict
 
-    network = run.classifier.network
     lines = [
-        ("Network", f"{SHAPES[network.family_name]}, {length_text(network)}"),
+        ("Network", f"{shape_text(run.classifier)}, {size_text(run.classifier)}"),
         ("Search", f"{counted(len(run.history), 'step')} in {run.seconds.total:.2f} s. {run.reason}"),
     ]
     if len(run.outcome.by_family) > 1:
@@ -51,6 +50,7 @@ def describe_run(run: Run) -> list[tuple[str, str]]:
     lines.append(("Validation", f"{run.validation.accuracy:.1%} of {counted(run.validation.rows, 'row')}{before}"))
     undo = " --decide accuracy undoes this." * was_balanced_unasked(run)
     lines.append(("Decision", describe_decision(run) + undo))
+    lines.append(("Result", str(verdict(run))))
     return lines
 
 

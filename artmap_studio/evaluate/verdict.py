@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from artmap_studio.checklist.lists import length_text
-from artmap_studio.data.words import class_name, counted
+from artmap_studio.data.words import class_name, counted, listed
 from artmap_studio.evaluate.parts import judged_part, leading_folds, leading_scores
+from artmap_studio.evolution.settings import SHAPES
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.run import Run
 from artmap_studio.model.scores import Scores
@@ -51,6 +52,11 @@ def positive_class(run: Run) -> int:
         return chosen
     rows = run.validation.confusion.sum(axis=1)
     return len(rows) - 1 - int(rows[::-1].argmin())
+
+
+def shape_text(classifier: Classifier) -> str:
+    """Voters may be of several."""
+    return listed(list(dict.fromkeys(SHAPES[network.family_name] for network in classifier.networks)))
 
 
 def size_text(classifier: Classifier) -> str:

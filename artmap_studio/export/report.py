@@ -21,7 +21,7 @@ from artmap_studio.evaluate.held_out import HeldOut, held_out, sample
 from artmap_studio.evaluate.risks import risk_groups
 from artmap_studio.evaluate.roc import roc_curves
 from artmap_studio.evaluate.statements import methods_text, units_text
-from artmap_studio.evaluate.verdict import positive_class, verdict
+from artmap_studio.evaluate.verdict import positive_class, shape_text, verdict
 from artmap_studio.evolution.records import Generation
 from artmap_studio.evolution.settings import SHAPES
 from artmap_studio.explain.card import card_of
@@ -70,7 +70,7 @@ def report(run: Run, sources: Sources, name: str = "", job: Job | None = None) -
         methods=methods_text(run) if run.cross_validation else "",
         units=units_text(scores, run.split),
         decision=describe_decision(run),
-        shape=SHAPES[classifier.network.family_name],
+        shape=shape_text(classifier),
         family_titles=SHAPES,
         classes=[(label, class_colour(place)) for place, label in enumerate(dataset.classes)],
         training_rows=np.bincount(dataset.train.y, minlength=len(dataset.classes)),

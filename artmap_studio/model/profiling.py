@@ -22,6 +22,7 @@ _MOST_LEFT_OUT = 0.12  # of a category's rows, by one limit
 _LEAST_COVERED = 0.6  # of its rows, by all its traits together
 _LEAST_GAP = 0.12  # between a trait's share of the category's rows and of the others
 _PER_VALUE = 0.025  # what naming one more value of a text column must add to that gap
+_PROBED = 40_000  # categories times the rows that are tried against their traits
 _LEAST_NEW = 0.02  # of the other rows: those that a further trait must rule out, lest it only repeat the earlier ones
 
 
@@ -75,21 +76,24 @@ def _traits(
 ) -> tuple[list[list[Trait]], np.ndarray]:
     """Each category's traits, and how many of its rows have them all. `winners` is (voters, rows)."""
     size, total = len(rows), winners.shape[1]
-    masks, shares, merits = zip(*(_best_bins(each, winners, rows) for each in bins), strict=True)
-    ranked = np.argsort(-np.array(merits), axis=0, kind="stable")[: 2 * _MOST_TRAITS]
+    masks, shares, each_merits = zip(*(_best_bins(each, winners, rows) for each in bins), strict=True)
+    merits = np.array(each_merits)
+    ranked = np.argsort(-merits, axis=0, kind="stable")[: 2 * _MOST_TRAITS]
     starts = np.cumsum([0, *(each.count for each in bins)])
     wanted, codes = np.hstack(masks), np.stack([each.codes + start for each, start in zip(bins, starts, strict=False)])
-    categories, probes = np.arange(size), np.arange(0, total, total // max(200_000 // size, 30) + 1)
+    categories, probes = np.arange(size), np.arange(0, total, total // min(max(_PROBED // size, 100), 1000) + 1)
     covering = np.ones(winners.shape, bool)  # the rows that have all of their own category's traits so far
     alike = np.all([(winners[voter, probes] != categories[:, None]) for voter in range(len(winners))], axis=0)
     others = np.maximum(alike.sum(axis=1), 1)  # `alike` is the other categories' rows that have them too
     traits: list[list[Trait]] = [[] for _ in categories]
     counts, phrases = np.zeros(size, int), dict[tuple[int, bytes], str]()
     for columns in ranked:
+        open_to_more = (merits[columns, categories] > 0) & (counts < _MOST_TRAITS)
+        if not open_to_more.any():
+            break
         meets = covering & wanted[winners, codes[columns[winners], np.arange(total)]]
         still = alike & wanted[categories[:, None], codes[:, probes][columns]]
-        taken = (np.array(merits)[columns, categories] > 0) & (counts < _MOST_TRAITS)
-        taken &= np.bincount(winners[meets], minlength=size) >= _LEAST_COVERED * rows
+        taken = open_to_more & (np.bincount(winners[meets], minlength=size) >= _LEAST_COVERED * rows)
         taken &= (counts < 2) | (alike.sum(axis=1) - still.sum(axis=1) >= _LEAST_NEW * others)
         covering, alike = np.where(taken[winners], meets, covering), np.where(taken[:, None], still, alike)
         counts += taken

@@ -29,7 +29,7 @@ class NumberBins:
 
     def phrase(self, wanted: np.ndarray) -> str:
         """`wanted` is a mask over the bins, whose numbers are one stretch."""
-        places = np.flatnonzero(wanted[:-1])
+        places = wanted[:-1].nonzero()[0]
         if not len(places):
             return "missing"
         if len(places) > len(self.edges):
