@@ -57,6 +57,7 @@ def last_fit(
     rng, alone = np.random.default_rng([settings.seed, voters[0].network.size]), WorkerPool(1, workers.job)
     batches = make_batches(rows, classes, settings.balances, rng, workers.job)
     rngs = rng.spawn(len(voters))
+    pace, blur = (0.7, 0.7) if len(voters) > 1 else (0.4, 1.0)  # a vote averages out what closer fits pick up by chance
 
     def fitted(place: int) -> Peer:
         voter, own_rng = voters[place], rngs[place]
@@ -66,7 +67,7 @@ def last_fit(
             fit = linear_network(rows, classes, settings.balances, chances)
         else:
             steps = steps_for(voter.network, batches, EFFORTS[settings.effort], lengths=5)
-            fit = refine(voter.network, voter.sharpness, voter.blur, batches, steps, own_rng, alone, pace=0.4)
+            fit = refine(voter.network, voter.sharpness, blur * voter.blur, batches, steps, own_rng, alone, pace)
         return replace(voter, network=fit.network, sharpness=fit.sharpness)
 
     return workers.map(fitted, range(len(voters)))
