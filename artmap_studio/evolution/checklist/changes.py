@@ -8,7 +8,6 @@ from artmap_studio.evolution.checklist import scans
 from artmap_studio.evolution.checklist.bins import BINS
 from artmap_studio.evolution.checklist.draft import Draft, Test
 from artmap_studio.evolution.checklist.fitting import LONGEST_STEP, Fit, Fitter
-from artmap_studio.evolution.checklist.prices import STEP_RIDGE
 
 _REACH = 4  # bins that a threshold can move at once
 _FIRST_POINTS = 2.0  # of each condition of a new list, in log odds
@@ -82,7 +81,9 @@ def _conjunction(
         column, bins, sign = tests[-1]
         rows = rows[_members(bins)[fitter.rows.by_column[column, rows]] == (sign > 0)]
         whole = slopes[fit.patterns.of_row[rows]].sum()
-        gain = min(whole.real, 0) ** 2 / (whole.imag + STEP_RIDGE) / 2 - fitter.prices.extra_list * (len(tests) - 2)
+        gain = min(whole.real, 0) ** 2 / (whole.imag + fitter.prices.step_ridge) / 2 - fitter.prices.extra_list * (
+            len(tests) - 2
+        )
         if len(tests) > 1 and gain > best[0]:
             best = gain, list(tests), rows
         if len(tests) == 3:
@@ -214,7 +215,9 @@ def _carved(fitter: Fitter, sums: np.ndarray, fit: Fit, owner: int, label: int) 
     own = (owners[tests] == owner) & (fit.borders[:, 2] > 0)
     trends = np.sign(np.bincount(columns[tests[own]], fit.steps[own], len(sums))).astype(np.int64)
     facts = layout.is_number, layout.counts, fitter.prices.bins, fitter.directions(label), trends, layout.middles
-    scans.carve(sums, (owners, columns, masks), owner, facts, (STEP_RIDGE, fitter.prices.turn), found, carved)
+    scans.carve(
+        sums, (owners, columns, masks), owner, facts, (fitter.prices.step_ridge, fitter.prices.turn), found, carved
+    )
     found[:, 0] -= fitter.prices.column * (np.bincount(columns, minlength=len(sums)) == 0)
     found[fitter.twins, 0] = -np.inf
     return found, carved

@@ -10,7 +10,7 @@ from artmap_studio.base.job import Job
 from artmap_studio.evolution.checklist import loss
 from artmap_studio.evolution.checklist.bins import Layout, Rows
 from artmap_studio.evolution.checklist.draft import Draft
-from artmap_studio.evolution.checklist.prices import KNEE, RIDGE, TAIL, Prices
+from artmap_studio.evolution.checklist.prices import KNEE, TAIL, Prices
 
 _STEPS = 8
 LONGEST_STEP = 3.0  # log odds
@@ -86,7 +86,7 @@ class Fitter:
 
     def __init__(self, rows: Rows, layout: Layout, positive: int, twins: np.ndarray, job: Job) -> None:
         self.rows, self.layout, self.positive, self.job = rows, layout, positive, job
-        self.classes, self.prices = len(rows.bias), Prices.of(layout, len(rows.y))
+        self.classes, self.prices = len(rows.bias), Prices.of(layout, len(rows.y), len(rows.bias))
         self.twins = twins  # columns that only repeat another, and that no new condition uses
         self.doublings = 2  # of the soft maximum's hardness
         self.work = 0.0  # roughly in nanoseconds
@@ -120,7 +120,7 @@ class Fitter:
             value = loss.derivatives(
                 patterns.table, (labels, owners), trial, self.doublings, shares, chances, work, out
             )
-            value += loss.add_prior(borders, lists, trial, RIDGE, KNEE, TAIL, out)
+            value += loss.add_prior(borders, lists, trial, self.prices.ridge, KNEE, TAIL, out)
             self.work += 30_000 + count * (40 + 4 * lists * lists + size * size / 8)
             if value > least:
                 step /= 3

@@ -7,11 +7,12 @@ import numpy as np
 from artmap_studio.evolution.checklist.bins import Layout
 
 # The prior on each step of points: quadratic up to the knee, in log odds, then ever flatter, so strong effects stay.
-RIDGE, KNEE, TAIL = 20.0, 0.3, 0.3
-STEP_RIDGE = 8.0  # stands in for that prior while a step is only estimated
+_RIDGE, KNEE, TAIL = 20.0, 0.3, 0.3
+# On few rows the whole prior would outweigh even a perfect condition, so it is weaker unless there are many columns.
+_RIDGE_PER_ROW, _RIDGE_PER_COLUMN = 0.05, 0.15
 
 _CONDITION, _CONDITION_PER_ROW = 0.0, 0.0003
-_TURN, _COLUMN, _LIST, _DIGIT = 3.0, 0.5, 2.0, 0.4
+_TURN, _COLUMN, _LIST, _DIGIT = 3.0, 0.25, 2.0, 0.4
 _THRESHOLD_LUCK, _VALUE_LUCK = 0.15, 0.4  # times the log of how many there were to choose from
 _MANY_ROWS = 5000
 
@@ -23,14 +24,27 @@ class Prices:
     column: float  # each one that someone has to look up
     extra_list: float
     bins: np.ndarray  # (columns, bins): of a threshold above each bin or, at bin 0, of each value of a category
+    ridge: float  # the prior's strength
     slight: float  # a change of the loss that is not worth any work
 
+    @property
+    def step_ridge(self) -> float:
+        """Stands in for the prior while a step is only estimated."""
+        return 0.4 * self.ridge
+
     @classmethod
-    def of(cls, layout: Layout, rows: int) -> "Prices":
+    def of(cls, layout: Layout, rows: int, classes: int) -> "Prices":
         scale = max(1, rows / _MANY_ROWS)
         choices = np.log(np.maximum(layout.counts - np.where(layout.is_number, 2, 1), 1))
         luck = choices * np.where(layout.is_number, _THRESHOLD_LUCK, _VALUE_LUCK)
         bins = scale * (luck[:, None] + _DIGIT * layout.digits)
+        ridge = min(_RIDGE, _RIDGE_PER_ROW * rows / classes + _RIDGE_PER_COLUMN * len(layout.counts))
         return cls(
-            _CONDITION + _CONDITION_PER_ROW * rows, _TURN * scale, _COLUMN * scale, _LIST * scale, bins, 0.3 * scale
+            _CONDITION + _CONDITION_PER_ROW * rows,
+            _TURN * scale,
+            _COLUMN * scale,
+            _LIST * scale,
+            bins,
+            ridge,
+            0.3 * scale,
         )
