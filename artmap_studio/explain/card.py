@@ -46,13 +46,14 @@ class Risk:
     text: str  # the total, with "or less" or "or more" at the ends
     probability: float
     is_found: bool  # at this total, the answer is the class to find
+    bound: str = ""  # "up to " or "from " at an end that stands for totals of still lower or higher risk
 
     @property
     def percent(self) -> str:
         chance = 100 * self.probability
         if chance >= 99.5 or chance < 0.01:
             return "over 99%" if chance > 50 else "under 0.01%"
-        return f"{chance:.0f}%" if chance >= 2 else f"{chance:.1f}%" if chance >= 0.2 else f"{chance:.2f}%"
+        return f"{self.bound}{chance:.{0 if chance >= 2 else 1 if chance >= 0.2 else 2}f}%"
 
 
 @dataclass(frozen=True)
@@ -190,8 +191,11 @@ def _risks(classifier: Classifier, checklist: Checklist) -> tuple[Risk, ...]:
     telling = (odds > min(-_SURE, odds[nearest] - _SURE / 2)) & (odds < max(_SURE, odds[nearest] + 1))
     kept = np.flatnonzero(telling & (np.abs(leads - leads[nearest]) <= _MOST_RISKS // 2))
     ends = {kept[0]: " or less" * bool(kept[0] or floored), kept[-1]: " or more" * bool(kept[-1] < len(leads) - 1)}
+    bounds = {kept[0]: "up to " * bool(kept[0]), kept[-1]: "from " * bool(kept[-1] < len(leads) - 1)}
     return tuple(
-        Risk(total, f"{total}{ends.get(place, '')}", float(chances[place]), bool(leads[place] > 0))
+        Risk(
+            total, f"{total}{ends.get(place, '')}", float(chances[place]), bool(leads[place] > 0), bounds.get(place, "")
+        )
         for place, total in zip(kept, (leads[kept] + bar.start).tolist(), strict=True)
     )
 

@@ -9,8 +9,8 @@ from artmap_studio.export.tables import aligned, escaped, markdown_table, one_li
 from artmap_studio.export.templates import render
 from artmap_studio.model.classifier import Classifier
 
-_LONGEST_COLUMN = 20  # lines of lists, before they stand in two columns
-_RISKS_ACROSS = 14
+_LONGEST_COLUMN = 36  # lines of lists, before they stand in two columns
+_RISKS_ACROSS = 12
 
 
 def card_document(classifier: Classifier, suffix: str) -> str:
@@ -35,7 +35,7 @@ def card_text(card: Card) -> str:
         heading = f"{one_line(card.risk_title)}, by {card.total_title.lower()}:"
         wrapped = textwrap.fill(pairs, 100, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)
         parts.append(heading + "\n" + wrapped.replace("\0", " "))
-    return "\n\n".join([*parts, *(textwrap.fill(one_line(note), 100) for note in card.notes)]) + "\n"
+    return "\n\n".join([*parts, textwrap.fill(one_line(" ".join(card.notes)), 100)]).rstrip() + "\n"
 
 
 def card_markdown(card: Card) -> str:

@@ -13,7 +13,7 @@ _RIDGE_PER_ROW, _RIDGE_PER_COLUMN = 0.05, 0.15
 
 _CONDITION, _CONDITION_PER_ROW = 0.0, 0.0003
 _TURN, _COLUMN, _LIST, _DIGIT = 3.0, 0.25, 2.0, 0.4
-_THRESHOLD_LUCK, _VALUE_LUCK = 0.15, 0.4  # times the log of how many there were to choose from
+_THRESHOLD_LUCK, _VALUE_LUCK = 0.15, 0.55  # times the log of how many there were to choose from
 _MANY_ROWS = 5000
 
 

@@ -127,7 +127,11 @@ class _TrackPlot(HistoryPlot):
 
 class FitnessPlot(_TrackPlot):
     def __init__(self) -> None:
-        super().__init__("Fitness", "Lower is better", "What the search brings down. It is mostly the error.")
+        super().__init__(
+            "Fitness",
+            "Lower is better",
+            "What the search brings down. It is mostly the error; for a checklist, the log loss.",
+        )
 
     def values(self, record: Generation) -> tuple[float, float]:
         return (record.check.accuracy, 0) if record.check else (record.best_fitness, record.mean_fitness)

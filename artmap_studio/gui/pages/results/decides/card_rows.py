@@ -34,7 +34,7 @@ def card_rows(card: Card, classifier: Classifier) -> list[CardRow]:
     rows = []
     for each in card.lists:
         own = classifier.checklist.lists[each.place]
-        record = f"{own.rows:,} training rows, {own.hits / own.rows:.0%} right" if own.rows else ""
+        record = f"{own.rows:,} rows, {own.hits / own.rows:.0%} right" if own.rows else ""
         rows.append(CardRow(each.place, each.title, record, label=own.label))
         rows.append(CardRow(each.place, "Start at", "", str(each.start)))
         for line, condition in zip(each.lines, own.conditions, strict=True):
@@ -77,7 +77,7 @@ def show_card_rows(grid: Grid, rows: Sequence[CardRow], ticked: bool = False) ->
             colour=lambda row: None if row.label is None else theme.class_colour(row.label),
         ),
         *[Field("This row", lambda row: row.cell, widest=6)] * ticked,
-        Field("Condition", lambda row: row.test, stretch=True, style=lambda row: style(row).replace("strong", "faint")),
+        Field("Condition", lambda row: row.test, "Beside a list's title: the training rows that it decides, and its hit rate.", stretch=True, style=lambda row: style(row).replace("strong", "faint")),
         Field("Points", lambda row: row.points, numeric=True, style=style),
     ]  # fmt: skip
     grid.show_items(rows, fields)

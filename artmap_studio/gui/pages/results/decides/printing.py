@@ -13,7 +13,7 @@ from artmap_studio.gui import dialogs
 from artmap_studio.model.classifier import Classifier
 
 _KINDS = {"PDF": (".pdf",), "Web page": (".html",)}
-_WIDTH = 700  # pixels that the page is laid out in, unless it needs to be smaller to fit
+_WIDTH = 760  # pixels that the page is laid out in, unless it needs to be smaller to fit
 
 
 def save_for_printing(parent: QWidget, classifier: Classifier) -> None:
