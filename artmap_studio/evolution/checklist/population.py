@@ -12,6 +12,7 @@ from artmap_studio.evolution.checklist.fitting import Fitter, Member
 
 _THREADED_ROWS = 4000  # with fewer, threads would only wait for each other's Python
 _KEPT_CHILDREN = 6
+_PERSISTENCE = 0.1  # of the work
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,13 @@ class Population:
     def spent(self) -> float:
         """The share of its effort that is used up."""
         effort = self._effort
-        shares = self.generations / effort.generations, self._work / effort.work, self.stale >= effort.patience
-        return float(min(max(shares), 1))
+        share = max(self.generations / effort.generations, self._work / effort.work, self.stale >= effort.patience)
+        # Under a tight limit, what to leave out matters much and each try is cheap, so it is worth going on.
+        if self.members and self.best.size >= self._limit - 1:
+            share = min(
+                share, max(self._work / (_PERSISTENCE * effort.work), self.generations / (3 * effort.generations))
+            )
+        return float(min(share, 1))
 
     def advance(self, workers: WorkerPool) -> None:
         """One generation. Each child has its own random numbers, so threads change nothing."""

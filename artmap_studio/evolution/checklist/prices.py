@@ -11,8 +11,8 @@ _RIDGE, KNEE, TAIL = 20.0, 0.3, 0.3
 # On few rows the whole prior would outweigh even a perfect condition, so it is weaker unless there are many columns.
 _RIDGE_PER_ROW, _RIDGE_PER_COLUMN = 0.05, 0.15
 
-_CONDITION, _CONDITION_PER_ROW = 0.0, 0.0003
-_TURN, _COLUMN, _LIST, _DIGIT = 3.0, 0.25, 2.0, 0.4
+_CONDITION_PER_ROW, _FREE_ROWS = 0.00035, 600
+_TURN, _COLUMN, _LIST, _DIGIT = 2.0, 0.25, 2.0, 0.4
 _THRESHOLD_LUCK, _VALUE_LUCK = 0.15, 0.55  # times the log of how many there were to choose from
 _MANY_ROWS = 5000
 
@@ -40,7 +40,7 @@ class Prices:
         bins = scale * (luck[:, None] + _DIGIT * layout.digits)
         ridge = min(_RIDGE, _RIDGE_PER_ROW * rows / classes + _RIDGE_PER_COLUMN * len(layout.counts))
         return cls(
-            _CONDITION + _CONDITION_PER_ROW * rows,
+            _CONDITION_PER_ROW * max(rows - _FREE_ROWS, 0),
             _TURN * scale,
             _COLUMN * scale,
             _LIST * scale,

@@ -43,7 +43,7 @@ class ChecklistEvolution:
         check_classes(problem.classes)
         effort = EFFORTS[settings.effort]
         self._problem, self._settings, self._workers = problem, settings, workers
-        self._effort = replace(effort, generations=min(effort.generations, settings.generations))
+        self._effort = effort
         train = [(problem.train_x, problem.train_y)]
         self._fitter = fitter_for(
             train, problem.encoder, problem.classes, problem.positive, effort.rows, settings, workers.job
@@ -60,18 +60,19 @@ class ChecklistEvolution:
         while not self._reason:
             watch = Stopwatch()
             population.advance(self._workers)
-            if population.spent == 1:
+            ended = population.spent == 1 or population.generations == self._settings.generations
+            if ended:
                 population.fill_in()
             watch.charge("refinement" if population.generations > 1 else "training")
             self._judge(self._drawn(error))
             watch.charge("validation")
-            self._reason = self._why_it_ended() if population.spent == 1 else ""
+            self._reason = self._why_it_ended() if ended else ""
             best, front = self._front()
             error = bounded_error(1 - best.accuracy, self._sample_size, self._settings.confidence)
             losses = [entry.judgement.loss for entry in self._entries.values()]
             yield Generation(
                 population.generations, "", best, min(losses), fmean(losses), fmean(population.members),
-                self._sample_size, watch.seconds(), population.spent, front,
+                self._sample_size, watch.seconds(), 1.0 if ended else population.spent, front,
             )  # fmt: skip
 
     def conclude(self, workers: WorkerPool, hurry: bool = False) -> Outcome:
@@ -150,8 +151,8 @@ class ChecklistEvolution:
         return Candidate(entry.checklist, entry.judgement.accuracy, entry.unit, auc=entry.judgement.auc)
 
     def _why_it_ended(self) -> str:
-        if self._population.stale >= self._effort.patience:
-            return f"No improvement for {counted(self._effort.patience, 'generation')}."
         if self._population.generations == self._settings.generations:
             return f"Reached the limit of {counted(self._settings.generations, 'generation')}."
+        if self._population.stale >= self._effort.patience:
+            return f"No improvement for {counted(self._population.stale, 'generation')}."
         return f"Searched for as long as {self._settings.effort.capitalize()} effort allows."

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from artmap_studio.explain.card import Card, Ticked
     from artmap_studio.model.classifier import Classifier
 
+_RECORD = "Beside a list's title: the training rows that it decides, and its hit rate."
 _SHORT = 12  # rows that need no second column
 
 
@@ -72,13 +73,21 @@ def show_card_rows(grid: Grid, rows: Sequence[CardRow], ticked: bool = False) ->
 
     fields = [
         Field(
-            "Column", lambda row: row.column, style=lambda row: "strong" * (row.label is not None),
+            "Column",
+            lambda row: row.column,
+            style=lambda row: "strong" * (row.label is not None),
             widest=12 if ticked else 15,
             colour=lambda row: None if row.label is None else theme.class_colour(row.label),
         ),
         *[Field("This row", lambda row: row.cell, widest=6)] * ticked,
-        Field("Condition", lambda row: row.test, "Beside a list's title: the training rows that it decides, and its hit rate.", stretch=True, style=lambda row: style(row).replace("strong", "faint")),
+        Field(
+            "Condition",
+            lambda row: row.test,
+            _RECORD,
+            stretch=True,
+            style=lambda row: style(row).replace("strong", "faint"),
+        ),
         Field("Points", lambda row: row.points, numeric=True, style=style),
-    ]  # fmt: skip
+    ]
     grid.show_items(rows, fields)
     grid.make_compact()
