@@ -18,6 +18,7 @@ from artmap_studio.evaluate.held_out import held_out, sample
 from artmap_studio.evaluate.parts import judged_rows
 from artmap_studio.evaluate.roc import roc, roc_curves
 from artmap_studio.evolution.settings import Settings
+from artmap_studio.explain import importance
 from artmap_studio.explain.decision_map import (
     deciding_pair,
     feature_map,
@@ -250,6 +251,23 @@ def test_importance_agrees_with_shuffling_the_raw_column(boxes):
     assert found.columns == ("Sex", "Age", "Noise") and found.loss[2] == 0
     assert found.loss[0] == pytest.approx(1 - metrics.roc_auc_score(y, shares), abs=0.025) and found.measure == "auc"
     assert np.array_equal(x, before)
+
+
+def test_importance_goes_by_log_loss_among_classes_with_a_rare_one(fitted):
+    classifier, part = fitted[0].classifier, fitted[1].train
+    rare = part.take(np.flatnonzero((part.y != 1) | (np.arange(len(part.y)) % 5 == 0)))
+    found = permutation_importance(classifier, rare)
+    assert (found.measure, found.columns[2]) == ("log loss", "noise") and found.loss[1] > 0.3
+
+
+def test_of_too_many_columns_only_those_that_move_the_scores_are_shuffled(boxes, monkeypatch):
+    monkeypatch.setattr(importance, "_BUDGET", 1)
+    monkeypatch.setattr(importance, "_LEAST_COLUMNS", 2)
+    rng, rows = np.random.default_rng(0), np.arange(500)
+    male = rng.random(500) < 0.7
+    x = np.column_stack([rng.random(500), np.zeros(500), male, ~male, rng.random(500)]).astype(np.float32)
+    found = permutation_importance(boxes, Part(x, boxes.predict(x), rows, rows[:0], rows, rows[:0]))
+    assert (found.columns, found.shuffled, found.written(2)) == (("Sex", "Age", "Noise"), 2, "–")
 
 
 def test_the_map_shows_the_winners_with_the_other_columns_held(boxes):

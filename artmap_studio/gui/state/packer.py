@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import sys
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
@@ -26,9 +27,14 @@ class TablePacker(QObject):
     def follow(self, session: Session) -> None:
         held = filter(None, [session.sources, *(kept.sources for kept in session.runs)])
         if tables := {table for sources in held for table in sources.tables if table.row_count >= LONG}:
-            self._task.start(lambda job: [pack(table, job) for table in tables])
+            self._task.start(partial(_pack_all, tables))
         else:
             self._task.cancel()
+
+
+def _pack_all(tables: set[Table], job: Job) -> None:
+    for table in tables:
+        pack(table, job)
 
 
 def pack(table: Table, job: Job, *, numbers: bool = True) -> None:
