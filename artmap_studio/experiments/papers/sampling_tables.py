@@ -6,7 +6,10 @@ from itertools import product
 from pathlib import Path
 
 from artmap_studio.base.errors import UserError
+from artmap_studio.base.job import Job
+from artmap_studio.data.dataset import Sources
 from artmap_studio.data.generators.catalogue import GeneratorSettings
+from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.words import counted, listed
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.experiments.comparison import replicated
@@ -171,4 +174,14 @@ def paper_sets(folder: Path | None) -> dict[str, DataSet]:
         raise UserError(f"{folder} holds none of the paper's data sets. Name them {listed(list(TABLE_II), 9)}.")
     made = {name: from_generator(GeneratorSettings(kind), sizes) for name, (kind, sizes) in _GENERATED.items()}
     known = made | found
-    return {name: replace(known[name], name=name) for name in TABLE_II if name in known}
+    return {name: _as_in_the_paper(known[name], name) for name in TABLE_II if name in known}
+
+
+def _as_in_the_paper(data: DataSet, name: str) -> DataSet:
+    """The paper deals rows at random, and scores a test row even if training had a copy of it."""
+
+    def load(job: Job) -> tuple[Sources, Plan]:
+        sources, plan = data.load(job)
+        return sources, plan.with_split(split="stratified")
+
+    return replace(data, name=name, load=load)
