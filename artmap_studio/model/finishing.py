@@ -121,9 +121,19 @@ def learn_from_all_rows(run: Run, dataset: Dataset, job: Job | None = None) -> C
             classifier = _from_voters(run.forerunner, [card], parts, None, workers, [run.edited.sharpness or 1.0])
         else:
             classifier = _from_voters(run.forerunner, voters, parts, run.settings, workers)
+        if run.settings.method != "refined" and _hits(classifier, parts, workers) < _hits(
+            run.classifier, parts, workers
+        ):
+            classifier = run.classifier  # gradient steps can undo the nested categories of ART training
     decision = run.classifier.decision.carried(run.classifier.calibration, classifier.calibration)
     provenance = replace(run.classifier.provenance, fitted_on="all")
     return profiled(replace(classifier, decision=decision, provenance=provenance).in_tie_order(), dataset.train)
+
+
+def _hits(classifier: Classifier, parts: Sequence[Part], workers: WorkerPool) -> int:
+    """Rows whose winning category is of their class."""
+    network = classifier.network
+    return sum(int((network.labels[assign(network, part.x, 1, workers)[0]] == part.y).sum()) for part in parts)
 
 
 def _changed(run: Run, finished: Finished, **changes: Any) -> Run:
