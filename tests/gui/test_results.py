@@ -253,7 +253,7 @@ def test_the_export_dialog_offers_a_workbook_first_and_gives_the_size_in_c(train
 
 
 def test_every_format_exports_but_never_over_an_input(trained, studio, script, flowers, tmp_path):
-    for name in ("excel", "json", "python", "c", "onnx", "rules", "report"):
+    for name in ("excel", "json", "python", "c", "onnx", "rules", "report", "history"):
         path = tmp_path / f"out-{name}.csv"
         assert export(trained, name, path) is None and path.stat().st_size > 100
     assert show(trained, "profiles").grid.items[0].text in (tmp_path / "out-rules.csv").read_text(encoding="utf-8")

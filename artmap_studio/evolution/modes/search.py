@@ -4,11 +4,13 @@ Each trains one network on the rows in an order that the settings fix, so all th
 record's `check` describes the network in training, and its `best` is the one that would be kept.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
+from artmap_studio.art.lanes import WIDTH
 from artmap_studio.art.learner import Learner, untrained
 from artmap_studio.art.network import Network
 from artmap_studio.art.rescoring import Rescorer
@@ -79,7 +81,7 @@ class _Mode:
             order = np.arange(len(order))
         if most_rows and most_rows < len(rows):
             rows = rng.choice(len(rows), most_rows, replace=False)
-        self._rows_checked = len(rows)
+        rows, self._rows_checked = rows[_by_neighbourhood(problem.validation_x[rows, :3])], len(rows)
         self._rescorer = Rescorer(Tiles.of(problem.validation_x, rows), problem.validation_y[rows])
         start = untrained(self._family, problem.train_x.shape[1], settings.art)
         self._learner = Learner(start, problem.classes, replace(settings.rules, max_categories=self._limit))
@@ -209,6 +211,12 @@ class Validated(_Mode):
                 )
             yield from self._record(check, self._seen / total)
             recorded = self._seen
+
+
+def _by_neighbourhood(x: np.ndarray) -> np.ndarray:
+    """An order that puts near rows together, so that a change in one category leaves most tiles of rows alone."""
+    steps = math.ceil((len(x) / WIDTH) ** (1 / x.shape[1]))
+    return np.lexsort(np.floor(x * steps).T)
 
 
 def contradictory_rows(x: np.ndarray, y: np.ndarray, job: Job) -> np.ndarray:
