@@ -24,7 +24,7 @@ from artmap_studio.gui.runtime.idle_queue import in_turn
 _PICTURE_WIDTH = 700
 _READING_ORDER = (
     "tutorial", "data-files", "splits", "checklists", "methods", "results", "scores", "predicting", "projects",
-    "exports", "model-format", "experiments", "reproduction", "command-line", "python",
+    "exports", "model-format", "experiments", "reproduction", "online-learning", "command-line", "python",
 )  # fmt: skip
 _PAPERS = (
     "A. Kaylani, M. Georgiopoulos, M. Mollaghasemi and G. C. Anagnostopoulos, “Efficient Evolution of ART Neural "
