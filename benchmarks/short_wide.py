@@ -48,9 +48,9 @@ def main() -> int:
         figure(f"AUC of logistic regression, {kind}", logistic)
         at_least("  one network's lead", network - logistic, -0.5)
         at_least("  nine voters' lead", voters - logistic, -0.5)
-    x, y = table(20, 4, 1.0, 0, 20_000)
+    x, y = table(20, 4, 1.0, 0, 19_999)
     spent = seconds(lambda: GeneticARTMAP().fit(x[:200], y[:200]), 1, perf_counter)
-    at_most("Training on 200 rows of 20,000 columns", spent, 10, "s")
+    at_most("Training on 200 rows of 20,000 columns with the target", spent, 10, "s")
     return exit_status()
 
 

@@ -15,7 +15,7 @@ def row(setting: Setting) -> str:
     else:
         default = "" if setting.default is None else setting.default
         ends = (f"{end:,f}".rstrip("0").rstrip(".") for end in (setting.low or 0, setting.high or 0))
-        allowed = ", ".join(setting.choices or ()) or " to ".join(ends)
+        allowed = ", ".join(setting.choices or ()) or ("" if setting.kind is str else " to ".join(ends))
     methods = ", ".join(setting.only.get("method", ["all"]))
     return f"| {setting.label} | `{setting.flag}` {allowed} | {default} | {methods} | {setting.help} |\n"
 

@@ -13,11 +13,12 @@ if TYPE_CHECKING:
 
 def describe_data(dataset: Dataset) -> list[tuple[str, str]]:
     schema, classes, used = dataset.schema, dataset.classes, dataset.encoder.columns
+    encoded = set(used)
     undoable = dataset.account.inferred and dataset.plan.split.split == "auto"
     aside = [
         f"{quoted(column.name)} ({(column.reason or 'as asked') if not column.used else 'does not vary in training'})"
         for column in schema.columns
-        if schema.role(column.name) in ("input", "ignored") and column.name not in used
+        if schema.role(column.name) in ("input", "ignored") and column.name not in encoded
     ]
     return [
         ("Rows", str(dataset.account) + " (To undo that: --split stratified)" * undoable),
@@ -41,7 +42,7 @@ def describe_run(run: Run) -> list[tuple[str, str]]:
             f"{item.network.family_name} {item.accuracy:.1%} with {item.network.size:,}"
             for item in run.outcome.by_family
         ]
-        lines.append(("Families", f"{', '.join(tried)} (validation rows)"))
+        lines.append(("Families", f"{', '.join(tried)} (validation rows, before any cut-off)"))
     if len(run.outcome.front) > 1:
         measure, form = ("AUC on ", ".3f") if run.classifier.checklist else ("", ".1%")
         front = [f"{length(item.network):,}: {item.quality:{form}}" for item in run.outcome.front]

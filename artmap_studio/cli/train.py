@@ -159,13 +159,15 @@ def _picked(result: Run, size: int | None, dataset: Dataset, job: Job) -> Run:
 
 def _as_json(result: Run, dataset: Dataset, notes: list[str]) -> dict[str, Any]:
     from artmap_studio.checklist.lists import length
+    from artmap_studio.evaluate.decision_words import describe_decision
 
     network, account, test = result.classifier.network, dataset.account, result.test
     rows = {"read": account.read, "train": account.train, "validation": account.validation, "test": account.test}
     return {
         "family": network.family_name,
         "method": result.settings.method,
-        "categories": network.size,
+        "categories": result.classifier.size,
+        "voters": len(result.classifier.networks),
         "conditions": result.classifier.checklist and result.classifier.checklist.condition_count,
         "generations": len(result.history),
         "rows": rows,
@@ -173,6 +175,7 @@ def _as_json(result: Run, dataset: Dataset, notes: list[str]) -> dict[str, Any]:
         "split": result.split.method,
         "units": {"kind": result.split.unit, "column": result.split.column or result.split.time_column},
         "caveats": [asdict(caveat) for caveat in result.caveats],
+        "decision": {"rule": result.classifier.decision.rule, "text": describe_decision(result)},
         "accuracy": {"validation": result.validation.accuracy, "test": test and test.accuracy},
         "balanced_accuracy": {
             "validation": result.validation.balanced_accuracy,

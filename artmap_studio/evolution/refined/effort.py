@@ -19,6 +19,7 @@ class Effort:
     first_size: int  # the most categories for each class in the first generation
     size_price: float  # the fall in error that doubling a network's size must buy,
     luck: float  # and this many standard errors more
+    first_networks: int | None = None  # the most in the first generation
 
 
 EFFORTS = {
@@ -41,7 +42,9 @@ def effort_of(settings: Settings, cross_validated: bool, problem: Problem) -> Ef
     effort = EFFORTS[settings.effort]
     rows, features = problem.train_x.shape
     if features > 2 * rows and settings.effort != "thorough":  # the rows can pin down little more than a linear border
-        return replace(effort, first_size=1, generations=1 if len(settings.families) > 1 else effort.generations // 2)
+        if len(settings.families) == 1:
+            return replace(effort, first_size=1, generations=effort.generations // 2)
+        return replace(effort, first_size=1, generations=1, first_networks=1 if features > 20 * rows else None)
     if settings.votes > 1:  # a vote averages out each network's luck, so size is cheap and the search can be short
         shorter = {"generations": math.ceil(effort.generations / 3), "children": effort.children // 2}
         return replace(

@@ -221,9 +221,9 @@ class RefinedEvolution:
             else:
                 affordable = int(effort.work / 300_000 / len(self._folds[0].batches.sd))
                 limit = max(min(self._limit, affordable), self._classes)
-                plans += first_generation(
-                    each.family, self._class_rows, self._folds[0].class_sample, effort.first_size, limit, each.rng
-                )
+                sample = self._folds[0].class_sample
+                first = first_generation(each.family, self._class_rows, sample, effort.first_size, limit, each.rng)
+                plans += first[: effort.first_networks]
         plans.sort(key=lambda child: -child.size)
         watch.charge("algorithm")
         bred = self._workers.map(partial(self._breed, number), plans)
