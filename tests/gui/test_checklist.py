@@ -1,6 +1,7 @@
 """Checklists in the window: Try all, the card, its changes and the ticked card."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu
 
 from artmap_studio.gui.state.companion import Companion
 
@@ -38,7 +39,8 @@ def test_a_card_is_evolved_changed_undone_printed_and_ticked(driver, studio, scr
     choices = driver.go("evolve").choices
     choices.shapes["checklist"].click()
     choices.directions.fill()
-    trigger(next(each for each in choices.directions.columns.actions() if each.text() == "age").menu(), "only falls")
+    menus = choices.directions.columns.findChildren(QMenu)  # in PySide6 6.9, QAction.menu() takes the menu away
+    trigger(next(menu for menu in menus if menu.title() == "age"), "only falls")
     first = driver.train().run
     assert first.settings.falling == "age"
     page = driver.go("results")
