@@ -141,7 +141,8 @@ def test_only_a_perfect_score_reads_100():
     assert [percent(share) for share in (0.99999, 1.0, 0.8512)] == ["99.9%", "100.0%", "85.1%"]
 
 
-def test_real_boxes_are_plain_text_and_a_bug_offers_its_details(monkeypatch):
+def test_real_boxes_are_plain_text_and_a_bug_offers_its_details(monkeypatch, request):
+    request.addfinalizer(monkeypatch.undo)  # before the script fixture ends
     monkeypatch.setattr(dialogs, "_scripts", [])
     dialogs.tell(None, HOSTILE)
     for _ in range(3):
