@@ -216,6 +216,11 @@ def any_of(typing: Any, mask: Any) -> Any:
 
 
 @intrinsic
+def count_of(typing: Any, mask: Any) -> Any:
+    return types.int32(_mask), _lowering(lambda builder, mask: builder.ctpop(builder.bitcast(mask, _INDEX)))
+
+
+@intrinsic
 def sqrt(typing: Any, x: Any) -> Any:
     return _lanes(x), _lowering(lambda builder, x: _call(builder, "sqrt", x))
 

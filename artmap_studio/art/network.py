@@ -1,6 +1,6 @@
 """A network: labelled categories of one family."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any, Self
 
@@ -67,9 +67,10 @@ class Network:
     def named_constants(self) -> dict[str, float]:
         return dict(zip(self.family.CONSTANTS, self.constants.tolist(), strict=True))
 
-    def subset(self, categories: np.ndarray) -> Self:
-        """The network of only these categories, given as indices or a mask."""
-        return replace(self, weights=self.weights[categories], labels=self.labels[categories])
+    def subset(self, categories: np.ndarray | slice) -> Self:
+        """The network of only these categories, given as indices, a mask or a slice."""
+        weights, labels = self.weights[categories], self.labels[categories]
+        return type(self)(self.family_name, weights, labels, self.constants, self.relevance)
 
     def scores(self, x: np.ndarray) -> np.ndarray:
         """Every category's score for a few rows, in float64: (rows, categories)."""

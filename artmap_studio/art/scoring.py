@@ -7,12 +7,24 @@ import numpy as np
 
 from artmap_studio.art.families.contract import SPARE, Family
 from artmap_studio.art.jit import inline, per_family
-from artmap_studio.art.lanes import WIDTH, Lanes, aligned_zeros, lanes_at, maximum, numbers_at, spread, where
+from artmap_studio.art.lanes import (
+    WIDTH,
+    Lanes,
+    aligned_zeros,
+    count_of,
+    lanes_at,
+    maximum,
+    numbers_at,
+    positions,
+    spread,
+    where,
+)
 from artmap_studio.art.network import Network
 from artmap_studio.art.tiles import Tiles, frozen, weigh
 from artmap_studio.art.workers import WorkerPool
 
 _CHUNK = 2**18  # numbers of x that are tiled at a time, so that they stay in the cache
+_FEW_CATEGORIES = 20  # up to here, counting by category is quicker than by row
 
 
 @per_family
@@ -96,45 +108,46 @@ def predict(network: Network, x: np.ndarray | Tiles, workers: WorkerPool | None 
 
 @per_family
 def _tally(family: Family) -> Callable[..., None]:
-    def tally(tiles: Any, y: Any, chosen: Any, rows: int, categories: Any, starts: Any, won: Any, out: Any) -> None:
+    def tally(
+        tiles: Any, y: Any, chosen: Any, rows: int, categories: Any, labels: Any, starts: Any, won: Any, out: Any
+    ) -> None:
         m = tiles.shape[1]
         for network in range(starts.shape[0] - 1):
+            first, end = starts[network], starts[network + 1]
             for place in range(chosen.shape[0]):
-                tile = chosen[place]
-                x, best, winner = lanes_at(tiles, tile), spread(-np.inf), spread(starts[network])
-                for j in range(starts[network], starts[network + 1]):
+                tile, left = chosen[place], rows - place * WIDTH
+                x, best, winner = lanes_at(tiles, tile), spread(-np.inf), spread(first)
+                for j in range(first, end):
                     best, winner = _keep_best(family.activate(x, numbers_at(categories, j), m)[0], j, best, winner)
+                if end - first <= _FEW_CATEGORIES:
+                    winner, actual = where(positions() < left, winner, -1), lanes_at(y, tile)[0]
+                    for j in range(first, end):
+                        out[j, 0] += count_of(winner == j)
+                        out[j, 1] += count_of((winner == j) & (actual == labels[j]))
+                    continue
                 lanes_at(won, 0)[0] = winner
-                left = rows - place * WIDTH
                 for lane in range(left if left < WIDTH else WIDTH):
-                    out[np.uint64(np.int32(won[lane])), np.uint64(y[tile * WIDTH + lane])] += 1
+                    own = np.uint64(np.int32(won[lane]))
+                    out[own, 0] += 1
+                    out[own, 1] += y[tile, lane] == labels[own]
 
     return tally
 
 
 def tally(
-    pool: Network,
-    starts: np.ndarray,
-    tiles: Tiles,
-    y: np.ndarray,
-    chosen: np.ndarray,
-    rows: int,
-    classes: int,
-    workers: WorkerPool,
+    pool: Network, starts: np.ndarray, tiles: Tiles, y: np.ndarray, chosen: np.ndarray, rows: int, workers: WorkerPool
 ) -> np.ndarray:
-    """How many rows of each class each category wins within its own network: (categories, classes).
+    """How many rows each category wins within its own network, and how many of them are of its class: (categories, 2).
 
     `pool` holds unrefined networks end to end, from each of `starts` to the next. The rows are the first `rows` of the
-    `chosen` tiles; `y` is int32, below `classes`, in the order of all the tiles.
+    `chosen` tiles. `y` has the labels of all the tiles, as `padded` lays them out.
     """
-    kernel, categories = _tally(pool.family), prepared(pool)
+    kernel, categories, labels = _tally(pool.family), prepared(pool), pool.labels.astype(np.float32)
 
     def piece(start: int, end: int) -> np.ndarray:
-        out = np.zeros((pool.size, classes), np.int32)
-        kernel(
-            tiles.x, y, chosen[start:end], rows - start * WIDTH, categories, starts, np.empty(WIDTH, np.float32), out
-        )
+        out, won = np.zeros((pool.size, 2), np.int32), np.empty(WIDTH, np.float32)
+        kernel(tiles.x, y, chosen[start:end], rows - start * WIDTH, categories, labels, starts, won, out)
         return out
 
-    counts, *others = workers.over(piece, len(chosen), rows * (pool.size * pool.features + 30 * len(starts)))
+    counts, *others = workers.over(piece, len(chosen), rows * (pool.size * pool.features + 10 * len(starts)))
     return sum(others, counts)

@@ -10,7 +10,7 @@ from artmap_studio.art.families.contract import LearningRules
 from artmap_studio.art.learner import Learner, untrained
 from artmap_studio.art.network import Network
 from artmap_studio.art.scoring import assign, predict, tally
-from artmap_studio.art.tiles import Tiles
+from artmap_studio.art.tiles import Tiles, padded
 from artmap_studio.art.workers import WorkerPool
 from tests.art import plain
 
@@ -108,13 +108,15 @@ def test_a_full_network_still_gives_every_class_a_category(family):
 @each_family
 def test_tallies_count_each_networks_wins_on_the_sample_alone(family):
     x, y = rows(200, 4)
-    first, second = trained(family, x, y, 0.5), trained(family, x, y, 0.8)
+    first, second = trained(family, x, y, 0.5, limit=9), trained(family, x, y, 0.9)
+    assert second.size > 32  # small and large networks are counted in different ways
     pool = replace(first, weights=np.vstack([first.weights, second.weights]), labels=np.r_[first.labels, second.labels])
     starts, sample = np.array([0, first.size, pool.size]), np.r_[96:128, 0:9]
     expected = np.zeros((pool.size, 3), int)
     for start, network in zip(starts, (first, second), strict=False):
         np.add.at(expected, (start + assign(network, x[sample])[0], y[sample]), 1)
-    assert (tally(pool, starts, Tiles.of(x), y, np.array([3, 0]), 41, 3, WorkerPool(1)) == expected).all()
+    wins = tally(pool, starts, Tiles.of(x), padded(y, -1), np.array([3, 0]), 41, WorkerPool(1))
+    assert wins.T.tolist() == [expected.sum(axis=1).tolist(), expected[np.arange(pool.size), pool.labels].tolist()]
 
 
 @each_family

@@ -50,8 +50,8 @@ def test_equation_3():
 
 
 def test_equation_4():
-    wins = np.array([[8, 2], [5, 0], [0, 0], [3, 3], [1, 1], [0, 4]])
-    factors = confidence_factors(Population.of([points([0, 0, 0, 1]), points([0, 1])]), wins, 0.5)
+    wins = np.array([[10, 8], [5, 5], [0, 0], [6, 3], [2, 1], [4, 4]])
+    factors = confidence_factors(Population.of([points([0, 0, 0, 1]), points([0, 1])]), wins, 2, 0.5)
     assert factors == pytest.approx([(0.8 + 1) / 2, (1 + 0.5) / 2, 0, 1, 1, 1])
 
 

@@ -10,6 +10,7 @@ FAMILY_TITLES = {"fam": "Boxes (FAM)", "eam": "Ellipsoids (EAM)", "gam": "Gaussi
 
 
 @cache
+@cache
 def family_named(name: str) -> Family:
     return cast(Family, import_module(f"artmap_studio.art.families.{name}"))
 

@@ -1,13 +1,15 @@
 """The paper's population and its operators: confidence factors, tournaments, pruning, crossover and mutation."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate
 from typing import Any, Self
 
 import numpy as np
 
 from artmap_studio.art.families.catalogue import learning_family
 from artmap_studio.art.jit import kernel
-from artmap_studio.art.network import Network
+from artmap_studio.art.network import Network, split_parts
 from artmap_studio.evolution.settings import Settings
 
 
@@ -24,7 +26,7 @@ class Population:
         pool = replace(networks[0], weights=np.concatenate(weights), labels=np.concatenate(labels))
         return cls(pool, np.cumsum([0] + [network.size for network in networks]))
 
-    @property
+    @cached_property
     def sizes(self) -> np.ndarray:
         return self.starts[1:] - self.starts[:-1]
 
@@ -36,9 +38,8 @@ class Population:
 
     def after(self, members: int) -> Self:
         """All but the first members."""
-        first, pool = self.starts[members], self.pool
-        pool = replace(pool, weights=pool.weights[first:], labels=pool.labels[first:])
-        return type(self)(pool, self.starts[members:] - first)
+        first = self.starts[members]
+        return type(self)(self.pool.subset(slice(first, None)), self.starts[members:] - first) if members else self
 
 
 def fitness(errors: np.ndarray, sizes: np.ndarray, classes: int, size_max: int, size_weight: float) -> np.ndarray:
@@ -46,14 +47,13 @@ def fitness(errors: np.ndarray, sizes: np.ndarray, classes: int, size_max: int, 
     return errors + size_weight * (sizes - classes) / size_max
 
 
-def confidence_factors(population: Population, wins: np.ndarray, accuracy_weight: float) -> np.ndarray:
+def confidence_factors(population: Population, wins: np.ndarray, classes: int, accuracy_weight: float) -> np.ndarray:
     """Eq. 4: accuracy and frequency of selection, each relative to the best of that class in that network.
 
-    `wins` counts the rows of each class that each category won.
+    `wins` counts the rows that each category won, and those of them that were of its class.
     """
-    labels, (count, classes) = population.pool.labels, wins.shape
-    picks = wins.sum(axis=1).astype(float)
-    accuracy = wins[np.arange(count), labels] / np.maximum(picks, 1)
+    labels, picks = population.pool.labels, wins[:, 0].astype(float)
+    accuracy = wins[:, 1] / np.maximum(picks, 1)
     members = len(population.starts) - 1
     peers = np.repeat(np.arange(members) * classes, population.sizes) + labels
 
@@ -141,8 +141,8 @@ def breed(
 
     # Mutating after crossover gives the same children as mutating before it, for half the work.
     bred = pool.subset(np.concatenate([*map(population.categories, elites), inherited]))
-    elite_starts = np.cumsum([0, *population.sizes[elites]])
-    offspring = Population(bred, np.concatenate([elite_starts, elite_starts[-1] + ends]))
+    elite_starts = [*accumulate(population.sizes[elites].tolist(), initial=0)]
     sd = (settings.mutation * (1 - confidence[inherited, None])).astype(np.float32)
-    learning_family(pool.family_name).mutate(offspring.after(len(elites)).pool.parts, pool.named_constants, sd, rng)
-    return offspring
+    family = learning_family(pool.family_name)
+    family.mutate(split_parts(family, bred.weights[elite_starts[-1] :], pool.features), pool.named_constants, sd, rng)
+    return Population(bred, np.concatenate([elite_starts, elite_starts[-1] + ends]))

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from statistics import fmean
 
 import numpy as np
 
 from artmap_studio.art.network import Network
 from artmap_studio.art.scoring import tally
+from artmap_studio.art.tiles import padded
 from artmap_studio.art.workers import WorkerPool
 from artmap_studio.evolution.paper.initialisation import first_population, largest_size
 from artmap_studio.evolution.paper.population import Population, breed, confidence_factors, fitness
@@ -31,13 +33,14 @@ class PaperEvolution:
         population = first_population(self._problem, settings, self._family, seeds, self._workers)
         watch.charge("training")
         validation = self._validation = Validation(self._problem, settings, rng)
-        sample, known = validation.draw(None), np.zeros((0, validation.classes), np.int32)
+        self._labels = padded(validation.y, -1)
+        sample, known = validation.draw(None), np.zeros((0, 2), np.int32)
         unscored, record, stale = population, np.inf, 0
         elites: list[Network] = []
         for number in range(1, settings.generations + 1):
             wins = np.concatenate([known, self._wins(unscored, sample)])
             watch.charge("validation")
-            errors, sizes = self._errors(population, wins), population.sizes
+            errors, sizes = self._errors(population, wins, sample), population.sizes
             self._size_max = self._size_max or int(sizes[errors.argmin()])
             fitnesses = self._fitness(errors, sizes)
             ranked = fitnesses.argsort(kind="stable")
@@ -58,14 +61,14 @@ class PaperEvolution:
                 1.0 if self._reason else max(number / settings.generations, number / (number + settings.patience))
             )
             yield Generation(
-                number, self._family, self._leader[0], best, float(fitnesses.mean()),
-                float(sizes.mean()), sample.rows, watch.seconds(), progress,
+                number, self._family, self._leader[0], best, fmean(fitnesses.tolist()),
+                population.pool.size / len(sizes), sample.rows, watch.seconds(), progress,
             )  # fmt: skip
             if self._reason:
                 return
 
             watch, chosen, elites = Stopwatch(), ranked[: settings.elites], leaders[: settings.elites]
-            confidence = confidence_factors(population, wins, settings.accuracy_weight)
+            confidence = confidence_factors(population, wins, self._problem.classes, settings.accuracy_weight)
             previous, sample = sample, validation.draw(error, sample.rows)
             reused = chosen if sample is previous else chosen[:0]  # on a fresh sample, elites are scored again
             known = np.concatenate([wins[:0], *(wins[population.categories(member)] for member in reused)])
@@ -87,25 +90,16 @@ class PaperEvolution:
         return replace(outcome, size_max=self._size_max)
 
     def _wins(self, population: Population, sample: Sample) -> np.ndarray:
-        rows = self._validation
-        return tally(
-            population.pool,
-            population.starts,
-            rows.tiles,
-            rows.y,
-            sample.tiles,
-            sample.rows,
-            rows.classes,
-            self._workers,
-        )
+        pool, tiles = population.pool, self._validation.tiles
+        return tally(pool, population.starts, tiles, self._labels, sample.tiles, sample.rows, self._workers)
 
-    def _errors(self, population: Population, wins: np.ndarray) -> np.ndarray:
-        labels = population.pool.labels
-        hits = wins[np.arange(len(labels)), labels]
-        rows = wins[: population.starts[1]].sum(axis=0)  # of each class: every network saw the same sample
-        if self._settings.balances:
-            return 1 - np.add.reduceat(hits / np.maximum(rows, 1)[labels], population.starts[:-1]) / (rows > 0).sum()
-        return 1 - np.add.reduceat(hits, population.starts[:-1]) / rows.sum()
+    def _errors(self, population: Population, wins: np.ndarray, sample: Sample) -> np.ndarray:
+        hits, starts = wins[:, 1], population.starts[:-1]
+        if not self._settings.balances:
+            return 1 - np.add.reduceat(hits, starts) / sample.rows
+        y = self._labels[sample.tiles].ravel()[: sample.rows].astype(np.intp)
+        rows = np.bincount(y, minlength=self._problem.classes)
+        return 1 - np.add.reduceat(hits / np.maximum(rows, 1)[population.pool.labels], starts) / (rows > 0).sum()
 
     def _fitness(self, errors: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         return fitness(errors, sizes, self._problem.classes, self._size_max, self._settings.size_weight)
