@@ -86,7 +86,7 @@ class Fitter:
 
     def __init__(self, rows: Rows, layout: Layout, positive: int, twins: np.ndarray, job: Job) -> None:
         self.rows, self.layout, self.positive, self.job = rows, layout, positive, job
-        self.classes, self.prices = len(rows.bias), Prices.of(layout, len(rows.y), len(rows.bias))
+        self.classes, self.prices = len(rows.bias), Prices.of(layout, len(rows.y))
         self.twins = twins  # columns that only repeat another, and that no new condition uses
         self.doublings = 2  # of the soft maximum's hardness
         self.work = 0.0  # roughly in nanoseconds

@@ -16,7 +16,7 @@ from artmap_studio.evolution.checklist.fitting import Fitter
 from artmap_studio.evolution.checklist.scans import MOST_VALUES
 
 _SCALES = (3, 5, 7, 9, 12, 15, 18)  # points for the column that matters most; the first that loses little is taken
-_BEARABLE = 5  # slight losses, for smaller numbers
+_BEARABLE = 2  # slight losses, for smaller numbers
 _USUAL = 0.2  # cells that get no points should be at least this share of the rows
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from artmap_studio.art.jit import inline, kernel
 
-MOST_VALUES = 4  # in one condition
+MOST_VALUES = 5  # in one condition
 _ONE = np.uint64(1)
 
 

@@ -133,7 +133,12 @@ class ChecklistEvolution:
     def _chosen(self) -> _Entry:
         rows = _SAY * len(self._y) * len(self._fitter.rows.y) / len(self._problem.train_y)
         entries = [entry for entry in self._entries.values() if entry.member.size] or self._entries.values()
-        return min(entries, key=lambda entry: self._fitter.merit(entry.member) + rows * entry.judgement.loss)
+
+        def merit(entry: _Entry) -> float:
+            priced = self._fitter.merit(entry.member) + self._fitter.prices.of_length(entry.member.size)
+            return priced + rows * entry.judgement.loss
+
+        return min(entries, key=merit)
 
     def _front(self) -> tuple[Candidate, tuple[Candidate, ...]]:
         """The recommendation, and with it the checklists that rank the rows better than every shorter one."""
