@@ -36,8 +36,8 @@ TIMES_FASTER, TABLE_SECONDS = 5, 300
 ROWS, CLASSES, HIGH_OVERLAP = 15_000, 3, 0.22  # as in Table 1's last rows
 
 
-def gaussians(dimensions: int, overlap: float) -> Problem:
-    data = from_generator(GeneratorSettings("gaussian", ROWS, dimensions, CLASSES, overlap), (ROWS, ROWS, 10))
+def gaussians(dimensions: int, overlap: float, count: int = ROWS) -> Problem:
+    data = from_generator(GeneratorSettings("gaussian", count, dimensions, CLASSES, overlap), (count, count, 10))
     rows = dataset_for(*data.load(Job()), Settings(method="validated"))
     return Problem(rows.train.x, rows.train.y, rows.validation.x, rows.validation.y, CLASSES)
 
@@ -53,7 +53,7 @@ def search(problem: Problem, settings: Settings) -> Candidate:
 def learner(problem: Problem, settings: Settings) -> tuple[Learner, np.ndarray]:
     """An untrained network, and the order in which the modes present the rows."""
     made = Learner(untrained(settings.family, problem.train_x.shape[1], settings.art), CLASSES, settings.rules)
-    return made, np.random.default_rng(settings.seed).permutation(ROWS)
+    return made, np.random.default_rng(settings.seed).permutation(len(problem.train_y))
 
 
 def one_epoch(problem: Problem, family: str, vigilance: float) -> int:
@@ -108,6 +108,23 @@ def against_full_rescoring() -> None:
     at_least("Mode 3 against full rescoring, those nine together", in_full / in_part, TIMES_FASTER, "x")
 
 
+def against_plain_epochs() -> None:
+    """Mode 1's epochs on noisy rows, where the network grows to thousands of boxes."""
+    problem, settings = gaussians(20, HIGH_OVERLAP, 40_000), Settings(family="fam", method="complete")
+    x, y = problem.train_x, problem.train_y
+
+    def trained(quick: bool, epochs: int = 40) -> bytes:
+        network, order = learner(problem, settings)
+        later = network.epochs(x, y, order)
+        for _ in range(epochs):
+            next(later) if quick else network.present(x, y, order)
+        return network.network().weights.tobytes()
+
+    assert trained(True, 10) == trained(False, 10), "the results differ"
+    ratio = seconds(partial(trained, False), 1) / seconds(partial(trained, True), 1)
+    at_least("Mode 1 against plain epochs, FAM on 40,000 rows", ratio, 3, "x")
+
+
 def table_1() -> None:
     experiment, start = RECIPES["modes"].build(), time.perf_counter()
     with tempfile.TemporaryDirectory() as folder:
@@ -122,6 +139,7 @@ def main() -> int:
     for family, dimensions in product(("fam", "gam"), (2, 10)):
         against_artlib(family, dimensions)
     against_full_rescoring()
+    against_plain_epochs()
     if "--no-table" not in sys.argv:
         table_1()
     return exit_status()

@@ -72,7 +72,7 @@ class Learner:
     def network(self, categories: np.ndarray | None = None) -> Network:
         """A copy of the network as it stands, or of some of its categories."""
         chosen = np.arange(self.size) if categories is None else categories
-        return replace(self._start, weights=self._net.weights[chosen], labels=self._net.labels[chosen])
+        return self._held.subset(chosen)
 
     def _present(self, x: np.ndarray, y: np.ndarray, order: np.ndarray, job: Job) -> np.ndarray:
         kernel, stop = present(self._family), np.frombuffer(job.flag, np.uint8)
@@ -93,4 +93,5 @@ class Learner:
         lanewise = aligned_zeros(blocks(room), ready.shape[1], WIDTH)
         lanewise[places // WIDTH, :, places % WIDTH] = ready[places]
         self._net = Categories(weights, labels, counts, changed, ready, lanewise, *self._fixed)
+        self._held = replace(self._start, weights=weights, labels=labels)
         self._work = aligned_zeros(BATCH, blocks(room), 2, WIDTH)

@@ -19,6 +19,8 @@ from artmap_studio.art.lanes import (
     aligned_zeros,
     any_of,
     lanes_at,
+    maximum,
+    minimum,
     numbers_at,
     spread,
     where,
@@ -29,6 +31,7 @@ from artmap_studio.art.tiles import Tiles, frozen
 from artmap_studio.art.workers import WorkerPool
 
 _LISTED = 4
+SMALL = 20_000  # categories x features. Such a network is quicker to meet again than a shortlist is to keep
 # What a row remembers: a score and a category for each place of its shortlist, then for its ceiling; and its winner.
 _CEILING, _WINNER = 2 * _LISTED, 2 * _LISTED + 2
 
@@ -70,17 +73,39 @@ def _elect(known: Pointer) -> Lanes:
 
 @per_family
 def _rescore(family: Family) -> Callable[..., int]:
+    @inline
+    def best_two(x: Pointer, m: int, categories: Any, chosen: Any, score: Lanes, winner: Lanes) -> Any:
+        """The best of these categories, which it is, the second best, and the score of a winner not among them."""
+        best, challenger, second = spread(-np.inf), spread(0), spread(-np.inf)
+        for j in chosen:
+            new = family.activate(x, numbers_at(categories, j), m)[0]
+            second = maximum(minimum(new, best), second)
+            best, challenger = maximum(new, best), where(new > best, j, challenger)
+            score = where(winner == j, -np.inf, score)
+        return best, challenger, second, score
+
+    @inline
+    def meet(x: Pointer, m: int, known: Pointer, categories: Any, chosen: Any, small: bool) -> Lanes:
+        """Bring a tile up to date with these categories. Returns a mask of the rows whose winner is in doubt."""
+        if not small:
+            for j in chosen:
+                _enter(known, family.activate(x, numbers_at(categories, j), m)[0], j)
+            return _elect(known)
+        winner, ceiling = known[1], known[_CEILING]  # the shortlist holds only the winner
+        best, challenger, second, score = best_two(x, m, categories, chosen, known[0], winner)
+        known[1] = known[_WINNER] = where(_beats(best, challenger, score, winner), challenger, winner)
+        known[0], known[_CEILING] = maximum(best, score), maximum(ceiling, maximum(second, minimum(best, score)))
+        return (score == -np.inf) & (ceiling >= best)
+
     def rescore(
-        tiles: Any, y: Any, memory: Any, categories: Any, labels: Any, changed: Any, waiting: Any, work: Any, stop: Any
-    ) -> int:
+        tiles: Any, y: Any, memory: Any, categories: Any, labels: Any, changed: Any, small: bool, waiting: Any,
+        work: Any, stop: Any,
+    ) -> int:  # fmt: skip
         """Returns how many rows are right. `work` gathers rows that must meet the whole network into full tiles."""
         count, m = tiles.shape[0], tiles.shape[1]
         unsure = 0
         for tile in range(count):
-            x, known = lanes_at(tiles, tile), lanes_at(memory, tile)
-            for j in changed:
-                _enter(known, family.activate(x, numbers_at(categories, j), m)[0], j)
-            doubt = _elect(known)
+            doubt = meet(lanes_at(tiles, tile), m, lanes_at(memory, tile), categories, changed, small)
             if any_of(doubt):
                 lanes_at(work, 0)[0] = where(doubt, 1, 0)
                 for lane in range(WIDTH):
@@ -98,9 +123,7 @@ def _rescore(family: Family) -> Callable[..., int]:
                     work[k, lane] = tiles[row // WIDTH, k, row % WIDTH]
             for k in range(_WINNER):
                 known[k] = -np.inf
-            for j in range(categories.shape[0]):
-                _enter(known, family.activate(x, numbers_at(categories, j), m)[0], j)
-            _elect(known)
+            meet(x, m, known, categories, range(categories.shape[0]), small)
             for lane in range(lanes):
                 row = waiting[first + lane]
                 for k in range(_WINNER + 1):
@@ -143,13 +166,13 @@ class Rescorer:
             self._labels = np.resize(self._labels, 2 * self._size)
         self._categories[changed], self._labels[changed] = fresh, categories.labels
         kernel, features, changed = _rescore(categories.family), categories.features, frozen(changed, np.int64)
-        stop = np.frombuffer(workers.job.flag, np.uint8)
+        stop, small = np.frombuffer(workers.job.flag, np.uint8), self._size * features < SMALL
 
         def piece(start: int, end: int) -> int:
             waiting, work = np.empty((end - start) * WIDTH, np.int64), aligned_zeros(features + _WINNER + 1, WIDTH)
             return kernel(
                 self._tiles.x[start:end], self._y[start * WIDTH : end * WIDTH], self._memory[start:end],
-                self._categories[: self._size], self._labels, changed, waiting, work, stop,
+                self._categories[: self._size], self._labels, changed, small, waiting, work, stop,
             )  # fmt: skip
 
         counts = workers.over(piece, len(self._tiles.x), self._tiles.count * len(changed) * features)

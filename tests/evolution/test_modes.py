@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from artmap_studio.art import rescoring
 from artmap_studio.art.learner import Learner, untrained
 from artmap_studio.art.rescoring import Rescorer
 from artmap_studio.art.scoring import assign, predict
@@ -64,6 +65,23 @@ def test_rescoring_finds_the_winners_of_full_scoring(family, features, steps, in
             backwards = assign(network.subset(np.arange(network.size)[::-1]), problem.validation_x, workers=workers)[0]
             ties += np.count_nonzero(network.size - 1 - backwards != winners)
     assert ties or features > 2 or family == "gam"
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("steps", [None, 9])
+def test_rescoring_stays_exact_as_a_network_grows_large(family, steps, monkeypatch):
+    monkeypatch.setattr(rescoring, "SMALL", 900)
+    rng = np.random.default_rng(0)
+    x, y = rng.random((6300, 3), np.float32), rng.integers(3, size=6300).astype(np.int32)
+    x = np.round(x * steps) / steps if steps else x
+    learner = Learner(untrained(family, 3, Settings().art), 3, Settings(method="complete", vigilance=0.7).rules)
+    rescorer = Rescorer(Tiles.of(x[6000:]), y[6000:])
+    with WorkerPool(1) as workers:
+        for rows in np.array_split(np.arange(6000), 60):
+            changed = learner.present(x, y, rows)
+            rescorer.update(changed, learner.network(changed), workers)
+            assert np.array_equal(rescorer.winners, assign(learner.network(), x[6000:], workers=workers)[0])
+    assert learner.size > 1000
 
 
 @pytest.mark.parametrize("family", FAMILIES)

@@ -215,8 +215,9 @@ class Validated(_Mode):
 
 def _by_neighbourhood(x: np.ndarray) -> np.ndarray:
     """An order that puts near rows together, so that a change in one category leaves most tiles of rows alone."""
-    steps = math.ceil((len(x) / WIDTH) ** (1 / x.shape[1]))
-    return np.lexsort(np.floor(x * steps).T)
+    steps = min(math.ceil((len(x) / WIDTH) ** (1 / x.shape[1])), 39)  # so that a cell fits 16 bits, which sort fastest
+    cells = sum((column * steps).astype(np.uint16) * (steps + 1) ** place for place, column in enumerate(x.T))
+    return np.argsort(cells, kind="stable")
 
 
 def contradictory_rows(x: np.ndarray, y: np.ndarray, job: Job) -> np.ndarray:
