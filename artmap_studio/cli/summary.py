@@ -31,6 +31,7 @@ def describe_data(dataset: Dataset) -> list[tuple[str, str]]:
 def describe_run(run: Run) -> list[tuple[str, str]]:
     from artmap_studio.checklist.lists import length
     from artmap_studio.evaluate.decision_words import describe_decision, was_balanced_unasked
+    from artmap_studio.evaluate.statements import quality_text
     from artmap_studio.evaluate.verdict import shape_text, size_text, verdict
 
     lines = [
@@ -39,12 +40,12 @@ def describe_run(run: Run) -> list[tuple[str, str]]:
     ]
     if len(run.outcome.by_family) > 1:
         tried = [
-            f"{item.network.family_name} {item.accuracy:.1%} with {item.network.size:,}"
+            f"{item.network.family_name} {quality_text(item)} with {item.network.size:,}"
             for item in run.outcome.by_family
         ]
         lines.append(("Families", f"{', '.join(tried)} (validation rows, before any cut-off)"))
     if len(run.outcome.front) > 1:
-        measure, form = ("AUC on ", ".3f") if run.classifier.checklist else ("", ".1%")
+        measure, form = ("AUC on ", ".3f") if run.outcome.best.auc is not None else ("", ".1%")
         front = [f"{length(item.network):,}: {item.quality:{form}}" for item in run.outcome.front]
         lines.append(("Sizes", f"{', '.join(front)} ({measure}validation rows; choose with --pick)"))
     before = "" if run.classifier.provenance.fitted_on == "training" else ", before the last fit"

@@ -71,6 +71,7 @@ def run(arguments: argparse.Namespace) -> int:
 
         from artmap_studio.checklist.lists import length
         from artmap_studio.cli.evaluation import Evaluation
+        from artmap_studio.evaluate.statements import quality_text
         from artmap_studio.model.giveaways import with_accuracy_without
         from artmap_studio.model.training import Training
         from artmap_studio.model.warmup import warm_up
@@ -86,7 +87,7 @@ def run(arguments: argparse.Namespace) -> int:
             print(aligned(describe_data(dataset)), flush=True)
         warm_up(settings, progress.job)  # compiling is no part of the run's time
         for record in training.generations():
-            best = f"{record.best.accuracy:.1%} on validation rows, size {length(record.best.network):,}"
+            best = f"{quality_text(record.best)} on validation rows, size {length(record.best.network):,}"
             progress.show("Training", record.progress, best)
         progress.show("Finishing", 1.0)
         result = _picked(training.finish(), arguments.pick, dataset, progress.job)
@@ -187,7 +188,8 @@ def _as_json(result: Run, dataset: Dataset, notes: list[str]) -> dict[str, Any]:
         "inputs": dataset.encoder.columns,
         "front": [
             {"categories": item.network.size, "accuracy": item.accuracy}
-            | ({} if item.auc is None else {"conditions": length(item.network), "auc": item.auc})
+            | ({"conditions": length(item.network)} if result.classifier.checklist else {})
+            | ({} if item.auc is None else {"auc": item.auc})
             for item in result.outcome.front
         ],
         "stopped": result.stopped,

@@ -121,8 +121,11 @@ def strays(table: Table, column: Column, notation: Notation) -> Notice | None:
         rows = np.setdiff1d(rows, list(table.ragged))
     if not len(rows):
         return None
-    cells = [f"{quoted(column.text(row))} on line {table.line(row):,}" for row in rows[:3]]
-    cells += [f"{len(rows) - 3:,} more"] * (len(rows) > 3)
+    named = rows[:3]
+    if len(rows) > 3:  # the same note again would say nothing new
+        named = np.sort(list({column.text(row): row for row in rows[:100][::-1]}.values()))[:3]
+    cells = [f"{quoted(column.text(row))} on line {table.line(row):,}" for row in named]
+    cells += [f"{len(rows) - len(named):,} more"] * (len(rows) > len(named))
     unit = f" in {notation.units[0]}" if notation.units else ""
     verb = f"is not a number{unit}, and counts" if len(rows) == 1 else f"are not numbers{unit}, and count"
     text = f"In {quoted(column.name)}, {listed(cells)} {verb} as missing."

@@ -86,5 +86,13 @@ def listed(items: Sequence[str], most: int = 5) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+def alternatives(values: Sequence[str], *rest: str) -> str:
+    """ "a, b or c". Values that have commas themselves, as ticked options do, stand in quotes."""
+    if len(values) > 1 and any("," in value for value in values):
+        values = [f'"{value}"' for value in values]
+    *first, last = *values, *rest
+    return " or ".join(filter(None, [", ".join(first), last]))
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -36,12 +36,13 @@ def advice(runs: Mapping[str, Run]) -> str:
     if "network" not in runs or len(runs) < 2:
         return "Each kind learns from the same rows, and is scored on the same rows."
     sentences = [recommendation(runs["network"], runs["checklist"])[1]] if "checklist" in runs else []
+    sentences += ["Test rows have no say in that."] * any(sentences)
     sentences += [_of_voters(runs["vote"], runs["network"])] if "vote" in runs else []
     return " ".join(filter(None, sentences))
 
 
 def _of_voters(vote: Run, network: Run) -> str:
-    gain = judged_scores(vote).auc - judged_scores(network).auc
+    gain = round(judged_scores(vote).auc, 3) - round(judged_scores(network).auc, 3)  # as they are shown
     if np.isnan(gain):
         return ""
     if gain < 0.0005:

@@ -30,7 +30,7 @@ class RiskGroups:
     @property
     def summary(self) -> str:
         stated, observed = (np.average(each, weights=self.rows) for each in (self.stated, self.observed))
-        return f"Mean risk {stated:.1%}, against a true {observed:.1%}"
+        return f"Mean risk {stated:.1%}, against an observed {observed:.1%}"
 
 
 def risk_groups(classifier: Classifier, part: Part, positive: int, job: Job | None = None) -> RiskGroups | None:

@@ -7,7 +7,9 @@ from artmap_studio.base.version import VERSION
 from artmap_studio.checklist.lists import length_text
 from artmap_studio.data.splitting.split import Split
 from artmap_studio.data.words import class_name, counted, listed, quoted
+from artmap_studio.evaluate.measure import measure_of
 from artmap_studio.evaluate.parts import model_noun
+from artmap_studio.evolution.records import Candidate
 from artmap_studio.model.intervals import Estimate
 from artmap_studio.model.run import Run
 from artmap_studio.model.scores import MEASURES, Scores
@@ -30,6 +32,22 @@ def interval_text(estimate: Estimate, measure: str = "accuracy") -> str:
 def estimate_text(estimate: Estimate, measure: str = "accuracy") -> str:
     """Such as "91.2% (85.0% to 95.1%)"."""
     return f"{figure_text(estimate.value, measure)} ({interval_text(estimate, measure)})" if estimate.known else "–"
+
+
+def quality_text(candidate: Candidate) -> str:
+    """What a search went by, on validation rows and before any cut-off: "AUC 0.912" or "91.2%"."""
+    return figure_text(candidate.accuracy) if candidate.auc is None else f"AUC {figure_text(candidate.auc, 'auc')}"
+
+
+def aimed_figure(run: Run, scores: Scores) -> tuple[str, Estimate]:
+    """The name and estimate of the share to give beside the AUC. After a chosen cut-off, accuracy would mislead."""
+    decision, measure = run.classifier.decision, measure_of(run)
+    if measure != "auc":
+        return MEASURES[measure], scores.estimate(measure)
+    if decision.rule == "costs" and len(run.classifier.classes) > 2:
+        return MEASURES["balanced_accuracy"], scores.estimate("balanced_accuracy")
+    name, measure = ("precision", "ppv") if decision.rule == "precision" else ("sensitivity", "sensitivity")
+    return name, scores.by_class(measure)[decision.positive or 0]
 
 
 def capitalised(words: str) -> str:

@@ -74,7 +74,7 @@ class Candidate:
     blur: float = 0.1  # the noise that rows get while it is refined, in standard deviations
     peers: tuple[Peer, ...] = ()
     linear: bool = False  # it was fitted in closed form, not by gradient steps
-    auc: float | None = None  # on the same rows; checklists have it, and are compared by it
+    auc: float | None = None  # on the same rows; checklists have it, and so have networks for a rare class
 
     @property
     def quality(self) -> float:
@@ -146,9 +146,9 @@ class Outcome:
 
 
 def front_of(candidates: Iterable[Candidate]) -> tuple[Candidate, ...]:
-    """Those that are more accurate than every smaller one, by rising size."""
+    """Those of higher quality than every smaller one, by rising size."""
     front: list[Candidate] = []
-    for candidate in sorted(candidates, key=lambda each: (each.network.size, -each.accuracy)):
-        if not front or candidate.accuracy > front[-1].accuracy:
+    for candidate in sorted(candidates, key=lambda each: (each.network.size, -each.quality)):
+        if not front or candidate.quality > front[-1].quality:
             front.append(candidate)
     return tuple(front)

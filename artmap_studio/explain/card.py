@@ -10,7 +10,7 @@ from artmap_studio.checklist.lists import Checklist, PointList
 from artmap_studio.data.encoding.encoder import Encoder, NumberEncoding
 from artmap_studio.data.notation import codes_text
 from artmap_studio.data.table import Table
-from artmap_studio.data.words import class_name, counted, listed, quoted
+from artmap_studio.data.words import alternatives, class_name, counted, listed, quoted
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.decision import NUMPY
 
@@ -117,8 +117,7 @@ def condition_text(condition: Condition, encoder: Encoder) -> str:
     """What a condition asks of its column, to follow the column's name."""
     item = encoder.by_column[condition.column][0]
     if not isinstance(item, NumberEncoding):
-        values = [value or "empty" for value in condition.values]
-        joined = " or ".join(filter(None, [", ".join(values[:-1]), values[-1]]))
+        joined = alternatives([value or "empty" for value in condition.values])
         return f"is not {joined}" if condition.negated else f"is {joined}"
     if condition.missing is not None:
         return "is empty" if condition.missing else "is not empty"

@@ -9,7 +9,7 @@ from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.job import Job
 from artmap_studio.data.dataset import Part
 from artmap_studio.evaluate.held_out import sample
-from artmap_studio.model.auc import area_under_roc
+from artmap_studio.evolution.ranking import area_under_roc
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.decision import NUMPY
 from artmap_studio.model.reasons import Reasons

@@ -20,7 +20,7 @@ def summary(classifier: Classifier) -> str:
 
 
 def description(classifier: Classifier) -> str:
-    networks, provenance = classifier.networks, classifier.provenance
+    networks = classifier.networks
     text = f"Predicts {quoted(classifier.target)} from {counted(len(classifier.encoder.inputs), 'column')}. "
     if classifier.checklist:
         text += f"A checklist of {length_text(classifier.checklist)}."
@@ -29,10 +29,19 @@ def description(classifier: Classifier) -> str:
         text += (
             f"Voters: {len(networks)}. " * (len(networks) > 1) + f"Shape: {shapes}. Categories: {classifier.size:,}."
         )
+    return f"{text} {scores_text(classifier)}".rstrip()
+
+
+def scores_text(classifier: Classifier) -> str:
+    """With two classes, what it finds comes first: on a rare one, the accuracy alone would mislead."""
+    provenance, positive, finds = classifier.provenance, classifier.decision.positive, ""
     if provenance.test_accuracy is None:
-        return text
+        return ""
+    if len(found := provenance.test_sensitivities) == len(classifier.classes) and positive is not None:
+        name = class_name(classifier.target, classifier.classes[positive])
+        finds = f"For {name}, its test sensitivity is {found[positive]:.1%} and specificity {found[1 - positive]:.1%}. "
     estimate = " (an estimate, from before it learned from all rows)" if provenance.fitted_on == "all" else ""
-    return f"{text} Accuracy on test rows: {provenance.test_accuracy:.1%}{estimate}."
+    return f"{finds}Accuracy on test rows: {provenance.test_accuracy:.1%}{estimate}."
 
 
 def decision_text(classifier: Classifier) -> str:

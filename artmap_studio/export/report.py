@@ -195,7 +195,8 @@ def _search_charts(run: Run) -> Iterator[Chart]:
             series.append(Series(name, class_colour(place), x, list(map(value, steps)), style))
         return series
 
-    unit, quality = ("Conditions", "AUC") if run.classifier.checklist else ("Categories", "Accuracy")
+    unit = "Conditions" if run.classifier.checklist else "Categories"
+    quality = "Accuracy" if run.outcome.best.auc is None else "AUC"
     if len(front := run.outcome.front) > 1:
         sizes, accuracies = [length(item.network) for item in front], [item.quality for item in front]
         series = [Series("", class_colour(0), sizes, accuracies, style) for style in ("line", "dots")]

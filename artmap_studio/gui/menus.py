@@ -48,7 +48,7 @@ class Menus(QObject):
         menu.addSeparator()
         add(menu, "save", "&Save project", project_controller.save, _Key.Save)
         add(menu, "save-as", "Save project &as…", project_controller.save_as, "Ctrl+Shift+S")
-        add(menu, "export", "&Export the network…", self.export_wanted.emit, "Ctrl+E")
+        add(menu, "export", "&Export the model…", self.export_wanted.emit, "Ctrl+E")
         menu.addSeparator()
         add(menu, "quit", "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from artmap_studio.evolution.ranking import share_below
 from artmap_studio.model.intervals import effective_rows_of_mean
 
 _MOST_CELLS = 4_000_000  # rows times classes; past this, a class's rows are ranked among a sample of the others
@@ -48,21 +49,9 @@ def areas_under_roc(y: np.ndarray, probabilities: np.ndarray, units: np.ndarray 
     return Areas(areas, effective, overall, all_residuals)
 
 
-def area_under_roc(own: np.ndarray, others: np.ndarray) -> float:
-    """From the scores of one class's rows and of the other rows."""
-    return float(_share_below(others, own).mean())
-
-
 def _placements(own: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The share of the others that each own score beats, and of its own that beat each other. A tie counts half."""
-    return _share_below(others, own), 1 - _share_below(own, others)
-
-
-def _share_below(scores: np.ndarray, marks: np.ndarray) -> np.ndarray:
-    scores, order, shares = np.sort(scores), np.argsort(marks), np.empty(len(marks))
-    rising = marks[order]  # which makes the search several times faster
-    shares[order] = (np.searchsorted(scores, rising, "left") + np.searchsorted(scores, rising, "right")) / 2
-    return shares / len(scores)
+    return share_below(others, own), 1 - share_below(own, others)
 
 
 def _effective(area: float, weights: np.ndarray, residuals: np.ndarray, units: np.ndarray | None) -> float:

@@ -43,7 +43,7 @@ class Answers:
 @stored(
     "Provenance",
     "method seed fitted_on rows validation_accuracy test_accuracy array_width fingerprints split caveats renamed "
-    "borderline label_type",
+    "borderline label_type test_sensitivities",
 )
 @dataclass(frozen=True)
 class Provenance:
@@ -62,6 +62,7 @@ class Provenance:
     renamed: Mapping[str, str] = field(default_factory=dict)  # a label in the file -> its class, or "" if left out
     borderline: float | None = None  # CutoffRows.borderline; it tells an export how far numbers may be rounded
     label_type: str = "text"  # or "integer", "float" or "boolean", if it was fitted in Python on such labels
+    test_sensitivities: tuple[float, ...] = ()  # of each of two classes, if the test rows have both
 
 
 @stored("Learning", "rules counts")
@@ -145,6 +146,13 @@ class Classifier:
     def labels(self) -> np.ndarray:
         """Each category's class, for every voter in turn."""
         return np.concatenate([network.labels for network in self.networks])
+
+    @property
+    def winner_title(self) -> str:
+        """What wins a row, to head a column of their numbers. Voters have no one winner, nor has a plain risk score."""
+        if self.checklist:
+            return "" if self.checklist.has_bar and self.checklist.size == 2 else "List"
+        return "Category" if len(self.networks) == 1 else ""
 
     @property
     def first_number(self) -> int:

@@ -15,6 +15,7 @@ from artmap_studio.model.decision import Calibration, Decision, decide
 
 _MOST_ROWS, _MOST_CELLS = 50_000, 1_000_000
 _NUDGE, _NUDGED_ROWS = 0.2, 5000  # log odds, and rows at least
+_SAME = 1e-5  # log odds
 _WIDEST = 1000.0  # log odds, for a cut-off of 0 or 1
 
 
@@ -39,7 +40,11 @@ class CutoffRows:
 
     def log_odds(self, positive: int) -> np.ndarray:
         """Of a class against the likeliest other. `Goal.cutoff` is a threshold on this, as a probability."""
-        return self.logits[:, positive].astype(float) - np.delete(self.logits, positive, axis=1).max(axis=1)
+        odds = self.logits[:, positive].astype(float) - np.delete(self.logits, positive, axis=1).max(axis=1)
+        # Rows with the same lead in a checklist's points differ by rounding, and no cut-off may come between them.
+        levels, places = np.unique(odds, return_inverse=True)
+        is_new = np.diff(levels, prepend=-np.inf) > _SAME
+        return levels[is_new][is_new.cumsum() - 1][places]
 
     def answers(self, calibration: Calibration, decision: Decision) -> tuple[np.ndarray, np.ndarray]:
         """The class that a classifier with these would give each row, and the probabilities."""

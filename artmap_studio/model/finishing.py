@@ -232,9 +232,15 @@ def _decided(
         classifier,
         validation_accuracy=validation.accuracy,
         test_accuracy=test and test.accuracy,
+        test_sensitivities=_sensitivities(test),
         borderline=rows.borderline(forerunner.calibration, decision),
     )
     return Finished(profiled(classifier, dataset.train, workers), forerunner, rows, validation, test)
+
+
+def _sensitivities(test: Scores | None) -> tuple[float, ...]:
+    both = test and len(test.recall) == 2 and np.isfinite(test.recall).all()
+    return tuple(test.recall.tolist()) if test and both else ()
 
 
 def _least_score(network: AnyNetwork, parts: Sequence[Part], workers: WorkerPool) -> float:

@@ -160,7 +160,9 @@ def _provenance(data: Any) -> Provenance:
     made = Provenance(**from_stored(Provenance, data))
     width = made.array_width
     require(width is None or (type(width) is int and width > 0), "its array_width is not valid")
-    accuracies = (made.validation_accuracy, made.test_accuracy)
+    found = made.test_sensitivities
+    require(isinstance(found, list | tuple) and len(found) in (0, 2) and None not in found, "its scores are not valid")
+    accuracies = (made.validation_accuracy, made.test_accuracy, *found)
     valid = is_text(made.method) and is_text(made.fitted_on) and isinstance(made.rows, dict)
     valid = valid and all(type(count) is int for count in (made.seed, *made.rows.values()))
     valid = valid and all(value is None or (_is_number(value) and 0 <= value <= 1) for value in accuracies)
@@ -174,7 +176,9 @@ def _provenance(data: Any) -> Provenance:
     names = isinstance(made.renamed, dict) and all(map(is_text, (*made.renamed, *made.renamed.values())))
     require(names, "its class names are not text")
     require(made.label_type in ("text", "integer", "float", "boolean"), "its label_type is unknown")
-    return replace(made, fingerprints=tuple(made.fingerprints), caveats=tuple(made.caveats))
+    return replace(
+        made, fingerprints=tuple(made.fingerprints), caveats=tuple(made.caveats), test_sensitivities=tuple(found)
+    )
 
 
 def _is_number(value: Any) -> bool:

@@ -66,7 +66,12 @@ def learn_more(
     rows = classifier.provenance.rows
     rows = {**rows, "read": rows.get("read", 0) + len(y), "train": rows.get("train", 0) + len(y)}
     provenance = replace(
-        classifier.provenance, rows=rows, validation_accuracy=None, test_accuracy=None, borderline=None
+        classifier.provenance,
+        rows=rows,
+        validation_accuracy=None,
+        test_accuracy=None,
+        test_sensitivities=(),
+        borderline=None,
     )
     learned = replace(
         classifier, classes=classes, networks=(learner.network(),), calibration=calibration, profiles=None,

@@ -59,7 +59,9 @@ def merge(base: Project, ours: Project, theirs: Project) -> Merged:
 
 
 def next_run_name(taken: Collection[str]) -> str:
-    return next(name for place in count(len(taken) + 1) if (name := f"Run {place}") not in taken)
+    """One that is named after another, such as "Run 1, checklist", takes no number."""
+    numbered = sum(name.rpartition(", ")[0] not in taken for name in taken)
+    return next(name for place in count(numbered + 1) if (name := f"Run {place}") not in taken)
 
 
 def with_tables_of(ours: Project, theirs: Project) -> Project:

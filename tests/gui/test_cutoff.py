@@ -3,11 +3,17 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QLabel, QLineEdit
 
+from artmap_studio.data.dataset import Sources
+from artmap_studio.data.generators.catalogue import TARGET, GeneratorSettings, generate
+from artmap_studio.data.schema.plan import Plan
 from artmap_studio.evaluate.operating import Outcomes, cutoffs_of, operating_point
 from artmap_studio.evolution.goal import Goal
+from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui.testing.driver import pause
+from artmap_studio.model.finishing import redecided
+from artmap_studio.model.training import dataset_of, train
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -148,16 +154,54 @@ def test_several_classes_take_a_table_of_costs(trained, qtbot):
     assert enter(0, 0, "9").settings.costs == "0,1,1;1,0,1;50,1,0" and "stays as it was" in view.words.text()
 
 
+def test_every_page_gives_a_rare_class_the_same_figures(strokes):
+    run, evolve = strokes.studio.current.run, strokes.go("evolve")
+    assert evolve.headline.text().startswith(f"{run.test.balanced_accuracy:.1%} balanced on 300 test rows")
+    assert evolve.detail.text().startswith(strokes.go("results").headline.answer.text())
+    assert evolve.run_plots.front.points.data["y"].tolist() == [each.auc for each in run.outcome.front]
+    assert run.outcome.best.auc == pytest.approx(run.validation.auc, abs=1e-3)
+    specificity, sensitivity = run.test.recall
+    found = f"For stroke = 1, its test sensitivity is {sensitivity:.1%} and specificity {specificity:.1%}."
+    assert any(found in label.text() for label in strokes.go("predict").findChildren(QLabel))
+
+
+def test_a_chosen_sensitivity_takes_the_place_of_the_accuracy(strokes):
+    opened(strokes).form.aims["sensitivity"].click()
+    run, headline = settled(strokes), strokes.go("results").headline
+    assert (headline.accuracy.name.text(), headline.accuracy.value.text()) == (
+        "Sensitivity",
+        f"{run.test.recall[1]:.1%}",
+    )
+    assert headline.decision.text() == "It aims to find 90% of the rows with stroke = 1."
+    assert strokes.go("evolve").headline.text().startswith(f"AUC {run.test.auc:.3f} on")
+
+
+@pytest.mark.parametrize(
+    "goal", [Goal(decide="balanced"), Goal(sensitivity=0.8), Goal(miss_cost=3.3), Goal(cutoff=0.2)]
+)
+def test_the_preview_of_a_checklist_of_three_classes_is_what_its_whole_points_do(goal):
+    sources, plan = Sources(generate(GeneratorSettings(rows=6000, dimensions=4, classes=3))), Plan(TARGET)
+    run = train(sources, plan, Settings(family="checklist", effort="quick"))
+    dataset = dataset_of(run, sources)
+    assert np.array_equal(run.cutoff_rows.y, dataset.validation.y)
+    point, card = operating_point(run, goal), redecided(run, goal, dataset).forerunner.checklist
+    alarms = card.labels[card.scores(dataset.validation.x).argmax(axis=1)] == point.positive
+    assert (point.alarms, point.hits) == (alarms.sum(), alarms[dataset.validation.y == point.positive].sum())
+
+
 def test_the_voters_stand_beside_the_network_and_work_everywhere(strokes, studio):
     page, first = strokes.go("results"), studio.current
     page.more_button.click()
     strokes.wait_until_idle()
     cards, vote = opened(strokes, "models").cards, studio.current.run
     assert strokes.window.page_name == "results" and not page.more_button.isVisible()
-    assert cards["vote"].figures[2][1].text() == f"{vote.classifier.size} categories in 9 voters"
+    assert cards["vote"].figures[3][1].text() == f"{vote.classifier.size} categories in 9 voters"
     assert np.array_equal(vote.split.test, first.run.split.test) and cards["checklist"].figures[0][1].text() == "–"
     assert "voters" in opened(strokes, "why").why.story.text()
     assert {rule.voter for rule in opened(strokes, "profiles").grid.items} == set(range(9))
     assert opened(strokes, "map").map.plane[0] == 0 and opened(strokes, "columns").grid.cells(0)[0] == "age"
+    evolve = strokes.go("evolve")
+    assert evolve.headline.text().endswith(f"{vote.classifier.size} categories in 9 voters")
+    assert not evolve.run_plots.front.isVisible() and evolve.run_plots.map.accessibleName() == "One voter's categories"
     cards["network"].button.click()
     assert studio.current is first

@@ -36,7 +36,7 @@ def test_drop_and_start_give_the_network_that_the_engine_gives(page, driver, stu
     direct = train(studio.sources, studio.plan, Settings())
     assert run.classifier.network.to_json() == direct.classifier.network.to_json()
     assert page.headline.text().startswith(f"{run.test.accuracy:.1%} on 36 test rows")
-    assert all(word in page.detail.text() for word in ("won", "validation rows", "FAM", "EAM", "GAM"))
+    assert all(word in page.detail.toolTip() for word in ("won", "validation rows", "FAM", "EAM", "GAM"))
     assert len(page.run_plots.front.points.data) == len(run.outcome.front)
     page.results.click()
     assert driver.window.page_name == "results"
@@ -96,7 +96,7 @@ def test_another_point_of_the_front_can_be_picked(driver, studio, qtbot):
     smaller = run.outcome.front[run.chosen - 1].network.size
     assert studio.current.run.classifier.network.size == smaller < run.classifier.network.size
     assert f"{smaller} categories" in page.headline.text()
-    assert wording.ending(studio.current.run).startswith("This is your pick")
+    assert "This is your pick" in page.detail.text()
 
 
 def test_the_curves_are_the_records_and_the_slider_replays_them(page, driver):

@@ -21,7 +21,15 @@ from artmap_studio.evolution.refined.effort import Effort, effort_of
 from artmap_studio.evolution.refined.initialisation import ClassSample
 from artmap_studio.evolution.refined.offspring import Child, FoldRows, children_of, first_generation
 from artmap_studio.evolution.refined.refinement import refine, steps_for, work_of
-from artmap_studio.evolution.refined.selection import Member, Scorer, by_merit, front_among, price_among, recommend
+from artmap_studio.evolution.refined.selection import (
+    Member,
+    Scorer,
+    by_merit,
+    front_among,
+    price_among,
+    recommend,
+    shown_front,
+)
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.evolution.stopwatch import Stopwatch
 from artmap_studio.evolution.validation import Sample, Validation, class_weights
@@ -29,6 +37,7 @@ from artmap_studio.evolution.validation import Sample, Validation, class_weights
 LARGEST = 1000  # categories, unless the settings say otherwise
 _LARGEST_VOTER = 230  # categories
 _CLEAR_LEAD = 1.5  # standard errors
+_RARE = 1 / 3  # of the rows, for one of two classes
 _RUNG = 1.2  # sizes within this ratio compete for one place in a population
 
 
@@ -124,11 +133,10 @@ class RefinedEvolution:
             error = 1 - best.candidate.accuracy
             if spent == 1 or number == settings.generations:
                 self._reason = self._why_it_ended(number)
-            front = tuple(member.candidate for member in front_among(everyone, best))
             fitnesses = [member.fitness for member in everyone]
             yield Generation(
-                number, "", best.candidate, min(fitnesses), fmean(fitnesses), fmean(each.size for each in everyone),
-                self._samples[0].rows, watch.seconds(), spent, front,
+                number, "", best.shown, min(fitnesses), fmean(fitnesses), fmean(each.size for each in everyone),
+                self._samples[0].rows, watch.seconds(), spent, shown_front(everyone, best),
             )  # fmt: skip
             watch = Stopwatch()
 
@@ -143,20 +151,17 @@ class RefinedEvolution:
                 each.members = [member for member in each.members if member in finalists]
             self._score_on(whole, workers)
         best = self._or_linear(recommend(self._everyone(), effort))
-        front_line = tuple(member.candidate for member in front_among(self._everyone(), best))
         choices = tuple(
-            (best if best.candidate.network.family_name == each.family else recommend(each.members, effort)).candidate
+            (best if best.candidate.network.family_name == each.family else recommend(each.members, effort)).shown
             for each in started
         )
-        return Outcome(best.candidate, front_line, choices, best.born, self._reason)
+        return Outcome(best.shown, shown_front(self._everyone(), best), choices, best.born, self._reason)
 
     def voters(self) -> list[Candidate]:
         """Each family's fittest network. The linear one may stand in for a Gaussian one, and on wide data for any."""
         fittest = [recommend(each.members, self._effort) for each in self._populations]
         replaceable = [self._wide or each.family == linear.FAMILY for each in self._populations]
-        return [
-            (self._or_linear(best) if can else best).candidate for best, can in zip(fittest, replaceable, strict=True)
-        ]
+        return [(self._or_linear(best) if can else best).shown for best, can in zip(fittest, replaceable, strict=True)]
 
     def _or_linear(self, best: Member) -> Member:
         needed = _CLEAR_LEAD if self._wide else 0.0
@@ -197,8 +202,10 @@ class RefinedEvolution:
         else:
             importance = class_importance(self._class_rows, balanced)
         importance = (importance / importance[every_y].sum()).astype(np.float32)
+        rare = self._classes == 2 and not balanced and self._class_rows.min() < _RARE * self._class_rows.sum()
+        ranks = bool(rare and np.ptp(parts[0][1]))
         scorers = [
-            Scorer(tiles, y, class_weights(y, self._classes, balanced)[y], importance[y], split.rows)
+            Scorer(tiles, y, class_weights(y, self._classes, balanced)[y], importance[y], split.rows, ranks)
             for (tiles, y), split in zip(parts, self._splits, strict=True)
         ]
         alone, before = WorkerPool(1, workers.job), self._everyone()

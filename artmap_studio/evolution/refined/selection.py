@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from artmap_studio.art.descent import Descent
 from artmap_studio.art.scoring import assign
 from artmap_studio.art.tiles import Tiles
 from artmap_studio.art.workers import WorkerPool
+from artmap_studio.evolution.ranking import area_under_roc
 from artmap_studio.evolution.records import Candidate, Peer, front_of
 from artmap_studio.evolution.refined.effort import Effort
 
@@ -27,9 +29,10 @@ class Scorer:
     in_accuracy: np.ndarray
     in_fitness: np.ndarray
     held: np.ndarray  # the training rows that its fold holds out
+    ranks: bool = False  # one of two classes is rare, so people are shown the AUC: the accuracy would say little
 
-    def score(self, descent: Descent, workers: WorkerPool) -> tuple[float, np.ndarray]:
-        """The accuracy, and each row's part of the fitness.
+    def score(self, descent: Descent, workers: WorkerPool) -> tuple[float, np.ndarray, np.ndarray]:
+        """The accuracy, each row's part of the fitness, and the lead of each row's own class.
 
         Fitness is a smoothed error rate: near misses count in part, so luck moves it less than a count of errors.
         """
@@ -40,7 +43,7 @@ class Scorer:
         lead = (own - peaks.max(axis=1)) * np.float32(descent.sharpness)
         doubt = 0.5 - 0.5 * np.tanh(0.5 * lead)  # the best rival's share of a softmax between the two
         losses = np.float32(_ERROR_SHARE) * ~right + doubt * doubt  # a squared error is about 0.7 of an error rate
-        return min(float(self.in_accuracy[right].sum()), 1.0), self.in_fitness * losses
+        return min(float(self.in_accuracy[right].sum()), 1.0), self.in_fitness * losses, lead
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +55,7 @@ class Member:
     born: int
     losses: np.ndarray  # each row's part of the fitness, over all folds
     fitness: float
+    ranked: tuple[np.ndarray, np.ndarray] | None = None  # the first fold's leads and labels, if its scorer ranks
 
     @classmethod
     def scored(
@@ -69,8 +73,17 @@ class Member:
             for fold in range(1, len(descents))
         )
         candidate = Candidate(descents[0].network, results[0][0], descents[0].sharpness, blur, peers, linear)
-        losses = np.concatenate([losses for _, losses in results])
-        return cls(descents, candidate, born, losses, float(losses.sum()))
+        losses = np.concatenate([losses for _, losses, _ in results])
+        ranked = (results[0][2], scorers[0].y) if scorers[0].ranks else None
+        return cls(descents, candidate, born, losses, float(losses.sum()), ranked)
+
+    @cached_property
+    def shown(self) -> Candidate:
+        """With its AUC, if it is ranked. The search does not need that, and most children are never shown."""
+        if self.ranked is None:
+            return self.candidate
+        leads, y = self.ranked
+        return replace(self.candidate, auc=area_under_roc(leads[y == 1], -leads[y == 0]))
 
     @property
     def size(self) -> int:
@@ -100,11 +113,16 @@ def by_merit(members: Sequence[Member], effort: Effort) -> list[Member]:
     return sorted(members, key=lambda member: member.merit(price))
 
 
-def front_among(members: Sequence[Member], *kept: Member) -> list[Member]:
-    """The front of accuracy against size. The `kept` members are on it, whatever their luck on these rows."""
+def front_among(members: Sequence[Member]) -> list[Member]:
+    """The front of accuracy against size."""
     by_candidate = {member.candidate: member for member in members}
-    front = {member.size: member for member in [*map(by_candidate.__getitem__, front_of(by_candidate)), *kept]}
-    return sorted(front.values(), key=lambda member: member.size)
+    return [by_candidate[each] for each in front_of(by_candidate)]
+
+
+def shown_front(members: Sequence[Member], best: Member) -> tuple[Candidate, ...]:
+    """The sizes that people can choose from. The best is among them, whatever its luck on these rows."""
+    by_size = {each.network.size: each for each in (*front_of(member.shown for member in members), best.shown)}
+    return tuple(by_size[size] for size in sorted(by_size))
 
 
 def recommend(members: Sequence[Member], effort: Effort) -> Member:

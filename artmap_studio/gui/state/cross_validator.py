@@ -41,6 +41,11 @@ class CrossValidator(QObject):
         self._timer.timeout.connect(self._start_unasked)
         self.task.ended.connect(self._ended)
 
+    @property
+    def at_rest(self) -> bool:
+        """Whether no folds are under way, or about to start."""
+        return not (self.task.busy or self._timer.isActive())
+
     def working_on(self, run: Run) -> bool:
         return self.task.busy and self._subject is not None and _alike(self._subject.run, run)
 

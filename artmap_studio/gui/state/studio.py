@@ -165,6 +165,7 @@ class Studio(QObject):
             self._start_wanted = True  # without that column, the rows are split anew
         elif self.can_start and self.sources:
             self.run_controller.start(self.sources, plan, self.settings, arranged and replace(arranged, plan=plan))
+            self.said.emit("")  # nothing is waiting any more
             self.started.emit()
 
     def start_on(self, sources: Sources, plan: Plan, settings: Settings) -> None:

@@ -65,6 +65,11 @@ class Driver:
 
     wait_until_idle = staticmethod(wait_until_idle)
 
+    def wait_for_folds(self, seconds: float = 120) -> None:
+        """Those that nobody asked for start only after a pause."""
+        wait_until(lambda: self.studio.cross_validator.at_rest, seconds)
+        wait_until_idle(seconds)
+
     def open(self, path: Path) -> None:
         self.opening.open_data(path)
         wait_until_idle()

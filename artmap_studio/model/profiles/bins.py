@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from artmap_studio.data.encoding.encoder import CategoryEncoding, NumberEncoding
-from artmap_studio.data.words import natural_order
+from artmap_studio.data.words import alternatives, natural_order
 
 ANY = "anything"
 _QUANTILES = np.sort([*np.linspace(0, 1, 31), 0.01, 0.02, 0.98, 0.99])  # small categories lie in the tails
@@ -115,5 +115,5 @@ def values_phrase(item: CategoryEncoding, wanted: np.ndarray, unlisted: bool = F
 def either(item: CategoryEncoding, places: np.ndarray) -> str:
     names = sorted((item.values[place] or "empty" for place in places[:MOST_VALUES]), key=natural_order)
     if len(places) > MOST_VALUES:
-        names.append(f"{len(places) - MOST_VALUES} more")
-    return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+        return alternatives(names, f"{len(places) - MOST_VALUES} more")
+    return alternatives(names)

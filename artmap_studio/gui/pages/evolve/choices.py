@@ -106,7 +106,7 @@ class Choices(QScrollArea):
         reset.clicked.connect(self._reset)
         self.advanced = Fold("Advanced", _stacked(self.forms[3], reset))
         self._balance = _stacked(self.forms[1], self.uneven)
-        self._sampling = _stacked(Label("Sampling", bold=True), self.forms[2], self.implied)
+        self._sampling = Fold("Sampling", _stacked(self.forms[2], self.implied))
 
         card = Card("Shape of the categories")
         card.body.setSpacing(12)
@@ -157,7 +157,9 @@ class Choices(QScrollArea):
         self._balance.setVisible(
             _DECLARED["balanced"].applies(settings) and (imbalance >= _UNEVEN or settings.balanced)
         )
-        self.uneven.setText(f"The largest class has {imbalance:,.0f} times the rows of the smallest.")
+        uneven = f"The largest class has {imbalance:,.0f} times the rows of the smallest."
+        allowed = facts and facts.classes == 2 and settings.aim == "auto" and not settings.balanced
+        self.uneven.setText(uneven + " The cut-off will allow for that, even without this tick." * bool(allowed))
         self.uneven.setVisible(imbalance >= _UNEVEN)
         self._sampling.setVisible(_DECLARED["sampling"].applies(settings))
         self.implied.setText(wording.sampling(settings, facts.validation_rows if facts else None))

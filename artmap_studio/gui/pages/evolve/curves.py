@@ -7,6 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
+from artmap_studio.art.families.catalogue import FAMILY_TITLES
 from artmap_studio.checklist.lists import Checklist, length
 from artmap_studio.evolution.records import Generation, Seconds
 from artmap_studio.gui import theme
@@ -109,7 +110,9 @@ class _TrackPlot(HistoryPlot):
     def draw(self, story: Story) -> None:
         colours, tracks = theme.colours(), story.tracks()
         inks = theme.series_colours()
-        legend = [(name.upper() if len(tracks) > 1 else "Best", inks[place % 3]) for place, name in enumerate(tracks)]
+        # A vote's tracks are its folds, and are too many to name.
+        named = len(tracks) > 1 and tracks.keys() <= FAMILY_TITLES.keys()
+        legend = [(name.upper(), inks[place % 3]) if named else ("Best", inks[0]) for place, name in enumerate(tracks)]
         faint = theme.mix(colours.surface, colours.text, 0.4)
         for records, (_, ink) in zip(tracks.values(), legend, strict=True):
             x, (main, mean) = list(map(position, records)), zip(*map(self.values, records), strict=True)
@@ -122,7 +125,7 @@ class _TrackPlot(HistoryPlot):
             self.mark.setData([position(kept)], [self.values(kept)[0]], brush=colours.text, pen=ring)
             self.set_legend([*legend[: len(tracks) * (len(tracks) > 1)], ("Kept", colours.text)])
         else:
-            self.set_legend([*legend, ("Mean", faint)])
+            self.set_legend([*(legend if named else legend[:1]), ("Mean", faint)])
 
 
 class FitnessPlot(_TrackPlot):

@@ -135,7 +135,7 @@ class EvolvePage(QWidget):
         headline, detail, tone = self._words()
         self.headline.setText(headline)
         self.detail.setText(detail)
-        self.detail.setToolTip(tip(detail))
+        self.detail.setToolTip(tip(f"{detail}\n{wording.search(scene.run)}" if scene.run else detail))
         self.detail.set_tone(tone)
 
     def _words(self) -> tuple[str, str, Tone]:
@@ -145,7 +145,8 @@ class EvolvePage(QWidget):
         if scene.live and scene.history and scene.dataset:
             record, doing = scene.history[-1], note or "Stop keeps the best network so far."
             standing = wording.standing(record, scene.settings, len(scene.dataset.validation.y))
-            return standing, f"{wording.moment(record)}. {doing}", "muted"
+            guessing = wording.guessing(record, scene.settings, scene.dataset.validation.y)
+            return standing, f"{wording.moment(record)}. {doing}{guessing}", "muted"
         if scene.live:
             return f"{studio.run_controller.doing[0]}…", note, "muted"
         problem, kept = self.choices.problem, studio.current
@@ -157,7 +158,7 @@ class EvolvePage(QWidget):
                     f"{stale} {without_flags(problem) or 'Start again to use them.'}",
                     "warning",
                 )
-            return wording.result(scene.run), f"{kept.name}: {wording.ending(scene.run)}", "muted"
+            return wording.result(scene.run), wording.ending(kept.name, scene.run), "muted"
         if problem or not (studio.sources and studio.plan):
             return "This data cannot be learned yet", without_flags(problem), "error"
         facts = [studio.sources.table.name]

@@ -44,6 +44,7 @@ class RunPlots(QWidget):
         super().__init__()
         self.scene = Scene(Settings())
         self.map, self.front = category_map, front
+        front.set_hint("On validation rows, before any cut-off. Click a point to use that size.")
         self.fitness, self.sizes, self.times, self.samples = curves
         self._drawers: dict[Plot, Callable[[], None]] = {self.map: self._draw_map, self.front: self._draw_front}
         self._drawers |= {plot: partial(self._draw_curve, plot) for plot in curves}
@@ -99,7 +100,7 @@ class RunPlots(QWidget):
                 self.slider.setValue(self.slider.maximum())
         self.slider.setEnabled(bool(scene.history))
         self.play.setEnabled(scene.run is not None)
-        self.front.setVisible(scene.settings.method == "refined")
+        self.front.setVisible(scene.settings.method == "refined" and scene.settings.votes == 1)
         self.samples.setVisible(scene.settings.evolves)
         self._show_caption()
         if before.history and not same:
@@ -139,12 +140,14 @@ class RunPlots(QWidget):
 
     def _draw_map(self) -> None:
         scene, record = self.scene, self.record
+        self.map.subject = "One voter's categories" if scene.settings.votes > 1 else CategoryMap.SUBJECT
         self.map.set_dataset(scene.dataset)
         self.map.set_network(record.best.network if record else scene.run.classifier.network if scene.run else None)
         self.map.set_message("" if scene.dataset else "The rows will appear here")
 
     def _draw_front(self) -> None:
         run, record = self.scene.run, self.record
+        self.front.measure = "Balanced" if self.scene.settings.balances else "Accuracy"  # there is room for no more
         if record and record.front:
             sizes = [length(each.network) for each in record.front]
             place = sizes.index(length(record.best.network)) if length(record.best.network) in sizes else None

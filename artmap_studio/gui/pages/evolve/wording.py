@@ -1,7 +1,13 @@
 """What the Evolve page says. Every accuracy names the rows that it came from."""
 
+import numpy as np
+
 from artmap_studio.checklist.lists import AnyNetwork, Checklist, length_text
 from artmap_studio.data.words import counted
+from artmap_studio.evaluate.measure import measure_of
+from artmap_studio.evaluate.parts import leading_rows, leading_scores
+from artmap_studio.evaluate.statements import figure_text, quality_text
+from artmap_studio.evaluate.verdict import size_text, verdict
 from artmap_studio.evolution.records import Generation
 from artmap_studio.evolution.sampling import bounded_error, sample_size
 from artmap_studio.evolution.settings import SHAPES, Settings
@@ -19,7 +25,9 @@ def standing(record: Generation, settings: Settings, validation_rows: int) -> st
     """The best network of a generation."""
     rows = f"{record.sample_size:,} {'sampled ' if record.sample_size < validation_rows else ''}validation rows"
     if record.check is None:
-        return f"{percent(record.best.accuracy)}{_balanced(settings)} on {rows}, {size(record.best.network)}"
+        balanced = _balanced(settings) if record.best.auc is None else ""
+        voter = "a voter of " if settings.votes > 1 else ""
+        return f"{quality_text(record.best)}{balanced} on {rows}, {voter}{size(record.best.network)}"
     now = f"{categories(record.check.size)} ({record.track.upper()})"
     return f"{percent(record.check.accuracy)} on {rows}, {now}"
 
@@ -31,26 +39,41 @@ def moment(record: Generation) -> str:
 
 
 def result(run: Run) -> str:
-    scores, part = (run.test, "test") if run.test else (run.validation, "validation")
-    accuracy = scores.balanced_accuracy if run.settings.balances else scores.accuracy
-    rows = counted(scores.rows, f"{part} row")
-    return f"{percent(accuracy)}{_balanced(run.settings)} on {rows}, {size(run.classifier.network)}"
+    """By the measure and the rows that Results leads with."""
+    measure, classifier = measure_of(run), run.classifier
+    figure = figure_text(leading_scores(run).estimate(measure).value, measure)
+    figure = {"auc": f"AUC {figure}", "balanced_accuracy": f"{figure} balanced"}.get(measure, figure)
+    rows = leading_rows(run).partition(", before")[0]
+    return f"{figure} on {rows}, {size_text(classifier) if len(classifier.networks) > 1 else size(classifier.network)}"
 
 
-def ending(run: Run) -> str:
-    """Why it ended, and which family won."""
-    text, tried = f"{run.reason} It took {duration(run.seconds.total)}.", run.outcome.by_family
+def ending(name: str, run: Run) -> str:
+    """What the model finds, and how it came about."""
+    how = run.reason
     if run.edited:
-        return f"You have changed this checklist by hand. {text}"
-    if run.outcome.front[run.chosen] is not run.outcome.best:
-        return f"This is your pick from the front. The run recommended {size(run.outcome.best.network)}. {text}"
-    if len(tried) > 1:
-        scores = "; ".join(
-            f"{each.network.family_name.upper()} {percent(each.accuracy)} with {each.network.size:,}" for each in tried
-        )
-        winner = SHAPES[run.outcome.best.network.family_name]
-        text = f"{winner} won. On validation rows{_balanced(run.settings, ', balanced')}: {scores}. {text}"
-    return text
+        how = "You have changed this checklist by hand."
+    elif run.outcome.front[run.chosen] is not run.outcome.best:
+        how = f"This is your pick from the front. The run recommended {size(run.outcome.best.network)}."
+    elif len(run.outcome.by_family) > 1 and not run.stopped:
+        how = f"{SHAPES[run.outcome.best.network.family_name]} won."
+    return f"{verdict(run).answer} {name} took {duration(run.seconds.total)}. {how}"
+
+
+def search(run: Run) -> str:
+    """Why it ended, and how each family did."""
+    if len(tried := run.outcome.by_family) < 2:
+        return run.reason
+    scores = "; ".join(
+        f"{each.network.family_name.upper()} {quality_text(each)} with {length_text(each.network)}" for each in tried
+    )
+    return f"{run.reason} On validation rows{_balanced(run.settings, ', balanced')}: {scores}."
+
+
+def guessing(record: Generation, settings: Settings, validation_y: np.ndarray) -> str:
+    """What a plain accuracy must be read against, if one class has most of the rows."""
+    share = np.bincount(validation_y).max() / len(validation_y)
+    plain = record.best.auc is None and not settings.balances
+    return f" Always giving the commonest class would score {percent(share)}." if plain and share > 2 / 3 else ""
 
 
 def duration(seconds: float) -> str:

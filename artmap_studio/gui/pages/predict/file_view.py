@@ -207,8 +207,7 @@ def _extras(applied: Applied) -> list[Extra]:
     if (reasons := result.reasons) is not None:
         help = "The column that does most for the predicted class."
         extras.append(Extra("Main reason", result.reason, help=help, keys=lambda: reasons))
-    if len(classifier.networks) == 1:
-        title = "List" if classifier.checklist else "Category"
+    if title := classifier.winner_title:
         extras.append(Extra(title, category, numeric=True, help="It won the row.", keys=lambda: result.winners))
     if result.wrong.any() or result.unusual.any() or result.table.ragged:
         widest = "wrong, " * bool(result.wrong.any()) + "unlike training" * bool(

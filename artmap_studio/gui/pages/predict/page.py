@@ -28,7 +28,6 @@ from artmap_studio.gui.state.opening import Opening
 from artmap_studio.gui.state.reading import PASTED, file_reader, text_reader
 from artmap_studio.gui.state.shell import Shell
 from artmap_studio.gui.state.studio import Studio
-from artmap_studio.gui.text import percent
 from artmap_studio.gui.widgets.basics import BusyBar, EmptyState, Label, PrimaryButton, heading
 from artmap_studio.gui.widgets.choice import Choice
 from artmap_studio.gui.widgets.switch import Switch
@@ -250,10 +249,8 @@ def _typed_row(cells: dict[str, str], decimal: str, before: Table | None) -> Tab
 
 
 def _describe(classifier: Classifier) -> str:
-    source = classifier.provenance
+    from artmap_studio.export.provenance import scores_text
+
     text = f"Predicts {quoted(classifier.target)} ({len(classifier.classes):,} classes) from "
     text += f"{counted(len(classifier.encoder.columns), 'column')}, with {size_text(classifier)}."
-    if source.test_accuracy is not None:
-        before = ", before it learned from all rows" if source.fitted_on == "all" else ""
-        text += f" It was right on {percent(source.test_accuracy)} of its test rows{before}."
-    return text
+    return f"{text} {scores_text(classifier)}".rstrip()

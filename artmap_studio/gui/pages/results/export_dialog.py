@@ -5,15 +5,15 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QGridLayout, QRadioButton, QVBoxLayout, QWidget
 
 from artmap_studio.base.job import Job
-from artmap_studio.checklist.lists import length_text
-from artmap_studio.evaluate.parts import judged_part, judged_scores
+from artmap_studio.evaluate.parts import judged_part
+from artmap_studio.evaluate.verdict import size_text
 from artmap_studio.export.excel.limits import refusal
 from artmap_studio.export.formats import FORMATS, Format, export_run
 from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.runtime.tasks import Task
 from artmap_studio.gui.state.session import KeptRun
 from artmap_studio.gui.state.shell import Shell
-from artmap_studio.gui.text import categories, one_line, percent
+from artmap_studio.gui.text import one_line
 from artmap_studio.gui.widgets.basics import BusyBar, Label
 from artmap_studio.model.classifier import Classifier
 
@@ -47,8 +47,7 @@ class ExportDialog(QDialog):
         form.setRowMinimumHeight(len(CHOICES), 2)
         form.addWidget(self.all_rows, len(CHOICES) + 1, 0, 1, 2)
         classifier = kept.run.classifier
-        size = length_text(classifier.checklist) if classifier.checklist else categories(classifier.size)
-        title = f"Export {one_line(kept.name)}: {size}"
+        title = f"Export {one_line(kept.name)}: {size_text(classifier)}"
         self.note.setMinimumHeight(2 * self.note.fontMetrics().lineSpacing())
         layout = QVBoxLayout(self)
         layout.setContentsMargins(*[theme.MARGIN] * 4)
@@ -79,8 +78,8 @@ class ExportDialog(QDialog):
         self.note.setText(
             f"The {self.format.name} describes the run as it was, so it cannot learn from the remaining rows first."
             if report
-            else "Worth it for small data. No rows are then left to judge the exported model, so it keeps the "
-            f"{percent(judged_scores(run).accuracy)} {judged_part(run)} accuracy from before, marked as an estimate."
+            else "Worth it for small data. No rows are then left to judge the exported model, so it keeps its "
+            f"{judged_part(run)} scores from before, marked as estimates."
         )
 
     def _save(self) -> None:

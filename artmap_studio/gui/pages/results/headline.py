@@ -8,7 +8,14 @@ from artmap_studio.evaluate.comparing import reuse_text
 from artmap_studio.evaluate.decision_words import describe_aim, describe_referrals, was_balanced_unasked
 from artmap_studio.evaluate.measure import measure_of
 from artmap_studio.evaluate.parts import leading_folds, leading_rows, leading_scores
-from artmap_studio.evaluate.statements import capitalised, figure_text, interval_text, units_text
+from artmap_studio.evaluate.statements import (
+    aimed_figure,
+    capitalised,
+    figure_text,
+    interval_text,
+    quality_text,
+    units_text,
+)
 from artmap_studio.evaluate.verdict import verdict
 from artmap_studio.evolution.settings import SHAPES
 from artmap_studio.gui.text import percent, tip
@@ -73,27 +80,27 @@ class Headline(Card):
         self.caveats.setVisible(bool(caveats))
 
     def _show_scores(self, run: Run, tested: int) -> None:
-        scores, balanced = leading_scores(run), measure_of(run) == "balanced_accuracy"
+        scores = leading_scores(run)
         counting = f", which counts {units}" if (units := units_text(scores, run.split)) else ""
         source = f"On {leading_rows(run)}, with a 95% interval{counting}. {reuse_text(tested)}"
         right = f"The share of rows that are right is {percent(scores.accuracy)}. If all classes count equally "
         right += f"(balanced accuracy), it is {percent(scores.balanced_accuracy)}."
-        for figure, measure, meaning in (
-            (self.auc, "auc", "How well it ranks the rows, whatever the cut-off: 1 is perfect and 0.5 is guessing."),
-            (self.accuracy, "balanced_accuracy" if balanced else "accuracy", right),
+        ranks = "How well it ranks the rows, whatever the cut-off: 1 is perfect and 0.5 is guessing."
+        for figure, measure, (name, estimate), meaning in (
+            (self.auc, "auc", (MEASURES["auc"], scores.estimate("auc")), ranks),
+            (self.accuracy, "accuracy", aimed_figure(run, scores), right),
         ):
-            estimate, name = scores.estimate(measure), capitalised(MEASURES[measure])
             value, interval = figure_text(estimate.value, measure), interval_text(estimate, measure)
-            figure.show_figure(name, value, interval, f"{meaning} {source}")
+            figure.show_figure(capitalised(name), value, interval, f"{meaning} {source}")
             figure.setVisible(estimate.known)
 
     def _show_size(self, run: Run) -> None:
         classifier, network = run.classifier, run.classifier.network
         help, voters = [f"{run.reason} It took {run.seconds.total:,.1f} s."], len(classifier.networks)
         if voters == 1 and len(tried := run.outcome.by_family) > 1:
-            measure = "balanced validation" if run.settings.balances else "validation"
+            balanced = " (balanced)" * run.settings.balances
             help += [
-                f"{SHAPES[each.network.family_name]}: {percent(each.accuracy)} {measure} accuracy with "
+                f"{SHAPES[each.network.family_name]}: {quality_text(each)} on validation rows{balanced}, with "
                 f"{length_text(each.network)}"
                 for each in tried
             ]
@@ -104,8 +111,9 @@ class Headline(Card):
         self.model_size.show_figure(name, f"{size:,}", note, "\n".join(help))
 
     def _show_decision(self, run: Run) -> None:
-        """Only what would otherwise surprise: a cut-off that nobody asked for, or rows that get no answer."""
-        words = [describe_aim(run)] * was_balanced_unasked(run) + [referrals := describe_referrals(run)]
+        """Only what the figures need: a cut-off that gives up accuracy, or rows that get no answer."""
+        moved = was_balanced_unasked(run) or measure_of(run) == "auc"
+        words = [describe_aim(run)] * moved + [referrals := describe_referrals(run)]
         words += ["The figures above count its best guesses too."] * bool(referrals)
         self.decision.setText(text := " ".join(filter(None, words)))
         for widget in (self.decision, self.change_button):

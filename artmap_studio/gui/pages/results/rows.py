@@ -64,8 +64,8 @@ def _extras(answered: Answered) -> list[Extra]:
         labels("Predicted", answered.predicted),
         _probability(answered),
     ]
-    if len(answered.classifier.networks) == 1:
-        title, first = "List" if answered.classifier.checklist else "Category", answered.classifier.first_number
+    if title := answered.classifier.winner_title:
+        first = answered.classifier.first_number
         extras.append(
             Extra(title, lambda row: str(answered.winners[row] + first), numeric=True, help="It won the row.")
         )

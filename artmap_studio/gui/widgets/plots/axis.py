@@ -8,10 +8,13 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetricsF
 
 from artmap_studio.gui import theme
+from artmap_studio.gui.widgets.plots.painting import guarded
 
 
 class Axis(pg.AxisItem):
     """One level of ticks. `whole` keeps to whole numbers, and `written` turns a value into its text."""
+
+    paint = guarded(pg.AxisItem.paint)  # it asks for the ticks and their texts
 
     def __init__(self, side: str) -> None:
         super().__init__(side, maxTickLength=0)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from artmap_studio.gui import theme
 from artmap_studio.gui.text import one_line
+from artmap_studio.gui.widgets.plots.painting import guarded
 
 Legend = Sequence[tuple[str, QColor]]
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -31,7 +32,7 @@ class Caption(pg.GraphicsWidget):
         metrics = QFontMetricsF(theme.font(0.9))
         placed: list[tuple[QPointF, str, QColor | None]] = []
         left, row = self.title_width + 20.0, 0
-        names = [one_line(name, 44) for name, _ in self.legend[:60]]
+        names = [one_line(name, 44 if len(self.legend) > 1 else 64) for name, _ in self.legend[:60]]
         widths = [13 + metrics.horizontalAdvance(name) + 9 for name in names]
         if left + sum(widths) > width - 12:
             left, row = 4, 1
@@ -45,6 +46,7 @@ class Caption(pg.GraphicsWidget):
             left += needed
         return placed
 
+    @guarded
     def paint(self, painter: QPainter, *_: object) -> None:
         colours, width = theme.colours(), self.size().width()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

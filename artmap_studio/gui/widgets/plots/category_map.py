@@ -21,9 +21,11 @@ class CategoryMap(MapPlot):
 
     plane_changed = Signal()
 
-    def __init__(self, title: str = "Categories over the training rows") -> None:
+    SUBJECT = "Categories over the training rows"
+
+    def __init__(self, title: str = SUBJECT) -> None:
         super().__init__(title)
-        self._title = title
+        self.subject = title  # the title from the next network on
         self.set_hint("Outlines are the categories' own shapes. A row need not lie inside the one that wins it.")
         self._dataset: Dataset | None = None
         self.network: AnyNetwork | None = None
@@ -94,7 +96,7 @@ class CategoryMap(MapPlot):
             self.set_outlines(network.outlines(*self.plane), network.labels)
         else:
             self.set_outlines(np.zeros((0, 5, 2)), np.zeros(0, int))
-        self.set_title(self._title + (" (a sample of them)" if network and network.size > MOST_OUTLINES else ""))
+        self.set_title(self.subject + (" (a sample of them)" if network and network.size > MOST_OUTLINES else ""))
 
     def _on_pick(self) -> None:
         self.redraw()

@@ -9,7 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
-from artmap_studio.checklist.lists import length, length_text
+from artmap_studio.checklist.lists import Checklist, length, length_text
 from artmap_studio.evolution.records import Candidate
 from artmap_studio.gui import theme
 from artmap_studio.gui.text import percent, percent_tick
@@ -47,7 +47,7 @@ class FrontPlot(Plot):
         self.restyle()
 
     def set_overlays(self, others: Sequence[tuple[str, Front]]) -> None:
-        """Other runs' fronts, by name."""
+        """Other runs' fronts, by name. They must share their measures of size and quality."""
         self._others = others
         self.restyle()
 
@@ -57,7 +57,8 @@ class FrontPlot(Plot):
         by_auc = bool(shown) and shown[0].auc is not None
         self.up.written, self.up.picture = "{:.3g}".format if by_auc else percent_tick, None
         self.set_title(self._title.replace("Accuracy", "AUC") if by_auc else self._title)
-        self.set_labels(*(("Conditions", "Validation AUC") if by_auc else ("Categories", self.measure)))
+        of_lists = bool(shown) and isinstance(shown[0].network, Checklist)
+        self.set_labels("Conditions" if of_lists else "Categories", "Validation AUC" if by_auc else self.measure)
         sizes, accuracies = _points(self._front)
         fills, widths = [colours.surface] * len(sizes), [8] * len(sizes)
         for place, name, colour in (
@@ -73,15 +74,14 @@ class FrontPlot(Plot):
         pens = [self.pen(colours.accent if fill is colours.surface else fill) for fill in fills]
         self.points.setData(sizes, accuracies, brush=fills, pen=pens, size=widths, data=list(range(len(sizes))))
         self._dots.clear()
-        others = [(name, front) for name, front in self._others if (front[0].auc is not None) == by_auc]
-        for place, (name, front) in enumerate(others):  # conditions and categories share no axis
+        for place, (name, front) in enumerate(self._others):
             colour = theme.class_colour(place + 1)
             self._dots.addPoints(*_points(front), brush=pg.mkBrush(colour))
             if len(front) > 1:
                 self.add_curve(*_points(front), colour, 1)
             legend.append((name, colour))
         self.set_legend(legend)
-        self._frame([*self._front, *(each for _, front in others for each in front)])
+        self._frame([*self._front, *(each for _, front in self._others for each in front)])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         step = {Qt.Key.Key_Left.value: -1, Qt.Key.Key_Right.value: 1}.get(event.key())

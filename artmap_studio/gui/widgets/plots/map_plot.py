@@ -14,6 +14,7 @@ from artmap_studio.data.encoding.encoder import Feature
 from artmap_studio.gui import theme
 from artmap_studio.gui.text import tip
 from artmap_studio.gui.widgets.plots.axis import Axis, multiples, round_step, tick_step
+from artmap_studio.gui.widgets.plots.painting import guarded
 from artmap_studio.gui.widgets.plots.plot import Plot
 
 MOST_POINTS = 1500
@@ -76,6 +77,7 @@ class _Points(_Layer):
         super().__init__()
         self.by_class: list[tuple[int, QPolygonF]] = []
 
+    @guarded
     def paint(self, painter: QPainter, _: object, screen: QWidget | None = None) -> None:
         to_screen, few = painter.transform(), sum(points.size() for _, points in self.by_class) < 500
         opacity, width = (0.75, 5.5) if few else (0.55, 4)
@@ -119,6 +121,7 @@ class _Outlines(_Layer):
     def drawn(self) -> list[int]:
         return thinned(self.labels, MOST_OUTLINES).tolist()
 
+    @guarded
     def paint(self, painter: QPainter, *_: object) -> None:
         to_screen, few, lit = painter.transform(), len(self.labels) <= _FEW, self.highlight
         lit = lit if lit is not None and lit < len(self.labels) else None

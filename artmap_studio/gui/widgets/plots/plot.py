@@ -22,6 +22,7 @@ from artmap_studio.gui.text import one_line, tip
 from artmap_studio.gui.widgets.basics import Card, keep_room
 from artmap_studio.gui.widgets.plots.axis import Axis
 from artmap_studio.gui.widgets.plots.caption import Caption, Legend
+from artmap_studio.gui.widgets.plots.painting import guarded
 
 pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
 _LEAST_FIGURE, _FIGURE_MARGIN = QSize(520, 380), 16
@@ -29,6 +30,7 @@ NO_RUN = "Fills in during a run"
 
 
 class _Canvas(pg.GraphicsView):
+    @guarded
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         """When the window is resized, its plots follow one at a time."""
         if self.isVisible():
@@ -222,6 +224,7 @@ class Plot(Card):
             in_turn(self._appear)
         super().changeEvent(event)
 
+    @guarded
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.menu_button.move(self.width() - self.menu_button.width() - 5, 5)
         self.menu_button.raise_()

@@ -20,7 +20,8 @@ from artmap_studio.gui.widgets.plots.front_plot import FrontPlot
 from artmap_studio.model.scores import MEASURES
 
 _MAKE = {"checklist": "Make a checklist", "network": "Make a network", "vote": "Try for more accuracy"}
-_FIGURES = 4
+_PICK = "Click a point to use that size."
+_FIGURES = 5
 
 
 class ModelCard(Card):
@@ -46,12 +47,13 @@ class ModelCard(Card):
 
     def show_run(self, kept: KeptRun | None, current: KeptRun, can_start: bool) -> None:
         self._on_show = kept is current
-        measure = measure_of(current.run).replace("auc", "accuracy")
-        names, values = ["AUC", capitalised(MEASURES[measure]), "Size", "Time"], ["–"] * _FIGURES
+        # A chosen cut-off belongs to one run, so only the AUC and the balanced accuracy compare with its siblings'.
+        measure = measure_of(current.run).replace("auc", "balanced_accuracy")
+        names, values = ["AUC", capitalised(MEASURES[measure]), "Scored on", "Size", "Time"], ["–"] * _FIGURES
         if kept:
             run, scores = kept.run, judged_scores(kept.run)
             values = [estimate_text(scores.estimate(each), each) for each in ("auc", measure)]
-            values += [size_text(run.classifier), f"{run.seconds.total:,.1f} s"]
+            values += [judged_rows(run), size_text(run.classifier), f"{run.seconds.total:,.1f} s"]
         for (name, value), title, text in zip(self.figures, names, values, strict=True):
             name.setText(title)
             value.setText(text)
@@ -73,7 +75,7 @@ class ModelsView(QWidget):
     def __init__(self, studio: Studio) -> None:
         super().__init__()
         self._studio, self.cards = studio, {kind: ModelCard(kind) for kind in KINDS}
-        self.front, self.hint = FrontPlot(pickable=True), Label("", "muted", scale=0.9, elide=True)
+        self.front, self.hint = FrontPlot(pickable=True), Label(_PICK, "muted", scale=0.9, elide=True)
         self.advice = Label("", wrap=True)
         self.advice.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.front.body.addWidget(self.hint)
@@ -85,7 +87,8 @@ class ModelsView(QWidget):
             card.button.clicked.connect(partial(use_or_make, studio, kind))
         layout.addLayout(row)
         layout.addWidget(self.advice)
-        layout.addWidget(self.front, 1)
+        layout.addWidget(self.front, 100)
+        layout.addStretch(1)
         self.front.picked.connect(studio.pick_from_front)
         for signal in (studio.current_changed, studio.runs_changed, studio.run_controller.changed):
             signal.connect(self._draw)
@@ -102,10 +105,7 @@ class ModelsView(QWidget):
         measure = "Balanced, validation" if run.settings.balances else "Validation accuracy"
         self.front.measure = measure
         self.front.set_front(front, run.chosen, front.index(run.outcome.best))
-        if len(run.classifier.networks) > 1:
-            self.front.set_front(())
-            self.front.set_message("Each voter has chosen its own size.")
-        self.hint.setText("Click a point to use that size." if len(front) > 1 else "This run offers no other size.")
+        self.front.setVisible(len(front) > 1)
 
 
 def siblings(studio: Studio) -> dict[str, KeptRun]:

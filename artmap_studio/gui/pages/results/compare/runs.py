@@ -32,9 +32,14 @@ _AUC = "AUC, validation"
 
 def _search_measure(kept: KeptRun) -> str:
     """What the qualities in a run's history and front are."""
-    if kept.run.classifier.checklist:
+    if kept.run.outcome.best.auc is not None:
         return _AUC
     return "Balanced accuracy, validation" if kept.run.settings.balances else "Accuracy, validation"
+
+
+def _axes(kept: KeptRun) -> tuple[str, bool]:
+    """Runs share a plot only if these agree: conditions and categories share no axis."""
+    return _search_measure(kept), bool(kept.run.classifier.checklist)
 
 
 class CurvesPlot(Plot):
@@ -183,7 +188,7 @@ class RunsView(QWidget):
         self._compared, self._wanted = wanted[-_MOST_COMPARED:], len(wanted)
         first = [kept for kept in self._compared if kept is self._studio.current] or self._compared[-1:]
         self._measure = _search_measure(first[0]) if first else ""
-        self._plotted = [kept for kept in self._compared if _search_measure(kept) == self._measure]
+        self._plotted = [kept for kept in self._compared if _axes(kept) == _axes(first[0])]
         self.grid.viewport().update()
         for step in (self._draw_fronts, self._draw_curves, self._list_differences):
             in_turn(step)

@@ -17,6 +17,7 @@ from artmap_studio.data.dataset import Dataset
 from artmap_studio.data.encoding.encoder import NumberEncoding
 from artmap_studio.data.reading import table_from_columns
 from artmap_studio.data.words import quoted
+from artmap_studio.evaluate.statements import aimed_figure, figure_text
 from artmap_studio.explain.card import Card, card_of, threshold_text
 from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.pages.results.decides.card_rows import CardRow, card_rows, in_columns, show_card_rows
@@ -196,7 +197,8 @@ def _moved(run: Run, dataset: Dataset, job: Job, place: int, item: NumberEncodin
 def _effect(before: Run, after: Run) -> str:
     """By the validation rows, so that the test rows do not guide the editing."""
     was, now = before.validation, after.validation
+    (_, earlier), (name, later) = aimed_figure(before, was), aimed_figure(after, now)
     return (
         f"Now {length_text(after.classifier.network)}. On validation rows: AUC {now.auc:.3f} (was {was.auc:.3f}), "
-        f"accuracy {now.accuracy:.1%} (was {was.accuracy:.1%})."
+        f"{name} {figure_text(later.value)} (was {figure_text(earlier.value)})."
     )

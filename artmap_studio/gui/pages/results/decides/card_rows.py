@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from artmap_studio.data.words import counted
 from artmap_studio.gui import theme
 from artmap_studio.gui.widgets.grid import Field, Grid
 
@@ -35,7 +36,9 @@ def card_rows(card: Card, classifier: Classifier) -> list[CardRow]:
     rows = []
     for each in card.lists:
         own = classifier.checklist.lists[each.place]
-        record = f"{own.rows:,} rows, {own.hits / own.rows:.0%} right" if own.rows else ""
+        record = f"decides {counted(own.rows, 'row')}, {own.hits / own.rows:.0%} rightly" if own.rows else ""
+        if record and card.risks:
+            record = f"flags {counted(own.rows, 'row')}; {own.hits / own.rows:.0%} are true cases"
         rows.append(CardRow(each.place, each.title, record, label=own.label))
         rows.append(CardRow(each.place, "Start at", "", str(each.start)))
         for line, condition in zip(each.lines, own.conditions, strict=True):
@@ -76,7 +79,7 @@ def show_card_rows(grid: Grid, rows: Sequence[CardRow], ticked: bool = False) ->
             "Column",
             lambda row: row.column,
             style=lambda row: "strong" * (row.label is not None),
-            widest=12 if ticked else 15,
+            widest=15,
             colour=lambda row: None if row.label is None else theme.class_colour(row.label),
         ),
         *[Field("This row", lambda row: row.cell, widest=6)] * ticked,

@@ -62,7 +62,7 @@ class ProfilesView(View):
 
     def _fields(self) -> list[Field]:
         classifier = self.subject.run.classifier
-        voter = Field("Voter", lambda rule: str(rule.voter + 1), widest=3, key=lambda rule: rule.voter)
+        voter = Field("Voter", lambda rule: str(rule.voter + 1), widest=4, key=lambda rule: rule.voter)
         return [
             Field("No.", lambda rule: str(rule.number), "Its number.", key=lambda rule: rule.number, widest=3),
             *[voter] * (len(classifier.networks) > 1),

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from artmap_studio.explain.why import Explanation, Reason
     from artmap_studio.model.classifier import Classifier
 
-_NOTICEABLE = 0.1  # of the strongest push
+_NOTICEABLE, _SLIGHT = 0.1, 0.25  # of the strongest push
 
 
 class WhyPanel(Card):
@@ -91,12 +91,15 @@ class WhyPanel(Card):
         def side(reason: Reason) -> str:
             return "" if abs(reason.push) <= 0.005 * strongest else (winner if reason.push > 0 else rival).label
 
+        def named(reason: Reason) -> str:
+            return side(reason) and class_name(classifier.target, side(reason))
+
         fields = [
             Field("Column", lambda reason: reason.column, stretch=True),
             Field("This row", lambda reason: reason.value, stretch=True),
             Field("Usual", lambda reason: reason.usual, "The median or commonest value in training.", stretch=True),
             Field(
-                "Speaks for", side, "The class that this column favours. The longer the bar, the more it moves the "
+                "Speaks for", named, "The class that this column favours. The longer the bar, the more it moves the "
                 "odds from those of an average row.", stretch=True, bar=lambda reason: abs(reason.push) / strongest,
                 colour=lambda reason: theme.class_colour(classifier.classes.index(side(reason) or winner.label)),
             ),
@@ -111,13 +114,16 @@ def _story(classifier: Classifier, why: Explanation) -> str:
         sentences.append(f"It answers only when at least {classifier.decision.certainty:.0%} sure.")
     if rival.probability > winner.probability:
         sentences.append(f"That is enough to pass the cut-off, though {rival_name} is more likely.")
-    elif len(classifier.classes) > 2:
-        sentences.append(f"Next comes {rival_name}, {chance(rival.probability)} likely.")
-    if why.deciding:
+    strongest = max((abs(reason.push) for reason in why.reasons), default=0.0)
+    if why.deciding and why.deciding[0].push < _SLIGHT * strongest and winner.probability >= rival.probability:
+        sentences.append("It is the answer for an average row, and this row does not differ enough to change it.")
+    elif why.deciding:
         columns = listed([one_line(reason.column, 40) for reason in why.deciding])
         sentences.append(f"What speaks for it most: {columns}.")
     else:
         sentences.append("No column speaks for it: it is the answer for an average row.")
+    if len(classifier.classes) > 2 and rival.probability <= winner.probability:
+        sentences.append(f"Next comes {rival_name}, {chance(rival.probability)} likely.")
     sentences.append(_votes(why, rival_name) if why.voters > 1 else f"The row falls in category {why.category + 1}.")
     return " ".join(sentences)
 

@@ -12,7 +12,7 @@ from artmap_studio.evaluate.held_out import held_out
 from artmap_studio.evaluate.parts import judged_part, judged_rows, judged_scores
 from artmap_studio.evaluate.risks import RiskGroups, risk_groups
 from artmap_studio.evaluate.roc import Roc, roc_curves
-from artmap_studio.evaluate.statements import figure_text
+from artmap_studio.evaluate.statements import figure_text, interval_text
 from artmap_studio.evaluate.verdict import positive_class
 from artmap_studio.gui import theme
 from artmap_studio.gui.pages.results.class_fields import class_fields
@@ -51,7 +51,8 @@ class RocPlot(SquarePlot):
         self._classes = classes
         self.restyle()
 
-    def show_curves(self, curves: Sequence[Roc], title: str) -> None:
+    def show_curves(self, curves: Sequence[Roc], title: str, interval: str = "") -> None:
+        """`interval` is that of the AUC, if there is one curve."""
         self.clear_curves()
         for curve in curves:
             self.add_curve(
@@ -59,7 +60,8 @@ class RocPlot(SquarePlot):
             )
         self.set_title(title)
         names = (
-            f"{one_line(self._classes[curve.label], 32)}: AUC {figure_text(curve.area, 'auc')}" for curve in curves
+            f"{one_line(self._classes[curve.label], 32)}: AUC {figure_text(curve.area, 'auc')}{interval}"
+            for curve in curves
         )
         self.set_legend([(name, theme.class_colour(curve.label)) for name, curve in zip(names, curves, strict=True)])
         self.set_message("" if curves else "No curve: it takes rows of this class and of another.")
@@ -159,7 +161,11 @@ class ClassesView(View):
         if len(curves) > _MOST_CURVES:
             curves = sorted(curves, key=lambda curve: curve.area)[:_MOST_CURVES]
             title = f"The {_MOST_CURVES} weakest {title}"
-        self.roc.show_curves(curves, title)
+        interval, scores = "", judged_scores(run)
+        if len(curves) == 1 and curves[0].rows == scores.rows - scores.unknown:
+            area = scores.by_class("auc")[curves[0].label]
+            interval = f" ({interval_text(area, 'auc')})" * area.known
+        self.roc.show_curves(curves, title, interval)
 
 
 def _curves(subject: Subject, job: Job) -> tuple[Sequence[Roc], RiskGroups | None]:

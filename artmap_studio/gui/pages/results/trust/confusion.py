@@ -14,6 +14,7 @@ from artmap_studio.gui import theme
 from artmap_studio.gui.text import tip
 from artmap_studio.gui.widgets.copying import Cells, to_clipboard, written
 from artmap_studio.gui.widgets.plots.names_axis import NamesAxis
+from artmap_studio.gui.widgets.plots.painting import guarded
 from artmap_studio.gui.widgets.plots.plot import Plot
 
 _STEPS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1)}
@@ -30,6 +31,7 @@ class _Cells(pg.GraphicsObject):
     def boundingRect(self) -> QRectF:
         return QRectF(-0.5, -0.5, len(self.counts), len(self.counts))
 
+    @guarded
     def paint(self, painter: QPainter, *_: object) -> None:
         to_screen, colours = painter.transform(), theme.colours()
         painter.resetTransform()
