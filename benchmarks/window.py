@@ -34,7 +34,9 @@ def launch(driver: Driver, cold: bool) -> None:
         studio.start()
         wait_until(lambda: studio.runs or studio.run_controller.live.history)
         first = perf_counter() - start
-        wait_until_idle()
+        wait_until_idle()  # the checklist beside the network
+        driver.go("results")
+        driver.wait_for_folds()
     at_most("First generation, from Start", 1000 * first, 10_000 if cold else 500, "ms")
 
 

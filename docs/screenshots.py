@@ -1,10 +1,11 @@
-"""Makes the pictures in docs/images from built-in examples: `python docs/screenshots.py [FOLDER] [--dark]`."""
+"""Makes the pictures in docs/images from the appointments example: `python docs/screenshots.py [FOLDER] [--dark]`."""
 
 import argparse
 import os
 import tempfile
 from pathlib import Path
 
+from artmap_studio.data.reading import table_from_columns
 from artmap_studio.data.writing import write_table
 from artmap_studio.gui.application import Application
 from artmap_studio.gui.testing.driver import driving, drop
@@ -19,25 +20,28 @@ def main() -> None:
     Application()
     with tempfile.TemporaryDirectory() as folder, driving(Path(folder)) as driver:
 
-        def picture(page: str) -> None:
+        def picture(page: str, name: str = "") -> None:
             driver.go(page)
-            driver.screenshot(given.folder / f"{page}.png", given.dark)
+            driver.wait_for_folds()
+            driver.screenshot(given.folder / f"{name or page}.png", given.dark)
 
         picture("start")
-        driver.window.page("start").examples["wine"].click()
+        driver.window.page("start").examples["appointments"].click()
         driver.wait_until_idle()
         picture("data")
-        wines = driver.train().sources.table
-        picture("results")
-        write_table(wines, Path(folder, "wines.csv"))
-        driver.go("predict")
-        drop(driver.window, Path(folder, "wines.csv"))
-        picture("predict")
-        driver.script.answers.append("discard")
-        driver.window.page("start").examples["g6c15"].click()  # in two dimensions, the map shows all there is
-        driver.wait_until_idle()
-        driver.train(family="gam")
+        bookings = driver.train().sources.table
         picture("evolve")
+        picture("results")
+        driver.window.page("evolve").offer.button.click()  # "Use the checklist"
+        for view in ("card", "cutoff"):
+            driver.go("results").go_to(view)
+            picture("results", view)
+        upcoming = {column.name: column.cells[:40] for column in bookings.columns[:-1]}
+        write_table(table_from_columns("Next week", upcoming), Path(folder, "next week.csv"))
+        driver.go("predict")
+        drop(driver.window, Path(folder, "next week.csv"))
+        driver.wait_until_idle()
+        picture("predict")
         if driver.script.bugs:
             raise driver.script.bugs[0]
 

@@ -40,10 +40,11 @@ def measured(interface: str, case: Case) -> Iterator[Timing]:
         yield replace(timing, peak=done.peak(timing.start, timing.start + timing.seconds))
 
 
-def show(where: str, timing: Timing) -> None:
+def show(where: str, timing: Timing, own_work: bool) -> None:
     line = f"  {timing.feature:<40}{timing.seconds:>8.2f}{timing.processor_seconds:>8.2f}{timing.peak / 1e6:>9,.0f}"
     line += "".join(f"{value:>10,.0f}" for value in (timing.stall, timing.own_stall, timing.stop) if value is not None)
-    if miss := (timing.stall or 0) > STALL_MS or (timing.stop or 0) > STOP_MS:
+    stall, stop = (timing.own_stall, None) if own_work else (timing.stall, timing.stop)
+    if miss := (stall or 0) > STALL_MS or (stop or 0) > STOP_MS:
         missed.append(f"{where}: {timing.feature}")
     print(line + "  MISS" * miss, flush=True)
 
@@ -64,19 +65,21 @@ def main() -> int:
     add("--feature", nargs="+", default=[], metavar="WORDS", help='those whose names hold any of these: export "p gam"')
     add("--rows", type=int, default=INPUTS["long"].rows, help="of the long input; try 1000000")
     add("--full", action="store_true", help="each method with each family in each interface")
+    add("--own-work", action="store_true", help="on a busy machine: judge only the window's own work")
     add("--output", type=Path, metavar="FILE.csv", help="also save the figures")
     arguments, rows, start = parser.parse_args(), [], perf_counter()
     for name in arguments.input:
         settings = replace(INPUTS[name], rows=arguments.rows) if name == "long" else INPUTS[name]
         with tempfile.TemporaryDirectory() as folder:
-            write_input(name, settings, data := Path(folder, f"{name}.csv"))
+            data = Path(folder, f"{name}.csv")
+            write_input(name, settings, Case(data, (), None))
             for interface in arguments.interface:
                 where = f"{name} ({settings.rows:,} x {settings.dimensions:,}), {interface}"
                 heads = f"{'stall ms':>10}{'own work':>10}{'Stop ms':>10}" * (interface == "window")
                 print(f"\n{where:<42}{'seconds':>8}{'CPU s':>8}{'peak MB':>9}{heads}", flush=True)
                 turn = None if arguments.full or arguments.feature else INTERFACES.index(interface)
                 for timing in measured(interface, Case(data, tuple(arguments.feature), turn)):
-                    show(where, timing)
+                    show(where, timing, arguments.own_work)
                     rows.append({"input": name, "interface": interface, **asdict(timing)})
     if not rows:
         parser.error("no feature has such a name")

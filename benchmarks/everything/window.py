@@ -18,13 +18,14 @@ from artmap_studio.gui.pages.catalogue import PAGES
 from artmap_studio.gui.runtime.preload import compiling
 from artmap_studio.gui.runtime.tasks import Task
 from artmap_studio.gui.testing.driver import Driver, driving, pause, wait_until, wait_until_idle
-from benchmarks.everything.steps import Case, Step, Timing
+from benchmarks.everything.steps import PATIENCE, Case, Step, Timing
+from benchmarks.everything.window_features import export, feature_steps
 from benchmarks.measure import watching_the_event_loop
 
 _STOP_AFTER = 1.0  # seconds from the first generation, unless the run is half done before
 # Later steps run again with a network of the size that the training modes make, if its size matters to them.
-_LARGE = {"method": "one-epoch", "family": "gam", "vigilance": 0.99, "max_categories": 300}
-_BY_SIZE = ("view overview", "view rules", "view map", "view why", "export json", "export c", "save", "reopen")
+_LARGE = {"method": "one-epoch", "family": "gam", "vigilance": 0.99, "max_categories": 300, "voters": 1}
+_BY_SIZE = ("view mistakes", "view profiles", "view map", "view why", "export json", "export c", "save", "reopen")
 
 
 @dataclass(frozen=True)
@@ -84,13 +85,6 @@ def result_steps(driver: Driver, case: Case) -> Iterator[Step]:
     def view(name: str) -> None:
         driver.go("results").go_to(name)
 
-    def export(name: str, suffix: str) -> None:
-        page = driver.go("results")
-        driver.script.answers.append(case.file("exported" + suffix))
-        page.export_button.click()
-        page.export_dialog.choices[name].click()
-        page.export_dialog.save_button.click()
-
     def save_predictions() -> None:
         driver.script.answers.append(case.file("predicted.csv"))
         driver.go("predict").save_button.click()
@@ -107,9 +101,10 @@ def result_steps(driver: Driver, case: Case) -> Iterator[Step]:
         driver.window.menus.actions["save"].trigger()
 
     for name in VIEWS:
-        yield Step(f"view {name}", partial(view, name))
-    for name, item in CHOICES.items():
-        yield Step(f"export {name}", partial(export, name, item.suffix))
+        if name != "card":
+            yield Step(f"view {name}", partial(view, name))
+    for name in case.exports(CHOICES):
+        yield Step(f"export {name}", partial(export, driver, case, name))
     after = [
         Step("predict, scrolling", lambda: scroll(driver.go("predict").file.rows)),
         Step("predict, saving", save_predictions),
@@ -186,9 +181,11 @@ def steps(driver: Driver, case: Case) -> Iterator[Step]:
     yield from stopping_steps(driver, case)
     later = list(result_steps(driver, case))
     whole = list(window_steps(driver, case))
-    train = partial(driver.train, seconds=3600)  # Mode 3 takes minutes on a million rows
-    yield from case.training_steps(lambda method, family: train(method=method, family=family), later + whole)
+    newer = list(feature_steps(driver, case))
+    train = partial(driver.train, seconds=PATIENCE)
+    yield from case.training_steps(lambda method, family: train(method=method, family=family), later + whole + newer)
     yield from later + whole
+    yield from newer
     again = [replace(step, feature=f"{step.feature} (large)") for step in later if step.feature.startswith(_BY_SIZE)]
     yield Step("train (large)", partial(driver.train, **_LARGE), any(case.wants(step.feature) for step in again))
     yield from again
@@ -200,14 +197,16 @@ def timings(case: Case) -> Iterator[Timing]:
     with driving(case.data.parent) as driver:
         driver.window.launch()
         wait_until_idle()
-        Task(driver.window).start(lambda job: [list(compiling(Settings(method=name), job)) for name in METHODS])
+        every_kind = [*(Settings(method=name) for name in METHODS), Settings(family="checklist")]
+        Task(driver.window).start(lambda job: [list(compiling(settings, job)) for settings in every_kind])
         wait_until_idle()
         for step in case.among(steps(driver, case)):
             with watching_the_event_loop() as stall:
                 when, start, work = time(), perf_counter(), process_time()
                 result = step.action()
-                wait_until_idle()
+                wait_until_idle(PATIENCE)
                 spent, work = perf_counter() - start, process_time() - work
+                driver.wait_for_folds(PATIENCE)  # untimed, but their stalls belong to this step
             if faults := driver.script.bugs or driver.script.told:
                 raise RuntimeError(f"{step.feature} failed: {faults}")
             if case.wants(step.feature):
