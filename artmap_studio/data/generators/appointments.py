@@ -10,7 +10,7 @@ ROWS = 4000
 
 def appointments(title: str) -> Table:
     """A clinic's bookings, of which about one in ten is missed. The same every time."""
-    rng = np.random.default_rng(3)
+    rng = np.random.default_rng(8)
     age = rng.triangular(18, 50, 92, ROWS).astype(int)
     ahead = np.minimum(rng.exponential(16, ROWS), 90).astype(int)
     missed_before = np.minimum(rng.negative_binomial(0.5, 0.55, ROWS), 6)

@@ -9,6 +9,7 @@ from artmap_studio.evolution.checklist.draft import MOST_CONDITIONS, Draft
 from artmap_studio.evolution.checklist.fitting import Fit, Fitter, Member
 
 _CHANCES = {"list": 0.4, "split": 0.25, "cross": 0.15, "prune": 0.2}  # of each bold change
+_RETRIES = 1
 _ROOM = MOST_CONDITIONS - 3  # a draft up to this size can take a new list
 
 
@@ -77,14 +78,18 @@ class Lineage:
 
     def _grown(self, fit: Fit, most: int) -> Fit:
         """It goes one condition past what pays, and a little past the limit, as another may then be spared."""
+        handicaps, retries = self._handicaps.copy(), _RETRIES
         for _ in range(most):
             if fit.size >= min(self._limit + 2, MOST_CONDITIONS):
                 break
-            if (draft := changes.add_condition(self.fitter, fit, self._handicaps)) is None:
+            if (draft := changes.add_condition(self.fitter, fit, handicaps)) is None:
                 break
             before, fit = fit, self.fitted(draft)
             if self.fitter.merit(fit) >= self.fitter.merit(before):
-                break
+                if not retries or most == 1:
+                    break
+                # A gain is only an estimate, and one that misled would be tried first again and again.
+                handicaps[draft.tests[-1].column], retries, fit = 0, retries - 1, before
         return fit
 
     def _trimmed(self, fit: Fit) -> Fit:
