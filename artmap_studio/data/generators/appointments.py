@@ -9,7 +9,7 @@ ROWS = 4000
 
 
 def appointments(title: str) -> Table:
-    """A clinic's bookings, of which about one in ten is missed. The same every time."""
+    """A clinic's bookings, of which about one in twelve is missed. The same every time."""
     rng = np.random.default_rng(8)
     age = rng.triangular(18, 50, 92, ROWS).astype(int)
     ahead = np.minimum(rng.exponential(16, ROWS), 90).astype(int)
