@@ -136,6 +136,10 @@ def _unless_missing(item: NumberEncoding, cell: str) -> str:
 def _place(item: CategoryEncoding, cell: str, numbers: Numbers) -> tuple[str, str]:
     """The formula for the place of the cell's value, and the range of the values to choose from."""
     first = {category_key(value): place for place, value in reversed(list(enumerate(item.values, 1)))}
+    if "" in item.values:  # an empty cell is that very value, even if "NA" is one too
+        blank = item.values.index("") + 1
+    else:
+        blank = first.get("", -1)
     keys = set(first)
     for key in filter(_is_numeral, tuple(keys)):  # 2.5 may be written 2.50, and Excel may write it 2,5
         longer = [key + ("" if "." in key else ".") + "0" * zeros for zeros in range(1, 5)]
@@ -145,7 +149,8 @@ def _place(item: CategoryEncoding, cell: str, numbers: Numbers) -> tuple[str, st
     values = numbers.add(f"Values: {item.column}", [value for value, _ in shown] or [""])
     own = numbers.add("Their places", [place for _, place in shown] or [0])
     others = numbers.add("Other spellings", spellings)
-    theirs = numbers.add("Their places, or -1 for no value", [first.get(category_key(text), -1) for text in spellings])
+    places = [first.get(category_key(text), -1) if text else blank for text in spellings]
+    theirs = numbers.add("Their places, or -1 for no value", places)
     exact, loose = f"SUMPRODUCT(EXACT({cell},{values})*{own})", f"SUMPRODUCT(EXACT(LOWER({cell}),{others})*{theirs})"
     unseen = UNSEEN if item.complete else '""'
     return f'IF({exact},{exact},CHOOSE(2+SIGN({loose}),"",{unseen},{loose}))', values
