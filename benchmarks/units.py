@@ -124,6 +124,30 @@ def oversampled(rng):
     return shuffled(named(x[which] + 0.02 * rng.normal(size=(1900, 6)), rare[which] * 1), rng)
 
 
+def described(rng):
+    """Subjects that only their age, height and sex tell apart, and whose class is not always the same."""
+    who = np.repeat(np.arange(40), 15)
+    own = {"age": rng.integers(20, 80, 40), "height": rng.normal(170, 9, 40), "sex": rng.choice(["f", "m"], 40)}
+    y = (rng.random(40) < 0.5)[who] ^ (rng.random(600) < 0.15)
+    names = np.char.add("S", who.astype(str))
+    return shuffled(named(rng.normal(size=(600, 4)), y * 1, k=names, **{k: v[who] for k, v in own.items()}), rng)
+
+
+def few_drifting(rng):
+    """A shuffled series in which most columns are noise."""
+    return (columns := series(rng, order=0)) | {f"n{i}": rng.normal(size=len(columns["class"])) for i in range(9)}
+
+
+def passengers(rng, rows=500):
+    """Different people who look alike, as only one column is fine and the coarse ones go together."""
+    cabin, alone, sex = rng.choice(3, rows, p=[0.2, 0.2, 0.6]), rng.random(rows) < 0.6, rng.random(rows) < 0.35
+    family = np.where(alone, 0, rng.integers(1, 5, rows))
+    age = np.where(rng.random(rows) < 0.25, np.nan, rng.normal(30, 13, rows).round())
+    fare = np.array([80, 20, 8])[cabin] * (1 + family) + rng.normal(0, 0.2, rows)
+    y = 3 * sex - 1.2 * cabin + rng.logistic(size=rows) > 0
+    return named(np.stack([cabin, family, alone, sex, fare], axis=1), y * 1, age=age)
+
+
 def plain(rng, width=6, by=None, blobs=0):
     rows = rng.integers(100, 3000)
     x = rng.normal(size=(rows, 1)) + rng.normal(size=(rows, width))
@@ -160,6 +184,12 @@ KINDS = [
            {"layout": "%d %B %Y"}, {"layout": ""}),
     *kinds("copies", people, {}, {"jitter": 0.01}),
     *kinds("copies", oversampled, {}),
+    *kinds("copies", copies, {"jitter": 0.11, "width": 6, "times": (4, 5)}),
+    *kinds("subjects", described, {}),
+    *kinds("series", few_drifting, {}),
+    *kinds("series", series, {"layout": "%Y%m%d", "order": 0}),
+    *kinds("rows", passengers, {}),
+    *kinds("rows", category, {"name": "device", "count": 5}, {"name": "plan_id", "count": 8}),
     *kinds("series", machines, {}, {"count": 8, "days": 200}),
     *kinds("rows", series, {"memory": 0.0}, {"memory": 0.0, "order": 0}),
     *kinds("rows", category, {}, {"effect": 3.0}, {"moved": 1}, {"moved": 2}, {"attributes": 2}, {"count": 300},

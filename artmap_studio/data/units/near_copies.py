@@ -16,6 +16,7 @@ _BATCH = 4_096  # rows at a time
 _TREES = 8
 _GAP = 1.6  # up to this many times the heap's distance,
 _IN_GAP = 0.15  # the pairs may grow by this share; along a single column they would grow by 0.6
+_IN_DIP = 1.5  # or by this share, if only the pairs in the heap share a class; along three columns it would be 3.1
 _FEWEST_PAIRS = 25
 _LEAST_SHARE = 0.05  # of rows; fewer near copies could not move a score by much
 
@@ -120,11 +121,27 @@ def _heap_radius(points: np.ndarray, y: np.ndarray, needed: float) -> float:
         heap = gaps & (inside >= inside[gaps].max() / 2)
         radius = float(np.median(radii[heap & (growth <= growth[heap].min())])) * _GAP**0.5
         close, gaps = distances <= radius, gaps & ~heap
-        if _agreement(y, (one[close], other[close])) >= 0.5:
-            by_chance = _close_pairs(_shuffled(points, y, random), radius, random)[1]
-            if np.count_nonzero(by_chance > radius / 50) < NATURAL * np.count_nonzero(close):
-                return radius
-    return 0.0
+        # Look-alikes in coarse columns often share a class too, but then so do the pairs that come next.
+        next_out = np.argsort(np.where(close, np.inf, distances))[: min(close.sum(), (~close).sum())]
+        within, outside = (_agreement(y, (one[pairs], other[pairs])) for pairs in (close, next_out))
+        if (within >= 0.8 or (within >= 0.5 and within - outside >= 0.4)) and _beyond_chance(points, y, radius, close):
+            return radius
+    if not _IN_GAP < growth.min() <= _IN_DIP:
+        return 0.0
+    # Looser copies leave only a dip. A real border between classes would go on holding for the pairs just beyond it.
+    radius = float(radii[growth.argmin()]) * _GAP**0.25
+    close, next_out = distances <= radius, (distances > radius * _GAP**0.5) & (distances <= radius * _GAP)
+    if np.count_nonzero(next_out) < _FEWEST_PAIRS:
+        return 0.0
+    within, outside = (_agreement(y, (one[pairs], other[pairs])) for pairs in (close, next_out))
+    found = within >= 0.75 and outside <= within / 2 and _beyond_chance(points, y, radius, close)
+    return radius if found else 0.0
+
+
+def _beyond_chance(points: np.ndarray, y: np.ndarray, radius: float, close: np.ndarray) -> bool:
+    random = np.random.default_rng(2)
+    by_chance = _close_pairs(_shuffled(points, y, random), radius, random)[1]
+    return bool(np.count_nonzero(by_chance > radius / 50) < NATURAL * np.count_nonzero(close))
 
 
 def _agreement(y: np.ndarray, pairs: Pairs) -> float:

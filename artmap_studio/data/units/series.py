@@ -107,8 +107,20 @@ def blocks(moments: np.ndarray, parts: np.ndarray, length: int) -> np.ndarray:
 
 
 def _is_date(cases: Cases, column: ColumnSchema) -> bool:
-    kind = cases.table.column(column.name).kind
-    return kind == "date" or (kind == "number" and bool(DATE_WORDS & set(name_words(column.name))))
+    own = cases.table.column(column.name)
+    if own.kind != "number":
+        return own.kind == "date"
+    return bool(DATE_WORDS & set(name_words(column.name))) or _are_dates(own.numbers[cases.files[0][1][:200]])
+
+
+def _are_dates(numbers: np.ndarray) -> bool:
+    """Written as 20240131, or as Unix time in seconds or milliseconds."""
+    if not numbers[0] >= 19_000_101:
+        return False
+    low, high = np.nanmin(numbers), np.nanmax(numbers)
+    if low >= 19_000_101 and high <= 21_001_231:
+        return not ((numbers % 100 > 31) | (numbers // 100 % 100 > 12)).any()
+    return any(9e8 * unit <= low and high <= 2.2e9 * unit for unit in (1, 1000))
 
 
 def _tells_time(cases: Cases, column: ColumnSchema) -> bool:
@@ -175,7 +187,8 @@ def _drifts(cases: Cases, order: np.ndarray, in_order: bool) -> bool:
     sketch, near, _, anywhere = _neighbours(cases, order, cases.compared)
     inputs = sketch.resemblance(near, anywhere)
     if not in_order:  # any table may have a date, so its order counts only where it plainly matters
-        return classes >= 0.2 and inputs.mean >= 0.5 and inputs.columns(0.5, 0.9999) >= 2
+        widely = inputs.mean >= 0.5 and inputs.columns(0.5, 0.9999) >= 2
+        return classes >= 0.2 and (widely or inputs.columns(0.7, 0.9999) >= 3)
     alike = inputs.mean >= 0.1 or inputs.columns(0.5) >= 2
     return classes >= 0.3 or (classes >= 0.05 and alike) or inputs.mean >= 0.5
 

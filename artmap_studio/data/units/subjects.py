@@ -62,6 +62,8 @@ class _Evidence:
     @property
     def convincing(self) -> bool:
         inputs, classes = self.inputs, self.classes
+        if self.naming == "subject" and self.count < _MANY:  # "device" and "plan_id" are often ordinary categories
+            return inputs.mean >= 0.1 or classes >= 0.25
         if self.naming == "subject":
             return inputs.mean >= 0.03 or classes >= 0.03
         if self.naming == "ordinary" or not self.coded:
@@ -69,7 +71,9 @@ class _Evidence:
         if self.count < _MANY:
             return self.overwhelming and self.count >= 6
         widely = self.varying(0.08) >= max(2, len(inputs.by_column) / 2)
-        recognised = widely or self.varying(0.4) >= 3 or (inputs.columns(0.4) >= 2 and classes >= 0.7)
+        # Attributes, such as a person's age, height and sex, spell out a subject as well as measurements do.
+        described = (inputs.columns(0.4) >= 2 and classes >= 0.7) or (inputs.columns(0.4) >= 3 and classes >= 0.25)
+        recognised = widely or self.varying(0.4) >= 3 or described
         fixed_class = classes >= 0.95 and self.count >= 20
         return (recognised and classes >= 0.1) or self.throughout or fixed_class
 
