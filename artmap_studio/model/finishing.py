@@ -162,7 +162,10 @@ def _calibrated(
     counts = np.bincount(train.y, minlength=classes) + np.bincount(validation.y, minlength=classes)
     refined, y = settings.method == "refined" and settings.family != "checklist", np.concatenate(labels)
     # A network that gave rare classes more weight overstates them by as much. ART training knows nothing of shares.
-    expected = -np.log(class_importance(counts, settings.balances)) if refined else np.zeros(classes)
+    if settings.method != "refined":
+        expected = np.log(counts)
+    else:
+        expected = -np.log(class_importance(counts, settings.balances)) if refined else np.zeros(classes)
     pooled, logits = calibrate(peaks, y, expected, saturates=refined)
     networks = tuple(peer.network for peer in folds[0])
     calibration = pooled.shared_out([peer.sharpness or 1.0 for peer in folds[0]])

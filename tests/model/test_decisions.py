@@ -134,3 +134,25 @@ def test_a_cost_matrix_gives_the_answer_of_least_expected_cost():
 def test_a_goal_that_cannot_be_met_is_refused(goal, message):
     with pytest.raises(UserError, match=message):
         trained(**goal)
+
+
+def test_an_art_network_on_few_rows_states_a_rare_class_as_rare():
+    table, ill, _ = rare(200, 2)
+    classifier = train(Sources(table), Plan("state"), Settings(method="one-epoch", family="fam")).classifier
+    risks = classifier.answer(classifier.encoder.encode(rare(3000, 9)[0])).probabilities[:, 0]
+    assert risks.mean() == pytest.approx(ill.mean(), abs=0.025)
+
+
+@pytest.mark.parametrize(("voters", "family"), [(2, "auto"), (9, "auto"), (5, "fam")])
+def test_a_vote_on_few_rows_of_noise_is_not_sure(voters, family):
+    def noise(rows, rng):
+        columns = {f"x{place}": rng.standard_normal(rows) for place in range(4)}
+        return table_from_columns("noise", columns | {"y": rng.choice(["a", "b"], rows)})
+
+    sureness = []
+    for rng in map(np.random.default_rng, range(4)):
+        run = train(Sources(noise(80, rng)), Plan("y"), Settings(voters=voters, family=family))
+        assert len(run.classifier.networks) == voters and not run.stopped
+        assert len(run.cutoff_rows.y) == len(run.split.train) + len(run.split.validation)
+        sureness.append(run.classifier.answer(run.classifier.encoder.encode(noise(500, rng))).probability.mean())
+    assert np.mean(sureness) < 0.62

@@ -32,6 +32,7 @@ EFFORTS = {
     ),
 }
 _PLENTY = 20_000  # validation rows
+FEW_ROWS_TO_VOTE = 150  # of training and validation; below this, voters share their luck rather than average it out
 
 
 def effort_of(settings: Settings, cross_validated: bool, problem: Problem) -> Effort:

@@ -13,7 +13,7 @@ from artmap_studio.art.tiles import Tiles
 from artmap_studio.art.workers import WorkerPool
 from artmap_studio.evolution.records import Peer
 from artmap_studio.evolution.refined.batches import Rows, make_batches
-from artmap_studio.evolution.refined.effort import EFFORTS, Effort
+from artmap_studio.evolution.refined.effort import EFFORTS, FEW_ROWS_TO_VOTE, Effort
 from artmap_studio.evolution.refined.linear import CHANCES, linear_network
 from artmap_studio.evolution.settings import Settings
 
@@ -57,7 +57,9 @@ def last_fit(
     rng, alone = np.random.default_rng([settings.seed, voters[0].network.size]), WorkerPool(1, workers.job)
     batches = make_batches(rows, classes, settings.balances, rng, workers.job)
     rngs = rng.spawn(len(voters))
-    pace, blur = (0.7, 0.7) if len(voters) > 1 else (0.4, 1.0)  # a vote averages out what closer fits pick up by chance
+    # A vote averages out what closer fits pick up by chance, but on few rows they all pick up the same.
+    closer = len(voters) > 1 and sum(len(y) for _, y in rows) >= FEW_ROWS_TO_VOTE
+    pace, blur = (0.7, 0.7) if closer else (0.4, 1.0)
 
     def fitted(place: int) -> Peer:
         voter, own_rng = voters[place], rngs[place]

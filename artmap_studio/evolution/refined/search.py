@@ -17,7 +17,7 @@ from artmap_studio.evolution.folds import Fold, folds_of, needs_folds
 from artmap_studio.evolution.records import NO_ROWS, Candidate, Generation, Outcome, Problem, Seconds
 from artmap_studio.evolution.refined import linear
 from artmap_studio.evolution.refined.batches import class_importance, make_batches
-from artmap_studio.evolution.refined.effort import Effort, effort_of
+from artmap_studio.evolution.refined.effort import FEW_ROWS_TO_VOTE, Effort, effort_of
 from artmap_studio.evolution.refined.initialisation import ClassSample
 from artmap_studio.evolution.refined.offspring import Child, FoldRows, children_of, first_generation
 from artmap_studio.evolution.refined.refinement import refine, steps_for, work_of
@@ -76,6 +76,15 @@ class _Population:
         )
 
 
+def votes_across_folds(problem: Problem) -> bool:
+    """On few rows, a voter that is chosen on one fold is mostly the luckiest there, which makes the vote too sure.
+
+    Wide tables are left out, as their voters are mostly the linear network, which is not chosen among many.
+    """
+    rows = len(problem.train_y) + len(problem.validation_y)
+    return rows < FEW_ROWS_TO_VOTE and problem.train_x.shape[1] < rows
+
+
 class RefinedEvolution:
     def __init__(
         self,
@@ -88,9 +97,8 @@ class RefinedEvolution:
         turn, families = voting or (0, settings.families)
         self._settings, self._workers, self._classes = settings, workers, problem.classes
         self._seed = [settings.seed, turn] if turn else [settings.seed]
-        self._splits = (
-            folds_of(problem, settings.seed) if needs_folds(problem) and not voting else [Fold(problem, NO_ROWS)]
-        )
+        folded = votes_across_folds(problem) if voting else needs_folds(problem)
+        self._splits = folds_of(problem, settings.seed) if folded else [Fold(problem, NO_ROWS)]
         self._effort = effort_of(settings, len(self._splits) > 1, problem)
         self._class_rows = np.bincount(problem.train_y)
         largest = settings.max_categories or (max(_LARGEST_VOTER, 3 * problem.classes) if voting else LARGEST)
