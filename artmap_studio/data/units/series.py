@@ -188,9 +188,15 @@ def _drifts(cases: Cases, order: np.ndarray, in_order: bool) -> bool:
     inputs = sketch.resemblance(near, anywhere)
     if not in_order:  # any table may have a date, so its order counts only where it plainly matters
         widely = inputs.mean >= 0.5 and inputs.columns(0.5, 0.9999) >= 2
-        return classes >= 0.2 and (widely or inputs.columns(0.7, 0.9999) >= 3)
+        return classes >= 0.2 and (widely or _drifting_numbers(cases, order) >= 3)
     alike = inputs.mean >= 0.1 or inputs.columns(0.5) >= 2
     return classes >= 0.3 or (classes >= 0.05 and alike) or inputs.mean >= 0.5
+
+
+def _drifting_numbers(cases: Cases, order: np.ndarray) -> int:
+    """How many measurements follow their neighbours closely, whatever the other columns do."""
+    sketch, near, _, anywhere = _neighbours(cases, order, tuple(c for c in cases.compared if c.kind == "number"))
+    return sketch.resemblance(near, anywhere).columns(0.7, 0.9999)
 
 
 def _drifts_within_classes(cases: Cases, order: np.ndarray) -> bool:

@@ -63,7 +63,7 @@ class _Evidence:
     def convincing(self) -> bool:
         inputs, classes = self.inputs, self.classes
         if self.naming == "subject" and self.count < _MANY:  # "device" and "plan_id" are often ordinary categories
-            return inputs.mean >= 0.1 or classes >= 0.25
+            return inputs.mean >= 0.1 or classes >= _STRONG
         if self.naming == "subject":
             return inputs.mean >= 0.03 or classes >= 0.03
         if self.naming == "ordinary" or not self.coded:

@@ -136,10 +136,7 @@ def _unless_missing(item: NumberEncoding, cell: str) -> str:
 def _place(item: CategoryEncoding, cell: str, numbers: Numbers) -> tuple[str, str]:
     """The formula for the place of the cell's value, and the range of the values to choose from."""
     first = {category_key(value): place for place, value in reversed(list(enumerate(item.values, 1)))}
-    if "" in item.values:  # an empty cell is that very value, even if "NA" is one too
-        blank = item.values.index("") + 1
-    else:
-        blank = first.get("", -1)
+    blank = item.values.index("") + 1 if "" in item.values else first.get("", -1)  # even if "NA" is a value too
     keys = set(first)
     for key in filter(_is_numeral, tuple(keys)):  # 2.5 may be written 2.50, and Excel may write it 2,5
         longer = [key + ("" if "." in key else ".") + "0" * zeros for zeros in range(1, 5)]
