@@ -86,3 +86,17 @@ def test_hidden_rows_are_in_the_account(artmap):
             sheet.write_row(place, 0, row)
             sheet.set_row(place, options={"hidden": place > 55})
     assert "They include 5 hidden rows" in " ".join(artmap("train data.xlsx").split())
+
+
+def test_a_model_that_learned_values_with_their_single_quotes_still_knows_them(artmap):
+    rows = [(colour, size, colour == "red") for colour in ("red", "blue") for size in ("big", "small")] * 8
+    write("data.csv", rows)
+    artmap("train data.csv")
+    model = json.loads(Path("m.json").read_text())
+    for item in model["encoding"]["inputs"]:  # as version 1 read them
+        item["values"] = [f"'{value}'" for value in item["values"]]
+    Path("m.json").write_text(json.dumps(model))
+    Path("new.csv").write_text("'age','mass'\n" + "'red','big'\n'blue','big'\n" * 5)
+    artmap("predict m.json new.csv --output out.csv")
+    answers = csv.DictReader(Path("out.csv").read_text("utf-8-sig").splitlines())
+    assert [row["predicted"] for row in answers] == ["True", "False"] * 5

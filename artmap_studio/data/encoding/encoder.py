@@ -184,7 +184,11 @@ class CategoryEncoding:
 
     def read(self, column: Column) -> np.ndarray:
         """Each row's place in `values`, or -1."""
-        return np.array(match(column.labels.values, self.values, category_key), np.int32)[column.labels.codes]
+        texts = column.labels.values
+        places = np.array(match(texts, self.values, category_key), np.int32)
+        if any(value.startswith("'") for value in self.values):  # version 1 kept quotes that the reader takes off
+            places = np.where(places < 0, match((f"'{text}'" for text in texts), self.values, category_key), places)
+        return places.astype(np.int32)[column.labels.codes]
 
     source = read
 
