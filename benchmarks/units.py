@@ -133,6 +133,13 @@ def described(rng):
     return shuffled(named(rng.normal(size=(600, 4)), y * 1, k=names, **{k: v[who] for k, v in own.items()}), rng)
 
 
+def lookup(rng):
+    """A category in words that fixes the class, as a dish does its course."""
+    words = np.array([first + second for first in ("pea", "rye", "oat", "fig", "nut") for second in "abcdef"])
+    which = rng.integers(0, 30, 900)
+    return named(rng.normal(size=(900, 4)), which % 2, dish=words[which])
+
+
 def few_drifting(rng):
     """A shuffled series in which most columns are noise."""
     return (columns := series(rng, order=0)) | {f"n{i}": rng.normal(size=len(columns["class"])) for i in range(9)}
@@ -189,7 +196,8 @@ KINDS = [
     *kinds("series", few_drifting, {}),
     *kinds("series", series, {"layout": "%Y%m%d", "order": 0}),
     *kinds("rows", passengers, {}),
-    *kinds("rows", category, {"name": "device", "count": 5}, {"name": "plan_id", "count": 8}),
+    *kinds("rows", lookup, {}),
+    *kinds("rows", category, {"name": "device", "count": 5}, {"name": "desk_id", "count": 8}),
     *kinds("series", machines, {}, {"count": 8, "days": 200}),
     *kinds("rows", series, {"memory": 0.0}, {"memory": 0.0, "order": 0}),
     *kinds("rows", category, {}, {"effect": 3.0}, {"moved": 1}, {"moved": 2}, {"attributes": 2}, {"count": 300},

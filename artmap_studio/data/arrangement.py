@@ -100,14 +100,16 @@ class Folds:
         if (found := len(np.unique(self._units))) < max(count + 2 * whole.split.ordered, 4):
             what = {"subjects": "groups", "blocks": "stretches"}.get(whole.split.unit, "different rows")
             raise UserError(f"{self.table.name} has only {found:,} {what}, which is too few for {count} folds.")
-        y, settings = class_codes(self.table, whole.schema, self._rows), whole.schema.split
+        self._y, settings = class_codes(self.table, whole.schema, self._rows), whole.schema.split
         share = min(settings.validation_share / (1 - settings.test_share), 0.5)
-        self._parts = deal_parts(y, self._units, count, share, seed, whole.split.ordered)
+        self._parts = deal_parts(self._y, self._units, count, share, seed, whole.split.ordered)
 
     def arrangement(self, fold: int, job: Job | None = None) -> Arrangement:
         """This fold's rows are the test rows, and they have no say in how a column is used."""
         whole, parts = self._whole, self._parts[fold]
         train, validation, test = (self._rows[parts == part] for part in range(len(PARTS)))
+        if np.ptp(self._y[parts == 0]) == 0:
+            raise UserError(f"Its training rows have only one class, as the others are too rare in {self.table.name}.")
         units = self._units[parts == 0], self._units[parts == 1], self._units[parts == 2]
         unused = self.table.row_count - len(train) - len(validation) - len(test)
         left_out = (("not in this fold", unused),) if unused else ()

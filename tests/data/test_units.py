@@ -170,3 +170,22 @@ def test_test_rows_have_no_say_in_the_question(rng):
     columns = made.named(x, y * 1, after=y * 1.0)
     columns["after"][arranged(columns).split.test] = 7
     assert arranged(columns).caveats[0].column == "after"
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_subjects_of_uneven_size_and_mixed_classes_leave_the_parts_alike(seed):
+    rng = np.random.default_rng(seed)
+    who = np.repeat(np.arange(40), rng.geometric(1 / 15, 40))
+    ill = rng.random(len(who)) < rng.choice([0.15, 0.85], 40)[who]
+    split = arranged({"patient": who, "x": rng.normal(size=len(who)), "class": ill * 1}).split
+    assert split.column == "patient"
+    for rows in (split.train, split.validation, split.test):
+        assert ill[rows].mean() == pytest.approx(ill.mean(), abs=0.11)
+
+
+@pytest.mark.parametrize("rows", range(12, 20))
+def test_a_fold_learns_a_rare_class_that_it_does_not_test_all_of(rng, rows):
+    y = (np.arange(rows) < 2) * 1
+    folds = Folds(arranged({"x": rng.normal(size=rows), "class": y}), 3, 0)
+    for split in (folds.arrangement(fold).split for fold in range(3)):
+        assert y[split.train].any() and len(split.validation)

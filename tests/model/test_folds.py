@@ -178,3 +178,9 @@ def test_the_command_gives_the_same_figures(validated, tmp_path, capsys):
     )
     assert main([*words, "1", "--output", str(tmp_path / "model.json")]) == 1
     assert "--folds" in capsys.readouterr().err and not (tmp_path / "model.json").exists()
+
+
+def test_a_fold_whose_training_rows_have_one_class_is_refused():
+    sources = Sources(table_from_columns("few", {"x": np.arange(30.0) % 7, "ill": ["yes"] + ["no"] * 29}))
+    with pytest.raises(UserError, match="only one class"):
+        cross_validated(finished(sources)[0], sources, 3)

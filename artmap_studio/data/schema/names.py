@@ -20,6 +20,7 @@ ORDINARY_WORDS = {
     "product", "item", "sku", "brand", "make", "model", "category", "type", "kind", "genre", "species", "breed",
     "colour", "color", "store", "shop", "branch", "department", "occupation", "job", "industry", "sector", "language",
     "grade", "level", "status", "reason", "diagnosis", "age", "year", "month", "week", "weekof", "day", "hour", "price",
+    "plan", "tariff", "channel", "campaign", "carrier", "airline", "manufacturer", "origin", "destination", "education",
 }
 # fmt: on
 

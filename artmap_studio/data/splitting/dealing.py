@@ -14,9 +14,11 @@ from artmap_studio.data.splitting.split import (
 from artmap_studio.data.units.finding import Units
 from artmap_studio.data.words import quoted
 
+_MOST_DEALS, _FAIR = 12, 0.08  # a deal is fair if no part has more than this share of its rows in the wrong classes
 
-def deal(sources: Sources, schema: Schema, y: np.ndarray, found: Units, seed: int) -> np.ndarray:
-    """Each row's part. Runs saved by version 1 are dealt by this again, so the same seed must give the same parts."""
+
+def deal(sources: Sources, schema: Schema, y: np.ndarray, found: Units, seed: int, once: bool = False) -> np.ndarray:
+    """Each row's part. Runs saved by version 1 are dealt by this again, `once`, which must give the same parts."""
     name, settings = sources.table.name, schema.split
     validation, test = settings.validation_share, settings.test_share if sources.test is None else 0.0
     if validation + test > 0.99 + 1e-9:
@@ -34,13 +36,30 @@ def deal(sources: Sources, schema: Schema, y: np.ndarray, found: Units, seed: in
                 f"Taken in order, the training rows of {name} have only one class. Split at random instead."
             )
     else:
-        parts = _stratify(y, units, sizes, shares, np.random.default_rng(seed))[units]
+        deals = 1 if once or sizes.max() <= 2 else _MOST_DEALS
+        parts = _fairest(y, units, sizes, shares, np.random.default_rng(seed), deals)
     if not (parts == VALIDATION).any():
         raise UserError(
             f"{name} has too few different rows in each class of {quoted(schema.target)} to keep any for validation. "
             "Is it the right target?"
         )
     return parts
+
+
+def _fairest(
+    y: np.ndarray, units: np.ndarray, sizes: np.ndarray, shares: np.ndarray, random: np.random.Generator, deals: int
+) -> np.ndarray:
+    """Each row's part. A large unit, or one of mixed classes, can tilt a part's classes, so they are dealt again."""
+    best, least, overall = units, np.inf, np.bincount(y) / len(y)
+    for _ in range(deals):
+        parts = _stratify(y, units, sizes, shares, random)[units]
+        counts = np.bincount(parts * np.intp(len(overall)) + y, minlength=3 * len(overall)).reshape(3, -1)
+        tilt = max(np.abs(own / own.sum() - overall).sum() / 2 for own in counts if own.any())
+        if tilt < least:
+            best, least = parts, tilt
+        if least <= _FAIR:
+            break
+    return best
 
 
 def _stratify(

@@ -20,7 +20,18 @@ def deal_parts(
     """
     places = _places(y, units, seed, ordered)
     deal = _forward if ordered else _interleaved
-    return [deal(int(places.max()) + 1, fold, count, share)[places] for fold in range(count)]
+    dealt = [deal(int(places.max()) + 1, fold, count, share)[places] for fold in range(count)]
+    return dealt if ordered else [_with_classes_learned(parts, y, places) for parts in dealt]
+
+
+def _with_classes_learned(parts: np.ndarray, y: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """A rare class that only the validation rows have changes places with a training unit of the commonest class."""
+    for label in np.flatnonzero(np.bincount(y[parts == TRAIN], minlength=y.max() + 1) == 0):
+        if len(own := places[(y == label) & (parts == VALIDATION)]) and not (y[parts == TRAIN] == label).any():
+            common = np.unique(places[(parts == TRAIN) & (y == np.bincount(y).argmax())])
+            if len(common) > 1:
+                parts[places == own[0]], parts[places == common[0]] = TRAIN, VALIDATION
+    return parts
 
 
 def _places(y: np.ndarray, units: np.ndarray, seed: int, ordered: bool) -> np.ndarray:

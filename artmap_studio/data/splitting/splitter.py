@@ -42,7 +42,8 @@ def split_rows(
     cases = Cases(((sources.table, rows),), class_codes(sources.table, schema, rows), schema.inputs, version_1)
     # Near copies are the slowest to find, and matter only where rows are dealt to parts or left out of a test file.
     units = plain_units(cases, schema) if version_1 else find_units(cases, schema, near=not sources.validation)
-    parts = np.full(len(rows), TRAIN) if sources.validation else deal(sources, schema, cases.y, units, seed)
+    once = version_1 or schema.split.split == "stratified"
+    parts = np.full(len(rows), TRAIN) if sources.validation else deal(sources, schema, cases.y, units, seed, once)
     numbers, left_out, caveats = units.numbers, dict[str, int](), tuple[Caveat, ...]()
     if others := [(part, table) for part, table in ((VALIDATION, sources.validation), (TEST, sources.test)) if table]:
         cases = _pooled(cases.without(units.subjects), [table for _, table in others], schema.target, version_1)

@@ -41,6 +41,7 @@ class _Evidence:
     codes: np.ndarray  # of the sampled rows; -1 for an empty cell
     count: int  # of different values
     coded: bool  # its values are text, or numbers as they are handed out rather than measured
+    worded: bool  # its values are words without digits, as a category's mostly are
     inputs: Resemblance  # among rows that share a value and a class
     classes: float  # among rows that share a value
 
@@ -74,7 +75,7 @@ class _Evidence:
         # Attributes, such as a person's age, height and sex, spell out a subject as well as measurements do.
         described = (inputs.columns(0.4) >= 2 and classes >= 0.7) or (inputs.columns(0.4) >= 3 and classes >= 0.25)
         recognised = widely or self.varying(0.4) >= 3 or described
-        fixed_class = classes >= 0.95 and self.count >= 20
+        fixed_class = classes >= 0.95 and self.count >= 20 and not self.worded
         return (recognised and classes >= 0.1) or self.throughout or fixed_class
 
     @property
@@ -188,7 +189,13 @@ def _weigh(
         # Subjects may well be numbered class by class, and those of one class may by chance be numbered in a row.
         if classes < 0.9 or (smooth > 0.5 and not inputs.certain):
             classes -= smooth
-    return _Evidence(column, naming, codes, count, coded, inputs, classes)
+    return _Evidence(column, naming, codes, count, coded, not numeric and _worded(cases, column), inputs, classes)
+
+
+def _worded(cases: Cases, column: ColumnSchema) -> bool:
+    """People's names are words too, so a column called "name" does not count."""
+    cells = cases.table.column(column.name).cells.gather(cases.files[0][1][cases.sample[:200]])
+    return "name" not in name_words(column.name) and cells.str.contains("[0-9]").sum() < len(cells) / 4
 
 
 def _one_of_each(rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
