@@ -156,3 +156,9 @@ def test_a_vote_on_few_rows_of_noise_is_not_sure(voters, family):
         assert len(run.cutoff_rows.y) == len(run.split.train) + len(run.split.validation)
         sureness.append(run.classifier.answer(run.classifier.encoder.encode(noise(500, rng))).probability.mean())
     assert np.mean(sureness) < 0.62
+
+
+def test_three_voters_choose_a_cutoff_on_more_than_a_few_positive_rows():
+    run = train(Sources(rare(600, 1)[0]), Plan("state"), Settings(voters=3, sensitivity=0.9, effort="quick"))
+    assert len(run.classifier.networks) == 3
+    assert len(run.cutoff_rows.y) == len(run.split.train) + len(run.split.validation)

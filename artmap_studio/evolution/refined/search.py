@@ -76,13 +76,15 @@ class _Population:
         )
 
 
-def votes_across_folds(problem: Problem) -> bool:
+def votes_across_folds(problem: Problem, settings: Settings) -> bool:
     """On few rows, a voter that is chosen on one fold is mostly the luckiest there, which makes the vote too sure.
 
+    A few voters would all be found on one fold, and then it takes more rows to set their cut-off by.
     Wide tables are left out, as their voters are mostly the linear network, which is not chosen among many.
     """
     rows = len(problem.train_y) + len(problem.validation_y)
-    return rows < FEW_ROWS_TO_VOTE and problem.train_x.shape[1] < rows
+    few = rows < FEW_ROWS_TO_VOTE or (settings.voters <= len(settings.families) and needs_folds(problem))
+    return few and problem.train_x.shape[1] < rows
 
 
 class RefinedEvolution:
@@ -97,7 +99,7 @@ class RefinedEvolution:
         turn, families = voting or (0, settings.families)
         self._settings, self._workers, self._classes = settings, workers, problem.classes
         self._seed = [settings.seed, turn] if turn else [settings.seed]
-        folded = votes_across_folds(problem) if voting else needs_folds(problem)
+        folded = votes_across_folds(problem, settings) if voting else needs_folds(problem)
         self._splits = folds_of(problem, settings.seed) if folded else [Fold(problem, NO_ROWS)]
         self._effort = effort_of(settings, len(self._splits) > 1, problem)
         self._class_rows = np.bincount(problem.train_y)

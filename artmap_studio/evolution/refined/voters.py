@@ -39,7 +39,7 @@ class Voting:
     def _turns(self) -> list[tuple[int, tuple[str, ...]]]:
         """Each search's fold and families. One that is cross-validated gives a voter on each of its own folds."""
         voters, families = self._settings.voters, self._settings.families
-        if votes_across_folds(self._problem):
+        if votes_across_folds(self._problem, self._settings):
             each_gives = len(families) * len(folds_of(self._problem, self._settings.seed))
             return [(0, families[:voters])] * math.ceil(voters / each_gives)
         starts = range(0, voters, len(families))
