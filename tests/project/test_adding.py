@@ -117,3 +117,11 @@ def test_the_command(tmp_path, monkeypatch, capsys):
     runs = read_project(tmp_path / "p.artmap").runs
     assert [saved.sources.table.row_count for saved in runs] == [100, 200, 300]
     assert runs[2].run.settings == runs[0].run.settings
+
+
+def test_a_label_that_is_left_out_shifts_nothing():
+    def with_unknowns(seed):
+        return table_from_text(month(300, seed) + "".join(f"50,{row / 99:.3f},Oslo,unsure\n" for row in range(300)))
+
+    project = Project(Sources(with_unknowns(0)), Plan("ill", renamed=(("unsure", ""),)))
+    assert not review_rows(basis_of(project), with_unknowns(1), keep_repeats=True).shifts

@@ -94,9 +94,9 @@ def review_rows(basis: Basis, new: Table, keep_repeats: bool | None = None, job:
         raise UserError(f"No new row of {new.name} has a label in {quoted(schema.target)}. To label rows, use Predict.")
     check_shape("The table with these rows", table.row_count + added.row_count, len(table.names))
 
-    usable = only(added, labelled)
-    shifts = find_shifts(only(table, labelled_rows(table, schema.target)), usable, schema, job)
-    notes = _on_labels(named(table), named(usable), schema)
+    earlier, usable = named(table), named(only(added, labelled))
+    shifts = find_shifts(only(earlier, labelled_rows(earlier, schema.target)), usable, schema, job)
+    notes = _on_labels(earlier, usable, schema)
     if unlabelled := added.row_count - usable.row_count:
         notes.append(f"Not learned from, for want of a label or of whole cells: {counted(unlabelled, 'row')}.")
     if extra := [quoted(column.name) for column in new.columns if column not in found.values()]:
