@@ -66,7 +66,7 @@ class Settings(Goal):
         None, "Largest size", "The most categories that a network may have. By default the method decides.",
         kind=int, low=2, high=1_000_000, only=_NETWORKS)
     max_conditions: int | None = setting(
-        None, "Most conditions", "The most conditions that a checklist may have. By default it is 30, or more for "
+        None, "Most conditions", "The most conditions that a checklist may have. By default it is 40, or more for "
         "many classes, and fewer are used where they are enough.", kind=int, low=1, high=60, only=_CHECKLIST)
     rising: str | None = setting(
         None, "Risk only rises with", "Columns of numbers, with commas between them. A higher value in one never "

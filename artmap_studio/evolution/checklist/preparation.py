@@ -15,7 +15,7 @@ from artmap_studio.evolution.settings import Settings, column_names
 Parts = Sequence[tuple[np.ndarray, np.ndarray]]  # encoded rows, each with their labels
 
 MOST_CLASSES = 40
-USUAL_LIMIT = 30  # conditions, which still fit on one page
+USUAL_LIMIT = 40  # conditions, which still fit on one page
 _MOST_CELLS = 3_000_000  # rows times columns times classes, or a step would take too long
 _FEWEST_ROWS = 2000
 _FEW_BINS, _MOST_COMPARED = 8, 200

@@ -12,7 +12,7 @@ _MOST_RIDGE, KNEE, TAIL = 20.0, 0.3, 0.3
 _LEAST_RIDGE, _RIDGE_PER_COLUMN = 2.0, 0.45
 
 _CONDITION_PER_ROW, _FREE_ROWS = 0.0004, 500
-_EASY_SIZE, _CROWDING = 12, 0.04  # beyond this size, each condition costs this much more than the one before
+_EASY_SIZE, _CROWDING = 12, 0.1  # beyond this size, each condition costs this much more than the one before
 _TURN, _COLUMN, _LIST, _DIGIT = 2.0, 0.25, 4.0, 0.4
 _THRESHOLD_LUCK, _VALUE_LUCK = 0.15, 0.55  # times the log of how many there were to choose from
 _MANY_ROWS = 5000
