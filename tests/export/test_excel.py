@@ -63,7 +63,7 @@ def cases():
         "patterns": one_column(CategoryEncoding("a*", PATTERNS), spellings),
         "gaps": one_column(CategoryEncoding("x", ("a", "NA", "", "?")), ["NA", None, "?", "n/a", " ", "b", "a"]),
         "truth": one_column(CategoryEncoding("x", ("True", "False")), [True, False, "TRUE", 1]),
-        "point": one_column(scale, [*numerals, "1,234.5"]),
+        "point": one_column(scale, [*numerals, "1,234.5", "see order 818", "#DIV/0!"]),
         "comma": one_column(scale, [*numerals, "1.234,5"], "comma"),
         "units": one_column(replace(scale, units=("kg", "*"), missing_codes=(-9.0,)), ["2 kg", "<1kg", "3*", -9, "-9"]),
         "times": one_column(replace(scale, duration=2), ["7:50", "1:02:03.5", "0:01,5", ">9:00", "45"]),

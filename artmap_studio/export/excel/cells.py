@@ -16,6 +16,7 @@ from artmap_studio.export.excel.layout import Calculated, Numbers, Working, nume
 # What a cell is read as, if it gives no number and no known value. A missing one is "".
 WORDS, UNCLEAR, UNSEEN = '"words"', '"unclear"', '"unseen"'
 _CURRENCIES = ("$", "€", "£", "¥")
+_FIRST_DIGIT = 8  # the latest place of a number's, after signs and a currency; "see order 818" is only words
 
 
 @dataclass(frozen=True)
@@ -103,8 +104,8 @@ def _bare(item: NumberEncoding, cell: str, numbers: Numbers) -> str:
 def _number(item: NumberEncoding, cell: str, marks: _Marks) -> str:
     """Text that has digits but is not plainly a number gets no answer, as Excel could take it for a date."""
 
-    def count(letters: str) -> str:
-        return f'SUMPRODUCT(LEN({cell})-LEN(SUBSTITUTE({cell},{letters},"")))'
+    def count(letters: str, text: str = cell) -> str:
+        return f'SUMPRODUCT(LEN({text})-LEN(SUBSTITUTE({text},{letters},"")))'
 
     decimal, thousands = marks.decimal, marks.thousands
     whole = f'SUBSTITUTE(SUBSTITUTE({cell},"-",""),"%","")'
@@ -116,8 +117,9 @@ def _number(item: NumberEncoding, cell: str, marks: _Marks) -> str:
     if item.duration:
         read = f'IF(ISNUMBER(FIND(":",{cell})),{_duration(cell)},{read})'
         number = f"IF(AND({cell}>0,{cell}<1),{UNCLEAR},{cell})"  # Excel holds a time as a fraction of a day
-    no_digits = f'IF(SUMPRODUCT(--EXACT(LOWER({cell}),{marks.missing})),"",{WORDS})'
-    return f"IF(ISNUMBER({cell}),{number},IF({count(marks.digits)}=0,{no_digits},{read}))"
+    early_digits = count(marks.digits, f"LEFT({cell},{_FIRST_DIGIT})")
+    text = f'IF(SUMPRODUCT(--EXACT(LOWER({cell}),{marks.missing})),"",IF({early_digits}=0,{WORDS},{read}))'
+    return f"IF(ISNUMBER({cell}),{number},{text})"
 
 
 def _duration(cell: str) -> str:
