@@ -95,7 +95,7 @@ class ComparisonTable:
             overlap = mean(run.overlap for run in first.runs.values()) or 0.0
             gains += [None, *map(mean, gaps)]
             chances += [None, *holm([paired_p(each, overlap) for each in gaps])]
-        return [Numbers("Gain", gains), Numbers("p", chances, 3)]
+        return [Numbers("Gain", gains), Numbers("p", chances, 3, never_zero=True)]
 
     def _sweep(self, rows: Sequence[_Row], measure: str, axis: str) -> Sweep | None:
         """Against the first swept setting. A variant to which it does not matter is a level line."""

@@ -31,9 +31,13 @@ class Numbers:
     values: Values
     decimals: int = 2
     published: Values | None = None
+    never_zero: bool = False  # as a p value, which is then written as under the least that can be shown
 
     def ours(self, row: int) -> str:
-        return self._written(self.values[row]) or "–"
+        value, least = self.values[row], 10**-self.decimals
+        if self.never_zero and value is not None and value < least:
+            return f"<{self._written(least)}"
+        return self._written(value) or "–"
 
     def theirs(self, row: int) -> str:
         value = self.published[row] if self.published else None
@@ -159,7 +163,8 @@ def _column(data: Any, rows: int) -> Words | Numbers:
         require(len(data["values"]) == rows, "an experiment's columns differ in length")
         return Words(str(data["title"]), _texts(data["values"]))
     published = _numbers(data["published"], rows) if data["published"] else None
-    return Numbers(str(data["title"]), _numbers(data["values"], rows), range(10)[data["decimals"]], published)
+    values, decimals = _numbers(data["values"], rows), range(10)[data["decimals"]]
+    return Numbers(str(data["title"]), values, decimals, published, bool(data.get("never_zero")))
 
 
 def _series(data: Any, count: int) -> list[Series]:

@@ -23,8 +23,8 @@ from artmap_studio.gui.runtime.idle_queue import in_turn
 
 _PICTURE_WIDTH = 700
 _READING_ORDER = (
-    "tutorial", "data-files", "splits", "checklists", "methods", "results", "scores", "predicting", "projects",
-    "exports", "model-format", "experiments", "reproduction", "online-learning", "command-line", "python",
+    "tutorial", "data-files", "splits", "checklists", "methods", "results", "scores", "decisions", "predicting",
+    "projects", "exports", "model-format", "experiments", "reproduction", "online-learning", "command-line", "python",
 )  # fmt: skip
 _PAPERS = (
     "A. Kaylani, M. Georgiopoulos, M. Mollaghasemi and G. C. Anagnostopoulos, “Efficient Evolution of ART Neural "
@@ -111,6 +111,7 @@ class Manual(QDialog):
         self.contents, self.reader = QListWidget(), _Reader()
         self.contents.setSpacing(3)
         self.contents.setWordWrap(True)
+        self.contents.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.contents.setAccessibleName("Contents")
         self.contents.setFixedWidth(self.fontMetrics().averageCharWidth() * 32)
         self.contents.addItems([_title(path) for path in self.pages])

@@ -18,7 +18,7 @@ from artmap_studio.evolution.records import Candidate, Problem
 from artmap_studio.evolution.refined import linear
 from artmap_studio.evolution.refined.batches import make_batches
 from artmap_studio.evolution.refined.effort import EFFORTS
-from artmap_studio.evolution.refined.selection import Member, front_among, recommend
+from artmap_studio.evolution.refined.selection import Member, front_among, or_smaller, recommend, shown_front
 from artmap_studio.evolution.refined.structure import cross, grow, merge, prune
 from artmap_studio.evolution.search import start_search
 from artmap_studio.evolution.settings import Settings
@@ -93,6 +93,18 @@ def test_the_smallest_network_within_noise_of_the_best_is_chosen():
 def test_the_front_has_only_those_that_beat_every_smaller_one():
     members = [member(2, range(50)), member(3, range(60)), member(4, range(40)), member(4, range(45))]
     assert front_among(members) == [members[0], members[2]]
+
+
+def test_with_a_rare_class_a_smaller_network_that_ranks_better_is_shown_and_chosen():
+    y = np.array([0, 0, 0, 1])
+    # The leads of each row's own class. The rare row outranks all, one or two of the three others.
+    small, middle, large = (
+        replace(member(size, 100), ranked=(np.array([1.0, 2.0, 3.0, lead]), y))
+        for size, lead in ((2, -0.5), (4, -2.5), (8, -1.5))
+    )
+    assert [each.shown.auc for each in (small, middle, large)] == pytest.approx([1, 1 / 3, 2 / 3])
+    assert or_smaller(large, [small, middle, large]) is small and or_smaller(large, [middle, large]) is large
+    assert shown_front([small, middle, large], small) == (small.shown,)
 
 
 def wide(rows, seed, features=400):

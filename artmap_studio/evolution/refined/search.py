@@ -26,6 +26,7 @@ from artmap_studio.evolution.refined.selection import (
     Scorer,
     by_merit,
     front_among,
+    or_smaller,
     price_among,
     recommend,
     shown_front,
@@ -114,9 +115,11 @@ class RefinedEvolution:
         self._linear: Member | None = None  # it is no parent: gradient steps would undo it
         self._samples: list[Sample] = []
         self._reason = ""
+        # Families join a generation apart, and a vote needs a network of each.
+        self._last = settings.generations and max(settings.generations, len(families) if voting else 1)
 
     def generations(self) -> Iterator[Generation]:
-        settings, effort, watch = self._settings, self._effort, Stopwatch()
+        effort, watch = self._effort, Stopwatch()
         self._set_up()
         watch.charge("training")
         # Little data holds little structure to find, and a long search would only find the validation rows' quirks.
@@ -140,8 +143,8 @@ class RefinedEvolution:
 
             everyone, spent = self._everyone(), fmean(each.spent(effort, longest) for each in self._populations)
             best = self._or_linear(recommend(everyone, effort))
-            error = 1 - best.candidate.accuracy
-            if spent == 1 or number == settings.generations:
+            error, best = 1 - best.candidate.accuracy, or_smaller(best, everyone)
+            if spent == 1 or number == self._last:
                 self._reason = self._why_it_ended(number)
             fitnesses = [member.fitness for member in everyone]
             yield Generation(
@@ -160,7 +163,7 @@ class RefinedEvolution:
                 finalists = [*front, each.members[0], recommend(each.members, effort)]
                 each.members = [member for member in each.members if member in finalists]
             self._score_on(whole, workers)
-        best = self._or_linear(recommend(self._everyone(), effort))
+        best = or_smaller(self._or_linear(recommend(self._everyone(), effort)), self._everyone())
         choices = tuple(
             (best if best.candidate.network.family_name == each.family else recommend(each.members, effort)).shown
             for each in started

@@ -125,6 +125,13 @@ def shown_front(members: Sequence[Member], best: Member) -> tuple[Candidate, ...
     return tuple(by_size[size] for size in sorted(by_size))
 
 
+def or_smaller(best: Member, members: Sequence[Member]) -> Member:
+    """Where the AUC is what counts, a smaller network that ranks the rows better takes the best one's place."""
+    if best.ranked is None or len(best.descents) > 1:  # one fold's few rows would decide by luck
+        return best
+    return max([best, *(each for each in members if each.size < best.size)], key=lambda each: each.shown.quality)
+
+
 def recommend(members: Sequence[Member], effort: Effort) -> Member:
     """The smallest network within noise of the best: within a standard error of their paired difference, and close."""
     cross_validated = len(members[0].descents) > 1  # then the front, on one fold's few rows, is mostly luck

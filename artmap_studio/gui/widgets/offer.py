@@ -16,6 +16,7 @@ class Offer(QWidget):
         super().__init__()
         self._studio, self._only_recommended = studio, only_recommended
         self._other: KeptRun | None = None
+        self._held_back = False
         self.text, self.button = Label("", elide=True), QPushButton()
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 2, 0, 2)
@@ -27,11 +28,15 @@ class Offer(QWidget):
         self.hide()
         in_turn(self._refresh)  # by then it has a parent, and showing it opens no window
 
+    def hold_back(self, held: bool) -> None:
+        self._held_back = held
+        self._refresh()
+
     def _refresh(self) -> None:
         advice, current = self._studio.companion.advice, self._studio.session.chosen
         on_network = bool(advice and advice.network.number == current)
         on_checklist = bool(advice and advice.checklist and advice.checklist.number == current)
-        if advice is None or self._studio.run_controller.state != "idle" or not advice.text:
+        if advice is None or self._held_back or self._studio.run_controller.state != "idle" or not advice.text:
             self.hide()
             return
         self._other = advice.checklist if on_network else advice.network

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QStackedLayout, QVBoxLayout, QWidget
 
+from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.words import counted, quoted
 from artmap_studio.gui import theme
 from artmap_studio.gui.pages.evolve import wording
@@ -151,7 +152,7 @@ class EvolvePage(QWidget):
             return f"{studio.run_controller.doing[0]}…", note, "muted"
         problem, kept = self.choices.problem, studio.current
         if kept and scene.run:
-            if kept.sources != studio.sources or kept.run.plan != studio.plan:
+            if kept.sources != studio.sources or not _same_choices(kept.run.plan, studio.plan):
                 stale = f"{kept.name} was trained before the data or its columns were changed."
                 return (
                     wording.result(scene.run),
@@ -171,3 +172,8 @@ class EvolvePage(QWidget):
             f"{', '.join(facts)}. The defaults suit most data.",
             "muted",
         )
+
+
+def _same_choices(trained: Plan, now: Plan | None) -> bool:
+    """A project of version 1 opens with the automatic split, which is no change of the user's."""
+    return now == trained or (trained.split.split == "stratified" and now == trained.with_split(split="auto"))

@@ -183,6 +183,7 @@ class ResultsPage(QWidget):
         self.headline.show_run(kept.run, times_tested(pair, [(each.run, each.sources) for each in self._studio.runs]))
         self.more_button.setVisible(self._studio.can_start and "vote" not in siblings(self._studio))
         self._offer_views()
+        self.offer.hold_back(self._name == "models")  # that view says the same
         self._waiting.text.setText("" if dataset else "Preparing this run's rows…")
         if self._stack.currentWidget() is not self._views.get(self._name):
             self._stack.setCurrentWidget(self._waiting)

@@ -55,7 +55,7 @@ class CutoffCurve(Plot):
         self.handle.setData([across], [up])
         self._figures.setText("" if point.cutoff is None else f"Cut-off {percent(point.cutoff)}")
         above = (self._by_precision and up < 0.9) or up < 0.1
-        self._figures.setAnchor((1.1 if across > 0.65 else -0.1, 1.1 if above else -0.1))
+        self._figures.setAnchor((1.1 if across > 0.75 else -0.1, 1.1 if above else -0.1 - 0.6 * (across > 0.75)))
         self._figures.setPos(across, up)
 
     def restyle(self) -> None:
