@@ -3,6 +3,10 @@
 import html
 import re
 
+from artmap_studio.data.words import class_name
+
+_BRIEF = 16  # letters of a target's name
+
 
 def tip(text: str) -> str:
     """For a tooltip, which then also wraps."""
@@ -12,6 +16,13 @@ def tip(text: str) -> str:
 def one_line(text: str, most: int = 60) -> str:
     text = " ".join(text[: 4 * most].split())
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def brief_class_name(target: str, label: str) -> str:
+    """Where room is short, a long target such as a survey's question must not push the label out of sight."""
+    if len(target) <= _BRIEF:
+        return class_name(target, label)
+    return one_line(label) if len(label) > len("yes") else class_name(one_line(target, _BRIEF - 4), label)
 
 
 def without_flags(message: object) -> str:

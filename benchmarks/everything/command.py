@@ -44,7 +44,7 @@ def steps(case: Case) -> Iterator[Step]:
     card, vote = case.file("card.json"), case.file("vote.json")
     yield trained("cut-off", "--sensitivity", SENSITIVITY)
     yield trained("folds", "--folds", FOLDS)
-    yield from case.chain(
+    yield from case.card_steps(
         trained("card, training", "--family", "checklist", "--output", card),
         step("card, printing", "export", card, "--format", "rules", "--output", case.file("card.html")),
         step("card, export excel", "export", card, "--format", "excel", "--output", case.file("card.xlsx")),

@@ -60,7 +60,7 @@ def steps(case: Case) -> Iterator[Step]:
     card, vote = GeneticARTMAP(family="checklist"), GeneticARTMAP(voters=VOTERS)
     yield Step("cut-off", partial(GeneticARTMAP(sensitivity=SENSITIVITY).fit, x, y))
     yield Step("folds", partial(cross_val_score, GeneticARTMAP(), x, y, cv=FOLDS, error_score="raise"))
-    yield from case.chain(
+    yield from case.card_steps(
         Step("card, training", partial(card.fit, x, y)),
         Step("card, printing", card.card),
         Step("card, export excel", partial(card.save, case.file("card.xlsx"), "excel")),

@@ -58,6 +58,10 @@ class Case:
     def among(self, steps: Iterable[Step]) -> Iterator[Step]:
         return (step for step in steps if step.needed or self.wants(step.feature))
 
+    def card_steps(self, first: Step, *later: Step) -> list[Step]:
+        """A checklist refuses a hundred classes."""
+        return [] if self.data.stem == "classes" else self.chain(first, *later)
+
     def chain(self, first: Step, *later: Step) -> list[Step]:
         """Steps that all need the first."""
         return [replace(first, needed=any(self.wants(step.feature) for step in later)), *later]

@@ -70,7 +70,7 @@ def feature_steps(driver: Driver, case: Case) -> Iterator[Step]:
     yield Step("cut-off, dragging", drag)
     yield Step("cut-off, automatic again", automatic_again)
     yield Step("folds", lambda: view("folds").start.click())
-    yield from case.chain(
+    yield from case.card_steps(
         Step("card, training", partial(use, "checklist")),
         Step("card, viewing", partial(views, "card", "why", "map")),
         Step("card, removing a condition", remove_a_condition),

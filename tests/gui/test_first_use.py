@@ -5,6 +5,7 @@ from pathlib import Path
 from artmap_studio.data.words import alternatives
 from artmap_studio.experiments.report import Numbers
 from artmap_studio.gui.state.companion import Companion
+from artmap_studio.gui.text import brief_class_name
 
 OLD_PROJECT = Path(__file__).parents[1] / "fixtures" / "project-v1.artmap"
 
@@ -31,6 +32,12 @@ def test_the_checklist_takes_no_number_from_the_next_run(driver, studio, flowers
 def test_ticked_options_can_be_told_apart_in_a_set_of_values():
     assert alternatives(["1,2", "1,4", "4"]) == '"1,2", "1,4" or "4"'
     assert (alternatives(["1,2"]), alternatives(["a", "b"], "3 more")) == ("1,2", "a, b or 3 more")
+
+
+def test_a_long_question_as_the_target_leaves_room_for_the_label():
+    question = "What will you do when your contract ends?"
+    assert [brief_class_name(question, label) for label in ("Cancel", "1")] == ["Cancel", "What will y… = 1"]
+    assert brief_class_name("stroke", "1") == "stroke = 1"
 
 
 def test_a_p_value_is_never_written_as_zero():

@@ -38,6 +38,7 @@ class Field:
     tip: Callable[[Any], str] | None = None  # a cell's tooltip, in place of its text
     widest: int = 13  # in lines' heights
     style: Callable[[Any], str] | None = None  # "strong", "faint" or neither
+    keeps_end: bool = False  # long text is cut in the middle, as a survey's questions often differ only at the end
 
     @property
     def alignment(self) -> Qt.AlignmentFlag:
@@ -143,6 +144,8 @@ class _Cells(QStyledItemDelegate):
         painter.setPen(colours.muted if style == "faint" else colours.text)
         painter.setFont(theme.font(bold=True) if style == "strong" else option.font)
         metrics = painter.fontMetrics()
+        if field.keeps_end:
+            text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())
         lines = max(1, (box.height() - 6) // metrics.height())
         painter.drawText(box, field.alignment, _fitted(text, metrics, box.width(), lines))
 

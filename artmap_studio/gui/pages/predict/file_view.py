@@ -14,7 +14,7 @@ from artmap_studio.gui import dialogs, theme
 from artmap_studio.gui.pages.predict.batch import Applied, Batch
 from artmap_studio.gui.pages.predict.sorter import Sorter
 from artmap_studio.gui.pages.results.class_fields import class_fields
-from artmap_studio.gui.text import chance, one_line, percent
+from artmap_studio.gui.text import brief_class_name, chance, one_line, percent
 from artmap_studio.gui.widgets.basics import BusyBar, Card, Label, small_button
 from artmap_studio.gui.widgets.choice import Choice
 from artmap_studio.gui.widgets.drop_zone import DropZone
@@ -200,7 +200,7 @@ def _extras(applied: Applied) -> list[Extra]:
     widest, positive = max(classifier.classes, key=len), classifier.decision.positive
     extras = [Extra("Predicted", answer, colour, widest=widest, keys=lambda: result.predicted)]
     if len(classifier.classes) == 2 and positive is not None:  # one scale for all rows, which then sort by risk
-        name = class_name(classifier.target, classifier.classes[positive])
+        name = brief_class_name(classifier.target, classifier.classes[positive])
         extras.append(share(f"P({name})", result.probabilities[:, positive], f"The probability that {name}."))
     else:
         extras.append(share("Probability", applied.probability, "How likely the predicted class is to be right."))

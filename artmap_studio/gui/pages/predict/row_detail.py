@@ -3,10 +3,10 @@
 import numpy as np
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from artmap_studio.data.words import class_name, listed
+from artmap_studio.data.words import listed
 from artmap_studio.gui import theme
 from artmap_studio.gui.pages.results.decides.why_panel import WhyPanel
-from artmap_studio.gui.text import chance, one_line
+from artmap_studio.gui.text import brief_class_name, chance, one_line
 from artmap_studio.gui.widgets.basics import Card, small_button
 from artmap_studio.gui.widgets.class_bars import Bar, ClassBars
 from artmap_studio.model.predictions import Predictions
@@ -47,7 +47,7 @@ class RowDetail(QWidget):
             return
         classes, shares = predictions.classifier.classes, predictions.probabilities[row]
         likeliest = np.argsort(-shares, kind="stable")[:_LIKELIEST].tolist()
-        names = {place: class_name(predictions.classifier.target, classes[place]) for place in likeliest}
+        names = {place: brief_class_name(predictions.classifier.target, classes[place]) for place in likeliest}
         self.bars.show_bars([Bar(at, name, float(shares[at]), chance(shares[at])) for at, name in names.items()])
         notes = listed([one_line(note) for note in predictions.notes(row)], 3)
         caution = "Unlike anything in training, so less to be trusted" if predictions.unusual[row] else "In this row"

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from artmap_studio.data.words import class_name
 from artmap_studio.evaluate.statements import estimate_text
 from artmap_studio.gui import theme
+from artmap_studio.gui.text import brief_class_name
 from artmap_studio.gui.widgets.grid import Field
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.scores import Scores
@@ -35,7 +35,7 @@ def class_fields(scores: Scores, classifier: Classifier, measures: Sequence[str]
 
     return [
         Field(
-            "Class", lambda label: class_name(classifier.target, classes[label]), stretch=True,
+            "Class", lambda label: brief_class_name(classifier.target, classes[label]), stretch=True,
             colour=theme.class_colour, key=int,
         ),
         Field("Rows", lambda label: f"{rows[label]:,}", numeric=True, key=rows.__getitem__),

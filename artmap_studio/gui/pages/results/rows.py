@@ -6,12 +6,11 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton
 
 from artmap_studio.base.job import Job
 from artmap_studio.data.encoding.encoder import NumberEncoding
-from artmap_studio.data.words import class_name
 from artmap_studio.evaluate.answered import Answered, answer_part
 from artmap_studio.evaluate.parts import PART_TITLES, fitted_parts
 from artmap_studio.gui import theme
 from artmap_studio.gui.pages.results.view import Subject
-from artmap_studio.gui.text import chance
+from artmap_studio.gui.text import brief_class_name, chance
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.gui.widgets.table_view import Extra, Look, TableView
 
@@ -81,7 +80,7 @@ def _probability(answered: Answered) -> Extra:
     def text(row: int) -> str:
         return chance(shares[row] if answered.predicted[row] == positive else 1 - shares[row])
 
-    name = class_name(classifier.target, classifier.classes[positive])
+    name = brief_class_name(classifier.target, classifier.classes[positive])
     return Extra(f"P({name})", text, numeric=True, help=f"The probability that {name}.")
 
 

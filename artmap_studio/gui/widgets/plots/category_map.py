@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout
 from artmap_studio.checklist.lists import AnyNetwork, Checklist
 from artmap_studio.data.dataset import Dataset
 from artmap_studio.data.encoding.encoder import Feature
-from artmap_studio.data.words import class_name
-from artmap_studio.gui.text import one_line
+from artmap_studio.gui.text import brief_class_name, one_line
 from artmap_studio.gui.widgets.basics import Label
 from artmap_studio.gui.widgets.plots.map_plot import MOST_OUTLINES, MOST_POINTS, MapPlot, thinned
 
@@ -52,7 +51,7 @@ class CategoryMap(MapPlot):
         if dataset is self._dataset:
             return
         names, self._dataset, self.network = [each.name for each in self._features], dataset, None
-        self.set_classes([class_name(dataset.target, label) for label in dataset.classes] if dataset else ())
+        self.set_classes([brief_class_name(dataset.target, label) for label in dataset.classes] if dataset else ())
         for picker in self.pickers:
             picker.setEnabled(dataset is not None)
         if dataset:

@@ -120,7 +120,8 @@ class Plot(Card):
         across, up = self._labels[:2]
         for axis, text, most in ((self.across, across, 60), (self.up, up, 36)):
             axis.label.setFont(theme.font(0.9))
-            text = one_line(text, most) + f" ({axis.scale_note})" * bool(text and axis.scale_note)
+            note = f" ({axis.scale_note})" * bool(text and axis.scale_note)
+            text = one_line(text, most - len(note)) + note
             axis.setLabel(html.escape(text), color=theme.colours().muted.name())
 
     def set_message(self, text: str) -> None:

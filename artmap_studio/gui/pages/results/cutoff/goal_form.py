@@ -4,10 +4,9 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QDoubleSpinBox, QGridLayout, QRadioButton, QWidget
 
-from artmap_studio.data.words import class_name
 from artmap_studio.evolution.goal import AIMS, Goal
 from artmap_studio.gui import theme
-from artmap_studio.gui.text import tip
+from artmap_studio.gui.text import brief_class_name, tip
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.gui.widgets.choice import Choice
 from artmap_studio.gui.widgets.grid import Field, Grid
@@ -66,7 +65,7 @@ class CostTable(Grid):
         def answer(place: int) -> Field:
             return Field(
                 classes[place], lambda true: f"{self._costs[true, place]:g}",
-                f"The cost of answering {class_name(target, classes[place])}.", numeric=True, widest=6,
+                f"The cost of answering {brief_class_name(target, classes[place])}.", numeric=True, widest=6,
                 edited=lambda true, text: self._set(true, place, text),
             )  # fmt: skip
 
@@ -91,7 +90,7 @@ class GoalForm(Card):
         super().__init__()
         goal, target, classes = run.settings.goal, run.classifier.target, run.classifier.classes
         self.positive, self.costs = Choice("Class to find"), CostTable(run)
-        self.positive.offer({label: class_name(target, label) for label in classes}, classes[positive])
+        self.positive.offer({label: brief_class_name(target, label) for label in classes}, classes[positive])
         self._named = goal.positive  # None leaves it to the run, which takes the rarest
         left_out = {"winner": run.settings.usual_aim != "winner", "costs": not 2 < len(classes) <= _MOST_COSTED}
         offered = [name for name in _AIMS if name == goal.aim or not left_out.get(name)]

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Job
-from artmap_studio.data.words import class_name, counted
+from artmap_studio.data.words import counted
 from artmap_studio.evaluate.decision_words import describe_decision
 from artmap_studio.evaluate.operating import OperatingPoint, cutoffs_of, operating_point
 from artmap_studio.evolution.goal import Goal
@@ -15,7 +15,7 @@ from artmap_studio.gui.pages.results.cutoff.curve import CutoffCurve
 from artmap_studio.gui.pages.results.cutoff.goal_form import GoalForm
 from artmap_studio.gui.pages.results.view import Subject, View
 from artmap_studio.gui.runtime.idle_queue import in_turn
-from artmap_studio.gui.text import without_flags
+from artmap_studio.gui.text import brief_class_name, without_flags
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.gui.widgets.switch import Switch
 from artmap_studio.model.cutoffs import positive_class
@@ -90,7 +90,7 @@ class CutoffView(View):
 
     def _show(self, point: OperatingPoint) -> None:
         classifier = self._run.classifier
-        name = class_name(classifier.target, classifier.classes[point.positive])
+        name = brief_class_name(classifier.target, classifier.classes[point.positive])
         if point.positive != self._positive:
             self._positive = point.positive
             self.curve.show_curve(cutoffs_of(self._run, point.positive), name)

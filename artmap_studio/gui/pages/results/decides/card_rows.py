@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from artmap_studio.data.words import counted
 from artmap_studio.gui import theme
+from artmap_studio.gui.text import brief_class_name
 from artmap_studio.gui.widgets.grid import Field, Grid
 
 if TYPE_CHECKING:
@@ -39,7 +40,8 @@ def card_rows(card: Card, classifier: Classifier) -> list[CardRow]:
         record = f"decides {counted(own.rows, 'row')}, {own.hits / own.rows:.0%} rightly" if own.rows else ""
         if record and card.risks:
             record = f"flags {counted(own.rows, 'row')}; {own.hits / own.rows:.0%} are true cases"
-        rows.append(CardRow(each.place, each.title, record, label=own.label))
+        title = f"{each.title.partition(' for ')[0]} for {brief_class_name(classifier.target, each.label)}"
+        rows.append(CardRow(each.place, title, record, label=own.label))
         rows.append(CardRow(each.place, "Start at", "", str(each.start)))
         for line, condition in zip(each.lines, own.conditions, strict=True):
             rows.append(
@@ -80,6 +82,7 @@ def show_card_rows(grid: Grid, rows: Sequence[CardRow], ticked: bool = False) ->
             lambda row: row.column,
             style=lambda row: "strong" * (row.label is not None),
             widest=15,
+            keeps_end=True,
             colour=lambda row: None if row.label is None else theme.class_colour(row.label),
         ),
         *[Field("This row", lambda row: row.cell, widest=6)] * ticked,

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
 from artmap_studio.base.job import Job
-from artmap_studio.data.words import class_name, listed
+from artmap_studio.data.words import listed
 from artmap_studio.explain.decision_map import (
     DecisionMap,
     deciding_pair,
@@ -19,7 +19,7 @@ from artmap_studio.explain.decision_map import (
 )
 from artmap_studio.gui import theme
 from artmap_studio.gui.pages.results.view import Subject, View
-from artmap_studio.gui.text import one_line, tip
+from artmap_studio.gui.text import brief_class_name, one_line, tip
 from artmap_studio.gui.widgets.basics import Label
 from artmap_studio.gui.widgets.plots.category_map import CategoryMap
 from artmap_studio.gui.widgets.plots.map_plot import MOST_POINTS, thinned
@@ -49,7 +49,7 @@ class MapView(View):
         self.slice.addItem("As in a typical row", _TYPICAL)
         self.slice.addItem("All at once, as a projection", _PROJECTION)
         for label, name in enumerate(subject.dataset.classes):
-            self.slice.addItem(f"As in a typical row with {class_name(subject.dataset.target, name)}", label)
+            self.slice.addItem(f"As in a typical row with {brief_class_name(subject.dataset.target, name)}", label)
         self.outlines.setToolTip(tip(_SHAPES))
         classifier = subject.run.classifier
         self.map.controls.addWidget(Label("Other columns", "muted"))

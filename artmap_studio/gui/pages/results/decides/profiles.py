@@ -8,13 +8,14 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QColor
 
 from artmap_studio.base.job import Job
-from artmap_studio.data.words import class_name, counted
+from artmap_studio.data.words import counted
 from artmap_studio.evaluate.answered import Answered
 from artmap_studio.evaluate.verdict import share_text
 from artmap_studio.explain.rules import Rule, caveat, describe_categories, winners_by_voter
 from artmap_studio.gui import theme
 from artmap_studio.gui.pages.results.rows import RowsCard, answer, part_picker
 from artmap_studio.gui.pages.results.view import Subject, View, above, beside
+from artmap_studio.gui.text import brief_class_name
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.gui.widgets.grid import Field, Grid
 from artmap_studio.model.profiling import with_profiles
@@ -108,7 +109,7 @@ class ProfilesView(View):
                 self.rows.show_rows(self._rows.answered, np.sort(won), f"It wins {counted(len(won), 'row')}")
 
     def _show_traits(self, rule: Rule) -> None:
-        colour, name = self._colour(rule), class_name(self.subject.run.classifier.target, rule.label)
+        colour, name = self._colour(rule), brief_class_name(self.subject.run.classifier.target, rule.label)
         hits = "" if rule.share_right is None else f": {_share(rule.share_right)} of its training rows have {name}"
         self.title.setText(f"Category {rule.number}{hits}")
         fields = [

@@ -9,7 +9,7 @@ from artmap_studio.data.words import class_name, listed
 from artmap_studio.gui import theme
 from artmap_studio.gui.pages.results.decides.card_rows import show_card_rows, ticked_rows
 from artmap_studio.gui.runtime.tasks import Task
-from artmap_studio.gui.text import chance, one_line
+from artmap_studio.gui.text import brief_class_name, chance, one_line
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.gui.widgets.grid import Field, Grid
 
@@ -92,7 +92,7 @@ class WhyPanel(Card):
             return "" if abs(reason.push) <= 0.005 * strongest else (winner if reason.push > 0 else rival).label
 
         def named(reason: Reason) -> str:
-            return side(reason) and class_name(classifier.target, side(reason))
+            return side(reason) and brief_class_name(classifier.target, side(reason))
 
         fields = [
             Field("Column", lambda reason: reason.column, stretch=True),

@@ -7,7 +7,6 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from artmap_studio.base.job import Job
-from artmap_studio.data.words import class_name
 from artmap_studio.evaluate.held_out import held_out
 from artmap_studio.evaluate.parts import judged_part, judged_rows, judged_scores
 from artmap_studio.evaluate.risks import RiskGroups, risk_groups
@@ -17,7 +16,7 @@ from artmap_studio.evaluate.verdict import positive_class
 from artmap_studio.gui import theme
 from artmap_studio.gui.pages.results.class_fields import class_fields
 from artmap_studio.gui.pages.results.view import Subject, View, above, beside
-from artmap_studio.gui.text import one_line, percent_tick, tip
+from artmap_studio.gui.text import brief_class_name, one_line, percent_tick, tip
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.gui.widgets.grid import Grid
 from artmap_studio.gui.widgets.plots.plot import Plot
@@ -121,11 +120,13 @@ class ClassesView(View):
         run, self._curves = subject.run, dict[int, Roc]()
         self.grid, self.roc = (
             Grid("Each class"),
-            RocPlot([class_name(run.classifier.target, label) for label in run.classifier.classes]),
+            RocPlot([brief_class_name(run.classifier.target, label) for label in run.classifier.classes]),
         )
         self.calibration: Plot
         if len(run.classifier.classes) == 2:
-            self.calibration = RiskPlot(class_name(run.classifier.target, run.classifier.classes[positive_class(run)]))
+            self.calibration = RiskPlot(
+                brief_class_name(run.classifier.target, run.classifier.classes[positive_class(run)])
+            )
         else:
             self.calibration = CalibrationPlot(judged_scores(run), judged_part(run))
         if not run.test:

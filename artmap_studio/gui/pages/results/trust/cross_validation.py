@@ -4,13 +4,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QPushButton, QSpinBox, QVBoxLayout, QWidget
 
-from artmap_studio.data.words import class_name, counted
+from artmap_studio.data.words import counted
 from artmap_studio.evaluate.parts import MOST_FOLDS, USUAL_FOLDS, judged_part, judged_scores, obstacle_to_folds
 from artmap_studio.evaluate.statements import capitalised, estimate_text, figure_text, methods_text, units_text
 from artmap_studio.gui import theme
 from artmap_studio.gui.pages.results.view import above, beside
 from artmap_studio.gui.state.studio import Studio
-from artmap_studio.gui.text import tip
+from artmap_studio.gui.text import brief_class_name, tip
 from artmap_studio.gui.widgets.basics import BusyBar, Card, EmptyState, Label
 from artmap_studio.gui.widgets.grid import Field, Grid
 from artmap_studio.model.cross_validation import CrossValidation
@@ -113,7 +113,10 @@ class CrossValidationView(QWidget):
         rows, target = scores.confusion.sum(axis=1), run.classifier.target
         fields = [
             Field(
-                "Class", lambda place: class_name(target, found.classes[place]), stretch=True, colour=theme.class_colour
+                "Class",
+                lambda place: brief_class_name(target, found.classes[place]),
+                stretch=True,
+                colour=theme.class_colour,
             ),
             Field("Rows", lambda place: f"{rows[place]:,}", numeric=True, key=lambda place: rows[place]),
             *(_class_field(found, measure) for measure in _CLASS_COLUMNS),
