@@ -178,7 +178,7 @@ class ResultsPage(QWidget):
             for each in self._studio.runs:
                 self.run_picker.addItem(one_line(each.name, 30), each.number)
             self.run_picker.setCurrentIndex(self.run_picker.findData(kept.number))
-        self.about.setText(f"Predicts {kept.run.plan.target} in {kept.sources.table.name}")
+        self.about.setText(f"Predicts {quoted(kept.run.plan.target)} in {kept.sources.table.name}")
         pair = kept.run, kept.sources
         self.headline.show_run(kept.run, times_tested(pair, [(each.run, each.sources) for each in self._studio.runs]))
         self.more_button.setVisible(self._studio.can_start and "vote" not in siblings(self._studio))

@@ -102,9 +102,9 @@ class CutoffView(View):
     def _say_decision(self) -> None:
         if self._goal and self._run.cutoff_rows:
             rows = counted(len(self._run.cutoff_rows.y), "held-out row")
-            self.words.setText(
-                f"{describe_decision(self._run)} These figures are from {rows}, none of them a test row."
-            )
+            source = f"These figures are from {rows}, none of them a test row."
+            luck = "Those rows helped to choose the model, so they can flatter it."
+            self.words.setText(f"{describe_decision(self._run)} {source} {luck}")
             self.words.set_tone("muted")
 
     def _commit(self) -> None:
