@@ -46,8 +46,8 @@ class Case:
 
     @property
     def fits_a_workbook(self) -> bool:
-        """The Excel export refuses a network with this many columns."""
-        return self.data.stem != "wide"
+        """The Excel export refuses a network with this many columns or classes."""
+        return self.data.stem not in ("wide", "classes")
 
     def file(self, name: str) -> Path:
         return self.data.with_name(name)

@@ -15,6 +15,7 @@ def export(driver: Driver, case: Case, name: str) -> None:
     page = driver.go("results")
     page.export_button.click()
     page.export_dialog.choices[name].click()
+    assert page.export_dialog.format.name == name, page.export_dialog.helps[name].text()
     driver.script.answers.append(case.file("exported" + page.export_dialog.format.suffix))
     page.export_dialog.save_button.click()
 
