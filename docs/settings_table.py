@@ -3,26 +3,37 @@
 from pathlib import Path
 
 from artmap_studio.base.settings import Setting
+from artmap_studio.evolution.goal import GOAL_NAMES
 from artmap_studio.evolution.settings import Settings
 
 PAGE = Path(__file__).with_name("methods.md")
 MARK = "<!-- settings: written by docs/settings_table.py -->\n"
 
 
-def row(setting: Setting) -> str:
+def flag(setting: Setting) -> str:
+    """With the values that it takes."""
+    ends = (f"{end:,f}".rstrip("0").rstrip(".") for end in (setting.low or 0, setting.high or 0))
+    values = ", ".join(setting.choices or ()) or (" to ".join(ends) if setting.kind in (int, float) else "")
+    return f"`{setting.flag}` {values}".strip()
+
+
+def default(setting: Setting) -> str:
     if setting.kind is bool:
-        default, allowed = "on" if setting.default else "off", "turns it " + ("off" if setting.default else "on")
-    else:
-        default = "" if setting.default is None else setting.default
-        ends = (f"{end:,f}".rstrip("0").rstrip(".") for end in (setting.low or 0, setting.high or 0))
-        allowed = ", ".join(setting.choices or ()) or ("" if setting.kind is str else " to ".join(ends))
-    methods = ", ".join(setting.only.get("method", ["all"]))
-    return f"| {setting.label} | `{setting.flag}` {allowed} | {default} | {methods} | {setting.help} |\n"
+        return "on" if setting.default else "off"
+    if setting.default is None:
+        return "none" if setting.kind is str else "automatic"
+    return str(setting.default)
+
+
+def row(setting: Setting) -> str:
+    methods = ", ".join(setting.only.get("method", ["all"])).replace("complete, one-epoch, validated", "modes")
+    return f"| {setting.label} | {flag(setting)} | {default(setting)} | {methods} |\n"
 
 
 def rewritten() -> str:
-    head = "\n| Setting | Flag | Default | Methods | Meaning |\n|---|---|---|---|---|\n"
-    return PAGE.read_text("utf-8").partition(MARK)[0] + MARK + head + "".join(map(row, Settings.declarations()))
+    head = "\n| In the window | Flag | Default | Methods |\n|---|---|---|---|\n"
+    rows = (row(setting) for setting in Settings.declarations() if setting.name not in GOAL_NAMES)
+    return PAGE.read_text("utf-8").partition(MARK)[0] + MARK + head + "".join(rows)
 
 
 if __name__ == "__main__":
