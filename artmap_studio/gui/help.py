@@ -23,8 +23,9 @@ from artmap_studio.gui.runtime.idle_queue import in_turn
 
 _PICTURE_WIDTH = 700
 _READING_ORDER = (
-    "tutorial", "data-files", "splits", "checklists", "methods", "results", "scores", "decisions", "predicting",
-    "projects", "exports", "model-format", "experiments", "reproduction", "online-learning", "command-line", "python",
+    "tutorial", "glossary", "data-files", "splits", "checklists", "results", "decisions", "scores", "predicting",
+    "projects", "exports", "methods", "experiments", "reproduction", "online-learning", "command-line", "python",
+    "model-format",
 )  # fmt: skip
 _PAPERS = (
     "A. Kaylani, M. Georgiopoulos, M. Mollaghasemi and G. C. Anagnostopoulos, “Efficient Evolution of ART Neural "

@@ -122,7 +122,7 @@ def test_on_a_small_screen_the_window_fills_it_and_no_more(script):
 
 def test_the_manual_lists_the_users_pages_first(window):
     names = [page.stem for page in help.Manual(window).pages]
-    assert names[:2] == ["tutorial", "data-files"] and names.index("architecture") > names.index("python")
+    assert names[:2] == ["tutorial", "glossary"] and names[-3:] == ["architecture", "benchmarks", "packaging"]
 
 
 def test_the_manual_wraps_long_commands_and_follows_the_appearance(window):
