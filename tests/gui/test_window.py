@@ -132,7 +132,7 @@ def test_the_manual_wraps_long_commands_and_follows_the_appearance(window):
     for appearance in ("dark", "light"):
         theme.set_appearance(appearance)
         pause(0.05)
-        link = manual.reader.document().find("Experiments covers")
+        link = manual.reader.document().find("Experiments page")
         link.setPosition(link.selectionStart() + 1)
         assert link.charFormat().foreground().color() == manual.reader.palette().link().color()
     assert not link.document().find("$ artmap").blockFormat().nonBreakableLines()
