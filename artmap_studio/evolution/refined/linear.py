@@ -46,7 +46,7 @@ def linear_network(parts: Sequence[Rows], classes: int, balanced: bool, chances:
 
 
 def _ridge(z: np.ndarray, targets: np.ndarray, penalty: float) -> np.ndarray:
-    penalty *= (z**2).sum() / len(z)
+    penalty *= max((z**2).sum() / len(z), 1e-9)  # in a fold, no feature may vary
     if z.shape[1] > len(z):
         return z.T @ np.linalg.solve(z @ z.T + penalty * np.eye(len(z)), targets)
     return np.linalg.solve(z.T @ z + penalty * np.eye(z.shape[1]), z.T @ targets)
