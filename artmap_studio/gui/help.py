@@ -1,6 +1,7 @@
 """The offline manual, About and the log."""
 
 import html
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,9 @@ from PySide6.QtGui import (
     QDesktopServices,
     QImage,
     QImageReader,
+    QTextBlock,
     QTextBlockFormat,
+    QTextCharFormat,
     QTextCursor,
     QTextDocument,
     QTextTable,
@@ -73,6 +76,7 @@ class _Reader(QTextBrowser):
         super().doSetSource(name, kind)
         self._space_out()
         self.document().setLayoutEnabled(True)
+        self.scrollToAnchor(QUrl(name).fragment())
 
     def changeEvent(self, event: QEvent) -> None:
         """Links and lines take their colours as a page is read."""
@@ -90,6 +94,7 @@ class _Reader(QTextBrowser):
                 spacing.setTopMargin(22)
                 spacing.setBottomMargin(8)
                 QTextCursor(block).mergeBlockFormat(spacing)
+                _name_heading(block)
             if (look := block.blockFormat()).nonBreakableLines():  # a long command would run off the page
                 look.setNonBreakableLines(False)
                 QTextCursor(block).setBlockFormat(look)
@@ -157,6 +162,15 @@ def show_about(window: QWidget) -> None:
 def show_log(window: QWidget) -> None:
     if not (log_file().exists() and QDesktopServices.openUrl(QUrl.fromLocalFile(str(log_file().parent)))):
         dialogs.tell(window, f"The log is kept in {log_file()}")
+
+
+def _name_heading(heading: QTextBlock) -> None:
+    """Qt gives headings no anchors, so links to a section would open at the top of its page. The names are GitHub's."""
+    anchor, cursor = QTextCharFormat(), QTextCursor(heading)
+    anchor.setAnchor(True)
+    anchor.setAnchorNames([re.sub(r"[^\w -]", "", heading.text()).lower().replace(" ", "-")])
+    cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
+    cursor.mergeCharFormat(anchor)
 
 
 def _place(page: Path) -> tuple[int, str]:

@@ -3,7 +3,7 @@ import re
 import subprocess
 import sys
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QPoint, QSize, Qt, QUrl
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from artmap_studio.base.folders import shipped
@@ -123,6 +123,14 @@ def test_on_a_small_screen_the_window_fills_it_and_no_more(script):
 def test_the_manual_lists_the_users_pages_first(window):
     names = [page.stem for page in help.Manual(window).pages]
     assert names[:2] == ["tutorial", "glossary"] and names[-3:] == ["architecture", "benchmarks", "packaging"]
+
+
+def test_a_link_to_a_section_of_the_manual_scrolls_to_it(window):
+    manual = help.Manual(window)
+    manual.show()
+    manual.reader.setSource(QUrl("methods.md#the-papers-method"))
+    pause(0.05)
+    assert manual.reader.cursorForPosition(QPoint(30, 10)).block().text() == "The paper's method"
 
 
 def test_the_manual_wraps_long_commands_and_follows_the_appearance(window):
