@@ -23,7 +23,7 @@ from benchmarks.measure import at_most, exit_status, stalls
 
 def launch(driver: Driver, cold: bool) -> None:
     pause(0)
-    at_most("Window shown, from the process's start", 1000 * (time() - float(sys.argv[2])), 1000, "ms")
+    at_most("Window shown, from the process's start", 1000 * (time() - float(sys.argv[3])), 1000, "ms")
     with stalls("from launch to a first result, " + ("compiling" if cold else "compiled")):
         driver.window.launch()
         pause(1.5)  # a quick user
@@ -68,15 +68,16 @@ PARTS: dict[str, Callable[[Driver], None]] = {
 
 def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
-        if len(sys.argv) > 2:
+        if sys.argv[1:2] == ["--child"]:
             Application()
+            sys.excepthook = sys.__excepthook__  # the application's own would keep a failure off the console
             with driving(Path(folder)) as driver:
-                PARTS[sys.argv[1]](driver)
+                PARTS[sys.argv[2]](driver)
             return exit_status() or int(bool(driver.script.bugs))
         parts = sys.argv[1:] or list(PARTS)
         environment = {"QT_QPA_PLATFORM": "offscreen", **os.environ}
         environment |= {"ARTMAP_STUDIO_HOME": folder} if "cold" in parts else {}
-        command = [sys.executable, "-m", "benchmarks.window"]
+        command = [sys.executable, "-m", "benchmarks.window", "--child"]
         return max([subprocess.call([*command, part, str(time())], env=environment) for part in parts])
 
 

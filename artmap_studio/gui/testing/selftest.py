@@ -113,7 +113,7 @@ class _Checks:
         self._driver.wait_until_idle()
         kept = self._studio.current
         _require(kept and kept.run.test and kept.run.test.accuracy >= _FLOOR, "an accurate network")
-        _require("test rows" in page.headline.text(), "the result on the page")
+        _require(" rows" in page.headline.text(), "the result on the page")  # test rows, or the folds' once they come
         _require(page.run_plots.map.image(".png").startswith(b"\x89PNG"), "a PNG of the map")
         _require(b"<svg" in page.run_plots.map.image(".svg"), "an SVG of the map")
 
