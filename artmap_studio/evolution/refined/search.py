@@ -50,6 +50,7 @@ class _Population:
     work: float = 0.0
     generations: int = 0
     stale: int = 0
+    behind: bool = False  # another family leads
 
     def admit(self, children: list[Member], classes: int, effort: Effort) -> None:
         price = price_among(self.members + children, effort)
@@ -65,7 +66,8 @@ class _Population:
     def give_up_if_behind(self, leader: Member, classes: int, effort: Effort) -> None:
         """A family that has stalled behind another gets less patience. With many classes, a change touches few."""
         best = self.members[0]
-        if best is not leader and self.stale > classes // 3 + (leader.lead_over(best) < 0.5):
+        self.behind = best is not leader
+        if self.behind and self.stale > classes // 3 + (leader.lead_over(best) < 0.5):
             self.stale = max(self.stale, effort.patience)
 
     def spent(self, effort: Effort, generations: int) -> float:
@@ -237,6 +239,8 @@ class RefinedEvolution:
         for each in populations:
             if each.members:
                 count = effort.children if len(self._splits) == 1 else effort.children // 2
+                if each.behind:  # it keeps a child for each class at least
+                    count = min(count, max(count // 2, self._classes))
                 plans += children_of(each.members, count, self._limit, each.rng, self._settings.votes > 1)
             else:
                 affordable = int(effort.work / 300_000 / len(self._folds[0].batches.sd))
