@@ -10,7 +10,7 @@ from artmap_studio.data.reading import table_from_columns
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.evaluate.baselines.comparison import compare_on_test_rows
 from artmap_studio.evolution.settings import Settings
-from artmap_studio.model.training import dataset_of, train
+from artmap_studio.model.training.trainer import dataset_of, train
 
 SHAPES = {(20_000, 20, 1000): 10, (10_000, 20, 100): 10, (200, 5000, 2): 10, (60_000, 30, 2): 20}  # most seconds
 

@@ -14,8 +14,8 @@ from artmap_studio.data.generators.examples import EXAMPLES
 from artmap_studio.data.reading import read_table
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.evolution.settings import Settings
-from artmap_studio.model.training import train
-from artmap_studio.model.warmup import warm_up
+from artmap_studio.model.training.trainer import train
+from artmap_studio.model.training.warmup import warm_up
 from benchmarks.measure import at_most, exit_status, figure, seconds
 from benchmarks.million import DATA
 

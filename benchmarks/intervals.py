@@ -19,10 +19,10 @@ from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.table import Table
 from artmap_studio.evaluate.folds import cross_validated
 from artmap_studio.evolution.settings import Settings
-from artmap_studio.model.intervals import Estimate
 from artmap_studio.model.predictions import predict_table
-from artmap_studio.model.scores import CLASS_MEASURES, MEASURES, Scores
-from artmap_studio.model.training import train
+from artmap_studio.model.scoring.intervals import Estimate
+from artmap_studio.model.scoring.scores import CLASS_MEASURES, MEASURES, Scores
+from artmap_studio.model.training.trainer import train
 
 INPUTS = 5
 Maker = Callable[

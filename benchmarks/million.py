@@ -30,8 +30,8 @@ from artmap_studio.data.writing import write_table
 from artmap_studio.evolution.paper import initialisation as paper
 from artmap_studio.evolution.settings import METHODS, Settings
 from artmap_studio.model.modelfile import read_model
-from artmap_studio.model.training import Training, dataset_for
-from artmap_studio.model.warmup import warm_up
+from artmap_studio.model.training.trainer import Training, dataset_for
+from artmap_studio.model.training.warmup import warm_up
 from benchmarks.measure import ARTMAP, STOP_MS, Finished, at_most, exit_status, figure, run_process, seconds
 
 DATA = GeneratorSettings(rows=1_000_000, dimensions=20, classes=3, overlap=0.1)

@@ -29,7 +29,7 @@ from artmap_studio.experiments.datasets import from_generator
 from artmap_studio.experiments.design import failures
 from artmap_studio.experiments.recipes import RECIPES
 from artmap_studio.experiments.running.runner import run_experiment
-from artmap_studio.model.training import dataset_for
+from artmap_studio.model.training.trainer import dataset_for
 from benchmarks.measure import at_least, at_most, exit_status, figure, seconds
 
 TIMES_FASTER, TABLE_SECONDS = 5, 300

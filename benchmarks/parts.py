@@ -22,8 +22,8 @@ from artmap_studio.data.generators.examples import EXAMPLES
 from artmap_studio.evolution.refined import initialisation, offspring, refinement
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.experiments.datasets import from_example, from_path
-from artmap_studio.model import training
-from artmap_studio.model.warmup import warm_up
+from artmap_studio.model.training import trainer
+from artmap_studio.model.training.warmup import warm_up
 
 SEEDS = 2
 
@@ -46,7 +46,7 @@ VARIANTS: dict[str, tuple[dict[str, Any], list[Any]]] = {
         {},
         [mock.patch.object(descent, "RELEVANCE_RATE", 0.0), mock.patch.object(initialisation, "TELLING_Z", -np.inf)],
     ),
-    "Without rank scaling": ({}, [mock.patch.object(training, "scaling_for", lambda settings: "minmax")]),
+    "Without rank scaling": ({}, [mock.patch.object(trainer, "scaling_for", lambda settings: "minmax")]),
     "Without blur": ({}, [mock.patch.object(refinement, "descend", unblurred)]),
     "Without the tether": ({}, [mock.patch.object(descent, "TETHER", 0.0)]),
     "Quick": ({"effort": "quick"}, []),

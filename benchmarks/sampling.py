@@ -12,8 +12,8 @@ from artmap_studio.base.job import Job
 from artmap_studio.data.generators.catalogue import GeneratorSettings
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.experiments.datasets import from_generator
-from artmap_studio.model.training import train
-from artmap_studio.model.warmup import warm_up
+from artmap_studio.model.training.trainer import train
+from artmap_studio.model.training.warmup import warm_up
 from benchmarks.measure import at_least, at_most, exit_status
 
 SEEDS = 5

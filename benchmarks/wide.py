@@ -16,7 +16,7 @@ from artmap_studio.data.schema.plan import Plan
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.explain.importance import permutation_importance
 from artmap_studio.export.report import report
-from artmap_studio.model.training import dataset_of, train
+from artmap_studio.model.training.trainer import dataset_of, train
 
 ROWS = 200
 

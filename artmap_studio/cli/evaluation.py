@@ -20,7 +20,7 @@ from artmap_studio.evaluate.statements import (
 )
 from artmap_studio.experiments.report import Report, Words
 from artmap_studio.model.run import Run
-from artmap_studio.model.scores import MEASURES
+from artmap_studio.model.scoring.scores import MEASURES
 
 
 class Evaluation:

@@ -15,7 +15,7 @@ from typing import NoReturn
 from artmap_studio.base.errors import UserError
 from artmap_studio.base.job import Cancelled
 from artmap_studio.base.version import VERSION
-from artmap_studio.cli import add_rows, experiment, export, generate, learn, predict, train
+from artmap_studio.cli.commands import add_rows, experiment, export, generate, learn, predict, train
 from artmap_studio.cli.console import INTERRUPTED, say
 
 COMMANDS = {

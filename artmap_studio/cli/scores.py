@@ -14,8 +14,8 @@ from artmap_studio.evaluate.statements import (
     units_text,
 )
 from artmap_studio.experiments.report import Report, Words
-from artmap_studio.model.intervals import Estimate
-from artmap_studio.model.scores import CLASS_MEASURES, MEASURES, Scores
+from artmap_studio.model.scoring.intervals import Estimate
+from artmap_studio.model.scoring.scores import CLASS_MEASURES, MEASURES, Scores
 
 _MOST_CLASSES = 30  # in the table by class
 

@@ -26,7 +26,7 @@ from artmap_studio.estimators.parameters import settings_of, with_settings
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.classifier import Classifier, Provenance
 from artmap_studio.model.decision import Calibration
-from artmap_studio.model.online import Forecasts, learn_more
+from artmap_studio.model.training.online import Forecasts, learn_more
 
 
 @with_settings(("complete", "one-epoch", "validated"))

@@ -20,7 +20,7 @@ from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.cutoffs import without_offsets
 from artmap_studio.model.run import Run
-from artmap_studio.model.training import scaling_for, train
+from artmap_studio.model.training.trainer import scaling_for, train
 
 _TRIAL_ROWS = 5000
 _FEW_ROWS, _MOST_ROWS, _MOST_CELLS = 300, 2000, 2_000_000  # of those kept to measure importance on

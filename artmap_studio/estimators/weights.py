@@ -15,8 +15,8 @@ from artmap_studio.base.errors import UserError
 from artmap_studio.data.dataset import Dataset, Part
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.classifier import Classifier
-from artmap_studio.model.finishing import redecided
 from artmap_studio.model.run import Run
+from artmap_studio.model.training.finishing import redecided
 
 _MOST_COPIES = 4  # of the average row. Rows too light for one copy are kept at random, in proportion to their weight
 

@@ -14,9 +14,9 @@ from artmap_studio.evaluate.judged import Judged
 from artmap_studio.evaluate.parts import USUAL_FOLDS, check_fold_count, obstacle_to_folds, repeated_settings
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.cross_validation import CrossValidation, Fold
-from artmap_studio.model.finishing import choose_from_front
 from artmap_studio.model.run import Run
-from artmap_studio.model.training import Training
+from artmap_studio.model.training.finishing import choose_from_front
+from artmap_studio.model.training.trainer import Training
 
 
 def cross_validated(run: Run, sources: Sources, count: int = USUAL_FOLDS, job: Job | None = None) -> Run:

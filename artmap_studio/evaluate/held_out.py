@@ -9,8 +9,8 @@ from artmap_studio.data.dataset import Dataset, Part
 from artmap_studio.evaluate.parts import fitted_parts, judged_part
 from artmap_studio.evolution.validation import class_weights
 from artmap_studio.model.classifier import Classifier
-from artmap_studio.model.finishing import with_cutoff_rows
 from artmap_studio.model.run import Run
+from artmap_studio.model.training.finishing import with_cutoff_rows
 
 
 @dataclass(frozen=True, eq=False)

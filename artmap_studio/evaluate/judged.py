@@ -9,10 +9,10 @@ import numpy as np
 from artmap_studio.art.workers import WorkerPool
 from artmap_studio.data.dataset import Part
 from artmap_studio.evaluate.held_out import row_weights
-from artmap_studio.model.auc import areas_under_roc
 from artmap_studio.model.classifier import Classifier
-from artmap_studio.model.intervals import Z, critical_value, numbered
-from artmap_studio.model.scores import Scores
+from artmap_studio.model.scoring.auc import areas_under_roc
+from artmap_studio.model.scoring.intervals import Z, critical_value, numbered
+from artmap_studio.model.scoring.scores import Scores
 
 # Each fold's model learned from the other folds' test rows, so their errors are not independent, and an interval
 # that took them to be would be too narrow (Bates, Hastie and Tibshirani, 2024). benchmarks/intervals.py checks this.

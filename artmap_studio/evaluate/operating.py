@@ -8,9 +8,9 @@ import numpy as np
 from artmap_studio.evaluate.roc import Roc, roc
 from artmap_studio.evolution.goal import Goal
 from artmap_studio.model.cutoffs import cutoff_of, decision_for
-from artmap_studio.model.intervals import Estimate
 from artmap_studio.model.run import Run
-from artmap_studio.model.scores import Scores
+from artmap_studio.model.scoring.intervals import Estimate
+from artmap_studio.model.scoring.scores import Scores
 
 CASES = 1000
 _MEASURES = ("sensitivity", "specificity", "ppv", "npv")

@@ -8,7 +8,7 @@ from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.cross_validation import CrossValidation
 from artmap_studio.model.run import Run
-from artmap_studio.model.scores import Scores
+from artmap_studio.model.scoring.scores import Scores
 
 PART_TITLES = {"train": "training", "validation": "validation", "test": "test"}
 USUAL_FOLDS, MOST_FOLDS = 5, 100

@@ -9,7 +9,7 @@ from artmap_studio.base.job import Job
 from artmap_studio.data.dataset import Part
 from artmap_studio.evaluate.held_out import sample
 from artmap_studio.model.classifier import Classifier
-from artmap_studio.model.intervals import wilson
+from artmap_studio.model.scoring.intervals import wilson
 
 _MOST_GROUPS, _LEAST_GROUP, _MOST_CELLS = 10, 20, 4_000_000
 

@@ -10,9 +10,9 @@ from artmap_studio.data.words import class_name, counted, listed, quoted
 from artmap_studio.evaluate.measure import measure_of
 from artmap_studio.evaluate.parts import model_noun
 from artmap_studio.evolution.records import Candidate
-from artmap_studio.model.intervals import Estimate
 from artmap_studio.model.run import Run
-from artmap_studio.model.scores import MEASURES, Scores
+from artmap_studio.model.scoring.intervals import Estimate
+from artmap_studio.model.scoring.scores import MEASURES, Scores
 
 _MOST_NAMED = 6  # classes whose sensitivity the sentence gives
 

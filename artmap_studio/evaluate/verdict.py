@@ -10,7 +10,7 @@ from artmap_studio.evaluate.parts import judged_part, leading_folds, leading_sco
 from artmap_studio.evolution.settings import SHAPES
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.run import Run
-from artmap_studio.model.scores import Scores
+from artmap_studio.model.scoring.scores import Scores
 
 _WEAK = 0.1  # a class whose sensitivity is this far below the accuracy is named
 

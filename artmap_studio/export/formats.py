@@ -92,9 +92,9 @@ def export_run(run: Run, sources: Sources, name: str, path: Path, all_rows: bool
     """As `export_model`, with the run's rows to learn from first, if asked."""
     classifier = run.classifier
     if all_rows or (name in ("rules", "json") and not (classifier.profiles or classifier.checklist)):
-        from artmap_studio.model.finishing import learn_from_all_rows
         from artmap_studio.model.profiling import with_profiles
-        from artmap_studio.model.training import dataset_of
+        from artmap_studio.model.training.finishing import learn_from_all_rows
+        from artmap_studio.model.training.trainer import dataset_of
 
         dataset = dataset_of(run, sources, job)
         if all_rows:

@@ -34,7 +34,7 @@ from artmap_studio.export.charts import Axis, Chart, Series, chart
 from artmap_studio.export.templates import render
 from artmap_studio.model.profiling import with_profiles
 from artmap_studio.model.run import Run
-from artmap_studio.model.training import dataset_of
+from artmap_studio.model.training.trainer import dataset_of
 
 _MOST_RULES = 200  # those that win the most rows; the rules export has them all
 _MOST_CLASSES = 26  # in the confusion matrix; with more, the commonest mistakes are listed

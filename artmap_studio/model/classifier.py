@@ -18,7 +18,7 @@ from artmap_studio.data.dataset import Part, Sources
 from artmap_studio.data.encoding.encoder import Encoder
 from artmap_studio.model.decision import NUMPY, Calibration, Decision, decide
 from artmap_studio.model.profiles.records import Profiles
-from artmap_studio.model.scores import Scores
+from artmap_studio.model.scoring.scores import Scores
 
 _BLOCK = 1 << 21  # probabilities at a time
 _FARTHEST_CUTOFF = 10_000  # points; no total comes near

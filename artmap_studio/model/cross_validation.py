@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from artmap_studio.base.stored import stored
 from artmap_studio.model.classifier import Classifier
-from artmap_studio.model.scores import Scores
+from artmap_studio.model.scoring.scores import Scores
 
 
 @stored("Fold", "classifier rows accuracy")

@@ -21,7 +21,7 @@ from artmap_studio.data.words import counted, listed, name_key, quoted
 from artmap_studio.data.writing import restored, write_table
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.reasons import Reasons
-from artmap_studio.model.scores import Scores
+from artmap_studio.model.scoring.scores import Scores
 
 if TYPE_CHECKING:
     import polars as pl

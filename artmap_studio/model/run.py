@@ -14,7 +14,7 @@ from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.cross_validation import CrossValidation
 from artmap_studio.model.cutoffs import CutoffRows
-from artmap_studio.model.scores import Scores
+from artmap_studio.model.scoring.scores import Scores
 
 
 def _with_schema(data: dict[str, Any]) -> dict[str, Any]:

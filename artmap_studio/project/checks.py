@@ -13,7 +13,7 @@ from artmap_studio.evolution.records import Candidate
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.cross_validation import CrossValidation
 from artmap_studio.model.run import Run
-from artmap_studio.model.scores import Scores
+from artmap_studio.model.scoring.scores import Scores
 from artmap_studio.project.records import Project, SavedRun
 
 

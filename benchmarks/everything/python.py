@@ -14,8 +14,8 @@ from artmap_studio.data.reading import read_table
 from artmap_studio.data.schema.suggestions import suggest_plan
 from artmap_studio.evolution.settings import METHODS, Settings
 from artmap_studio.export.formats import FORMATS
-from artmap_studio.model.training import dataset_for
-from artmap_studio.model.warmup import warm_up
+from artmap_studio.model.training.trainer import dataset_for
+from artmap_studio.model.training.warmup import warm_up
 from benchmarks.everything.steps import FOLDS, SENSITIVITY, VOTERS, Case, Step, Timing
 
 

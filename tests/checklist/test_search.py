@@ -16,10 +16,10 @@ from artmap_studio.evaluate.preference import recommendation
 from artmap_studio.evolution.goal import Goal
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.decision import decide
-from artmap_studio.model.editing import edited, with_direction
-from artmap_studio.model.finishing import choose_from_front, learn_from_all_rows, redecided
 from artmap_studio.model.modelfile import classifier_to_json
-from artmap_studio.model.training import Training, dataset_of, train
+from artmap_studio.model.training.editing import edited, with_direction
+from artmap_studio.model.training.finishing import choose_from_front, learn_from_all_rows, redecided
+from artmap_studio.model.training.trainer import Training, dataset_of, train
 from artmap_studio.project import Project, SavedRun, read_project, save_project
 from tests.checklist.cards import by_hand
 

@@ -9,7 +9,7 @@ import pytest
 import xlsxwriter
 
 from artmap_studio.cli.main import main
-from artmap_studio.model.command import train_arguments
+from artmap_studio.model.training.command import train_arguments
 from artmap_studio.project import read_project
 
 ROWS = [

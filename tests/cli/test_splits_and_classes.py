@@ -8,9 +8,9 @@ import pytest
 
 from artmap_studio.cli.main import main
 from artmap_studio.data.reading import read_table
-from artmap_studio.model.command import train_arguments
 from artmap_studio.model.modelfile import read_model
 from artmap_studio.model.predictions import predict_table
+from artmap_studio.model.training.command import train_arguments
 from artmap_studio.project import read_project
 from benchmarks import units as made
 

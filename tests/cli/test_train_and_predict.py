@@ -17,11 +17,11 @@ from artmap_studio.data.options import ReadOptions
 from artmap_studio.data.reading import read_table
 from artmap_studio.data.schema.suggestions import suggest_columns, suggest_plan
 from artmap_studio.evolution.settings import Settings
-from artmap_studio.model.command import train_arguments, train_command
-from artmap_studio.model.finishing import choose_from_front
-from artmap_studio.model.giveaways import with_accuracy_without
 from artmap_studio.model.modelfile import classifier_to_json
-from artmap_studio.model.training import dataset_for, train
+from artmap_studio.model.training.command import train_arguments, train_command
+from artmap_studio.model.training.finishing import choose_from_front
+from artmap_studio.model.training.giveaways import with_accuracy_without
+from artmap_studio.model.training.trainer import dataset_for, train
 from artmap_studio.project import read_project
 
 QUICK = "--family fam --method paper --generations 5"

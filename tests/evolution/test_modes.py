@@ -17,7 +17,7 @@ from artmap_studio.evolution.modes import search as modes
 from artmap_studio.evolution.records import Problem
 from artmap_studio.evolution.search import start_search
 from artmap_studio.evolution.settings import Settings
-from artmap_studio.model.training import train
+from artmap_studio.model.training.trainer import train
 from artmap_studio.project import read_project
 
 FAMILIES = ("fam", "eam", "gam")

@@ -25,7 +25,7 @@ from artmap_studio.experiments.running import cluster, measuring
 from artmap_studio.experiments.running.journal import Journal
 from artmap_studio.experiments.running.runner import run_experiment
 from artmap_studio.experiments.settings import ExperimentSettings
-from artmap_studio.model.training import train
+from artmap_studio.model.training.trainer import train
 
 
 @pytest.fixture

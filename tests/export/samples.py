@@ -15,7 +15,7 @@ from artmap_studio.data.schema.suggestions import suggest_plan
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.decision import Calibration, Decision
-from artmap_studio.model.training import train
+from artmap_studio.model.training.trainer import train
 from tests.checklist.cards import churn
 
 PLAIN = ("age", "income", "dose", "colour", "size", "smoker"), ("low", "middle", "high")

@@ -18,7 +18,7 @@ from artmap_studio.export.charts import axis
 from artmap_studio.export.formats import FORMATS, export_model
 from artmap_studio.export.report import report
 from artmap_studio.model.modelfile import read_model, save_model
-from artmap_studio.model.training import train
+from artmap_studio.model.training.trainer import train
 from artmap_studio.project import Project, SavedRun, read_project, save_project
 from tests.export.samples import AWKWARD, made, number, trained
 

@@ -12,8 +12,8 @@ from artmap_studio.evaluate.operating import Outcomes, cutoffs_of, operating_poi
 from artmap_studio.evolution.goal import Goal
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui.testing.driver import pause
-from artmap_studio.model.finishing import redecided
-from artmap_studio.model.training import dataset_of, train
+from artmap_studio.model.training.finishing import redecided
+from artmap_studio.model.training.trainer import dataset_of, train
 
 LEFT = Qt.MouseButton.LeftButton
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.gui.pages.evolve import wording
 from artmap_studio.gui.testing.driver import drop, pause, wait_until
-from artmap_studio.model.training import train
+from artmap_studio.model.training.trainer import train
 
 ENDLESS = Settings(method="paper", family="fam", generations=100_000, patience=100_000)
 
@@ -61,7 +61,7 @@ def test_pause_holds_the_run_and_stop_keeps_the_best_so_far(running, driver, stu
 
 
 def test_stop_before_any_network_leaves_no_run(page, driver, studio, monkeypatch):
-    monkeypatch.setattr("artmap_studio.model.warmup.warm_up", lambda settings, job: wait_for_cancel(job))
+    monkeypatch.setattr("artmap_studio.model.training.warmup.warm_up", lambda settings, job: wait_for_cancel(job))
     page.start.click()
     assert "compiles" in page.detail.text()
     page.stop.click()
@@ -77,7 +77,8 @@ def wait_for_cancel(job):
 
 def test_a_run_starts_and_stops_while_later_families_still_compile(page, driver, studio, monkeypatch):
     monkeypatch.setattr(
-        "artmap_studio.model.warmup.warm_up", lambda settings, job: settings.family == "fam" or wait_for_cancel(job)
+        "artmap_studio.model.training.warmup.warm_up",
+        lambda settings, job: settings.family == "fam" or wait_for_cancel(job),
     )
     page.start.click()
     wait_until(lambda: page.detail.text().startswith("Generation 1. The first run on a computer compiles"))

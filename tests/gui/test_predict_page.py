@@ -12,7 +12,7 @@ from artmap_studio.gui import dialogs
 from artmap_studio.gui.testing.driver import drop, pause
 from artmap_studio.gui.widgets.basics import BusyBar
 from artmap_studio.model.modelfile import save_model
-from artmap_studio.model.training import train
+from artmap_studio.model.training.trainer import train
 
 SMALL, LARGE = "<b>small</b>", "=1+1"
 SIZE = 'R&D "size"'

@@ -15,9 +15,9 @@ from artmap_studio.evolution.goal import Goal
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.cutoffs import CutoffRows, cutoff_of, decision_for
 from artmap_studio.model.decision import Calibration
-from artmap_studio.model.finishing import redecided
 from artmap_studio.model.modelfile import classifier_from_json, classifier_to_json
-from artmap_studio.model.training import dataset_of, train
+from artmap_studio.model.training.finishing import redecided
+from artmap_studio.model.training.trainer import dataset_of, train
 
 
 def rare(rows, seed):

@@ -23,8 +23,8 @@ from artmap_studio.evaluate.parts import leading_scores
 from artmap_studio.evaluate.statements import methods_text
 from artmap_studio.evolution.goal import Goal
 from artmap_studio.evolution.settings import Settings
-from artmap_studio.model.finishing import redecided
-from artmap_studio.model.training import dataset_of, train
+from artmap_studio.model.training.finishing import redecided
+from artmap_studio.model.training.trainer import dataset_of, train
 from artmap_studio.project import Project, SavedRun, read_project, save_project
 
 QUICK = Settings(family="gam", effort="quick", generations=3, threads=1)

@@ -36,7 +36,7 @@ from artmap_studio.model.decision import Calibration, Decision
 from artmap_studio.model.modelfile import classifier_from_json, classifier_to_json
 from artmap_studio.model.predictions import predict_table
 from artmap_studio.model.profiling import profiled
-from artmap_studio.model.training import dataset_for, train
+from artmap_studio.model.training.trainer import dataset_for, train
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import binomtest, norm
 from sklearn import metrics
 
-from artmap_studio.model.scores import CLASS_MEASURES, MEASURES, Scores
+from artmap_studio.model.scoring.scores import CLASS_MEASURES, MEASURES, Scores
 
 RATES = ("sensitivity", "specificity", "ppv", "npv")
 

@@ -5,7 +5,7 @@ from sklearn import metrics
 
 from artmap_studio.model.calibration import calibrate
 from artmap_studio.model.decision import Calibration, Decision, decide
-from artmap_studio.model.scores import Scores
+from artmap_studio.model.scoring.scores import Scores
 
 
 def probabilities(peaks, predicted, sharpness):

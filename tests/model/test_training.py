@@ -12,9 +12,9 @@ from artmap_studio.data.dataset import Sources
 from artmap_studio.data.reading import table_from_columns
 from artmap_studio.data.schema.suggestions import suggest_plan
 from artmap_studio.evolution.settings import METHODS, Settings
-from artmap_studio.model.finishing import choose_from_front, learn_from_all_rows
 from artmap_studio.model.modelfile import classifier_to_json
-from artmap_studio.model.training import Training, dataset_for, train
+from artmap_studio.model.training.finishing import choose_from_front, learn_from_all_rows
+from artmap_studio.model.training.trainer import Training, dataset_for, train
 
 
 def table_of(x, y):
@@ -170,7 +170,7 @@ def test_stop_keeps_the_best_so_far(method):
 @pytest.mark.parametrize("method", METHODS)
 def test_stop_on_many_rows_scores_a_sample_and_says_so(method, monkeypatch):
     monkeypatch.setattr(
-        "artmap_studio.model.early_stop._MOMENT", 30_000
+        "artmap_studio.model.training.early_stop._MOMENT", 30_000
     )  # as if the rows were a thousand times as many
     job = Job()
     training = Training(*setup(blobs(20_000), method=method, family="gam", half_width=0.05), job)

@@ -13,7 +13,7 @@ from artmap_studio.data.reading import table_from_text
 from artmap_studio.data.schema.plan import Plan
 from artmap_studio.data.table import Table
 from artmap_studio.evolution.settings import Settings
-from artmap_studio.model.training import train
+from artmap_studio.model.training.trainer import train
 from artmap_studio.project import Project, SavedRun, read_project
 from artmap_studio.project.adding.comparing import compared, conclusion
 from artmap_studio.project.adding.review import basis_of, review_rows

@@ -19,8 +19,8 @@ from artmap_studio.data.reading import read_table
 from artmap_studio.data.schema.suggestions import suggest_plan
 from artmap_studio.data.table import Table
 from artmap_studio.evolution.settings import Settings
-from artmap_studio.model.finishing import choose_from_front
-from artmap_studio.model.training import dataset_for, dataset_of, train
+from artmap_studio.model.training.finishing import choose_from_front
+from artmap_studio.model.training.trainer import dataset_for, dataset_of, train
 from artmap_studio.project import Project, SavedRun, projectfile, read_project, save_project
 from artmap_studio.project.packing import Packer, Unpacker
 from tests.export.samples import trained

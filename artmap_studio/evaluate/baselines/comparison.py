@@ -30,7 +30,7 @@ from artmap_studio.model.classifier import Classifier
 from artmap_studio.model.cutoffs import CutoffRows, decision_for
 from artmap_studio.model.decision import Calibration, Decision, decide
 from artmap_studio.model.run import Run
-from artmap_studio.model.scores import Scores
+from artmap_studio.model.scoring.scores import Scores
 
 GUESS = "Commonest class"
 _CELLS = 2_000_000  # rows times features, for judging

@@ -13,7 +13,7 @@ import numpy as np
 from artmap_studio.base.job import Job
 from artmap_studio.data.dataset import Dataset, Part
 from artmap_studio.evaluate.held_out import row_weights, sample
-from artmap_studio.model.auc import areas_under_roc
+from artmap_studio.model.scoring.auc import areas_under_roc
 
 Result = TypeVar("Result")
 Rows = tuple[np.ndarray, np.ndarray]

@@ -2,7 +2,7 @@
 
 from artmap_studio.data.words import listed
 from artmap_studio.evaluate.baselines.comparison import Comparison
-from artmap_studio.model.scores import MEASURES
+from artmap_studio.model.scoring.scores import MEASURES
 
 LEADS = {1: "Better", 0: "No clear difference", -1: "Worse"}
 _CLAIMS = {-1: "better than", 0: "not clearly different from", 1: "worse than"}

@@ -20,9 +20,9 @@ from artmap_studio.evaluate.measure import measure_of
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.experiments.datasets import DataSet
 from artmap_studio.experiments.design import Figures, Trial
-from artmap_studio.model.giveaways import with_accuracy_on, without_giveaways
-from artmap_studio.model.training import Training, scaling_for
-from artmap_studio.model.warmup import warm_up
+from artmap_studio.model.training.giveaways import with_accuracy_on, without_giveaways
+from artmap_studio.model.training.trainer import Training, scaling_for
+from artmap_studio.model.training.warmup import warm_up
 
 _warming = threading.Lock()  # runs that start together would each compile the same kernels
 

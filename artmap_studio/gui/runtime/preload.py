@@ -13,7 +13,7 @@ _FIRST = ("numpy", "artmap_studio.data.reading", "artmap_studio.data.dataset", "
 def preload(pages: Iterable[str], settings: Settings, job: Job) -> None:
     """In the order that a user needs them."""
     job.report("Getting ready")
-    for module in (*_FIRST, *pages, "artmap_studio.model.training"):
+    for module in (*_FIRST, *pages, "artmap_studio.model.training.trainer"):
         job.check()
         import_module(module)
     job.report("Preparing the engine for this computer", 0)
@@ -23,7 +23,7 @@ def preload(pages: Iterable[str], settings: Settings, job: Job) -> None:
 
 def compiling(settings: Settings, job: Job) -> Iterator[int]:
     """Make the kernels ready one family at a time, and count the families that are done."""
-    from artmap_studio.model.warmup import warm_up
+    from artmap_studio.model.training.warmup import warm_up
 
     for done, family in enumerate(settings.families, 1):
         warm_up(replace(settings, family=family), job.quiet())

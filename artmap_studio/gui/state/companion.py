@@ -78,9 +78,9 @@ class Companion(QObject):
 def _advice(network: KeptRun, job: Job) -> Advice:
     from artmap_studio.evaluate.kinds import settings_for
     from artmap_studio.evaluate.preference import recommendation
-    from artmap_studio.model.giveaways import with_accuracy_without
-    from artmap_studio.model.training import train
-    from artmap_studio.model.warmup import warm_up
+    from artmap_studio.model.training.giveaways import with_accuracy_without
+    from artmap_studio.model.training.trainer import train
+    from artmap_studio.model.training.warmup import warm_up
 
     settings = settings_for("checklist", network.run.settings)
     warm_up(settings, job.quiet())

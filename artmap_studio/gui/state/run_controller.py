@@ -54,8 +54,8 @@ class Live:
     def run(self, job: Job) -> Run:
         self._wait(job)
         job.report("Preparing the rows")
-        from artmap_studio.model.giveaways import with_accuracy_without
-        from artmap_studio.model.training import Training
+        from artmap_studio.model.training.giveaways import with_accuracy_without
+        from artmap_studio.model.training.trainer import Training
 
         training = Training(self.arrangement or self.sources, self.plan, self.settings, job)
         self.dataset = training.dataset

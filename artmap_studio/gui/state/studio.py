@@ -194,7 +194,7 @@ class Studio(QObject):
             return
 
         def finish(job: Job) -> Run:
-            from artmap_studio.model.finishing import choose_from_front
+            from artmap_studio.model.training.finishing import choose_from_front
 
             return choose_from_front(kept.run, place, dataset, job)
 
@@ -211,7 +211,7 @@ class Studio(QObject):
             return
 
         def work(job: Job) -> Run:
-            from artmap_studio.model.finishing import redecided
+            from artmap_studio.model.training.finishing import redecided
 
             return redecided(kept.run, goal, dataset, job)
 
@@ -300,7 +300,7 @@ class Studio(QObject):
             return
 
         def load(job: Job) -> Dataset:
-            from artmap_studio.model.training import dataset_of
+            from artmap_studio.model.training.trainer import dataset_of
 
             return dataset_of(kept.run, kept.sources, job)
 

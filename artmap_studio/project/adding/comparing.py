@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from artmap_studio.data.words import class_name, counted, listed
 from artmap_studio.evaluate.parts import leading_scores
 from artmap_studio.evaluate.verdict import positive_class
-from artmap_studio.model.intervals import Estimate
 from artmap_studio.model.run import Run
-from artmap_studio.model.scores import MEASURES, Scores
+from artmap_studio.model.scoring.intervals import Estimate
+from artmap_studio.model.scoring.scores import MEASURES, Scores
 
 _WIDE = 0.25  # an interval as wide as this could hide a large loss
 

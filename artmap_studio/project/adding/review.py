@@ -18,7 +18,7 @@ from artmap_studio.data.words import counted, listed, quoted
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.predictions import predict_table
 from artmap_studio.model.run import Run
-from artmap_studio.model.scores import Scores
+from artmap_studio.model.scoring.scores import Scores
 from artmap_studio.project.adding.appending import aligned, appended, only, repeated, row_keys
 from artmap_studio.project.adding.shift import Shift, find_shifts
 from artmap_studio.project.records import Project, SavedRun

@@ -23,7 +23,7 @@ from artmap_studio.gui.widgets.reading_options import ReadingBar, UnreadPanel
 from artmap_studio.gui.widgets.switch import Switch
 from artmap_studio.gui.widgets.table_view import Extra, Look, Mark, TableView
 from artmap_studio.model.classifier import Classifier
-from artmap_studio.model.scores import Scores
+from artmap_studio.model.scoring.scores import Scores
 
 _ALL = "All rows"
 _MOST_REMARKS = 3

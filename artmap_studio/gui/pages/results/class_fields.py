@@ -9,7 +9,7 @@ from artmap_studio.gui import theme
 from artmap_studio.gui.text import brief_class_name
 from artmap_studio.gui.widgets.grid import Field
 from artmap_studio.model.classifier import Classifier
-from artmap_studio.model.scores import Scores
+from artmap_studio.model.scoring.scores import Scores
 
 MEASURES = {
     "sensitivity": ("Sensitivity", "The share of the class's rows that are found. Also called recall."),

@@ -21,7 +21,7 @@ from artmap_studio.evolution.settings import SHAPES
 from artmap_studio.gui.text import percent, tip
 from artmap_studio.gui.widgets.basics import Card, Label, small_button
 from artmap_studio.model.run import Run
-from artmap_studio.model.scores import MEASURES
+from artmap_studio.model.scoring.scores import MEASURES
 
 _MANY_RUNS = 4  # on the same test rows, from which that is said in the open
 _MOST_CAVEATS = 3  # more are in the tooltip

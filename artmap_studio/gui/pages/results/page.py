@@ -35,8 +35,8 @@ from artmap_studio.gui.widgets.basics import BusyBar, EmptyState, Label, Primary
 from artmap_studio.gui.widgets.offer import Offer
 from artmap_studio.gui.widgets.switch import Switch
 from artmap_studio.gui.widgets.tabs import Tabs
-from artmap_studio.model.command import train_command, unsaved
 from artmap_studio.model.run import Run
+from artmap_studio.model.training.command import train_command, unsaved
 
 
 class ResultsPage(QWidget):

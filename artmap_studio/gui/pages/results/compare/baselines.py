@@ -18,7 +18,7 @@ from artmap_studio.gui.text import percent_tick, tip, without_flags
 from artmap_studio.gui.widgets.basics import BusyBar, Card, EmptyState, Label
 from artmap_studio.gui.widgets.grid import Field, Grid
 from artmap_studio.gui.widgets.plots.plot import Plot
-from artmap_studio.model.scores import MEASURES
+from artmap_studio.model.scoring.scores import MEASURES
 
 # By a run's classifier or its cross-validation, so that going back to a run costs nothing.
 _known: WeakKeyDictionary[object, Comparison] = WeakKeyDictionary()

@@ -17,7 +17,7 @@ from artmap_studio.gui.state.studio import Studio
 from artmap_studio.gui.text import one_line, tip
 from artmap_studio.gui.widgets.basics import Card, Label, paint_panel
 from artmap_studio.gui.widgets.plots.front_plot import FrontPlot
-from artmap_studio.model.scores import MEASURES
+from artmap_studio.model.scoring.scores import MEASURES
 
 _MAKE = {"checklist": "Make a checklist", "network": "Make a network", "vote": "Try for more accuracy"}
 _PICK = "Click a point to use that size."

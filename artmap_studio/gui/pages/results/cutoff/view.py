@@ -19,8 +19,8 @@ from artmap_studio.gui.text import brief_class_name, without_flags
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.gui.widgets.switch import Switch
 from artmap_studio.model.cutoffs import positive_class
-from artmap_studio.model.finishing import with_cutoff_rows
 from artmap_studio.model.run import Run
+from artmap_studio.model.training.finishing import with_cutoff_rows
 
 
 class CutoffView(View):

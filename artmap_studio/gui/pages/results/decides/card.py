@@ -27,8 +27,8 @@ from artmap_studio.gui.text import button_text, one_line, tip, without_flags
 from artmap_studio.gui.widgets import basics
 from artmap_studio.gui.widgets.basics import Label
 from artmap_studio.gui.widgets.grid import Field, Grid
-from artmap_studio.model.editing import edited, with_direction
 from artmap_studio.model.run import Run
+from artmap_studio.model.training.editing import edited, with_direction
 
 _HINT = "Select a line to remove it or to move its threshold. The points are then fitted again."
 

@@ -20,7 +20,7 @@ from artmap_studio.gui.text import brief_class_name, one_line, percent_tick, tip
 from artmap_studio.gui.widgets.basics import Card, Label
 from artmap_studio.gui.widgets.grid import Grid
 from artmap_studio.gui.widgets.plots.plot import Plot
-from artmap_studio.model.scores import Scores
+from artmap_studio.model.scoring.scores import Scores
 
 _MOST_CURVES = 12
 

@@ -15,7 +15,7 @@ from artmap_studio.gui.widgets.basics import BusyBar, Card, EmptyState, Label
 from artmap_studio.gui.widgets.grid import Field, Grid
 from artmap_studio.model.cross_validation import CrossValidation
 from artmap_studio.model.run import Run
-from artmap_studio.model.scores import MEASURES
+from artmap_studio.model.scoring.scores import MEASURES
 
 _ABOUT = (
     "One split can be lucky or unlucky. Cross-validation repeats the whole run several times, each time testing on "

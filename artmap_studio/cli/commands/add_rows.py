@@ -17,7 +17,7 @@ from artmap_studio.data.options import ReadOptions
 from artmap_studio.data.words import counted, quoted
 
 if TYPE_CHECKING:
-    from artmap_studio.model.scores import Scores
+    from artmap_studio.model.scoring.scores import Scores
     from artmap_studio.project import SavedRun
     from artmap_studio.project.adding.review import Addition
 
@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from artmap_studio.cli.scores import describe_scores
     from artmap_studio.data.reading import read_table
-    from artmap_studio.model.training import train
+    from artmap_studio.model.training.trainer import train
     from artmap_studio.project import read_project
     from artmap_studio.project.adding.review import basis_of, review_rows
 

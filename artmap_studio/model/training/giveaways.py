@@ -9,7 +9,7 @@ from artmap_studio.data.caveats import Caveat
 from artmap_studio.data.dataset import Dataset, Sources
 from artmap_studio.data.words import listed, quoted
 from artmap_studio.model.run import Run
-from artmap_studio.model.training import train
+from artmap_studio.model.training.trainer import train
 
 
 def with_accuracy_without(run: Run, sources: Sources, job: Job | None = None) -> Run:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from artmap_studio.evolution.ranking import share_below
-from artmap_studio.model.intervals import effective_rows_of_mean
+from artmap_studio.model.scoring.intervals import effective_rows_of_mean
 
 _MOST_CELLS = 4_000_000  # rows times classes; past this, a class's rows are ranked among a sample of the others
 # Scores that say nothing give an AUC the variance of three quarters as many rows as a balanced accuracy has.

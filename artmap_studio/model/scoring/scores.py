@@ -8,8 +8,14 @@ import numpy as np
 
 from artmap_studio.base.errors import require
 from artmap_studio.base.stored import stored
-from artmap_studio.model.auc import areas_under_roc
-from artmap_studio.model.intervals import Estimate, effective_rows_by_class, effective_rows_of_mean, numbered, wilson
+from artmap_studio.model.scoring.auc import areas_under_roc
+from artmap_studio.model.scoring.intervals import (
+    Estimate,
+    effective_rows_by_class,
+    effective_rows_of_mean,
+    numbered,
+    wilson,
+)
 
 MEASURES = {"accuracy": "accuracy", "balanced_accuracy": "balanced accuracy", "auc": "AUC"}
 CLASS_MEASURES = {"sensitivity": "sensitivity", "specificity": "specificity", "ppv": "PPV", "npv": "NPV", "auc": "AUC"}

@@ -13,8 +13,8 @@ from artmap_studio.data.dataset import Dataset
 from artmap_studio.evolution.checklist.refitting import refit_points
 from artmap_studio.evolution.records import Peer
 from artmap_studio.evolution.settings import Settings
-from artmap_studio.model.finishing import finish_edited, own_peer
 from artmap_studio.model.run import Run
+from artmap_studio.model.training.finishing import finish_edited, own_peer
 
 _COMPARED_ROWS = 20_000
 

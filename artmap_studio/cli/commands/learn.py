@@ -52,7 +52,7 @@ def run(arguments: argparse.Namespace) -> None:
     from artmap_studio.data.dataset import Sources, class_indices
     from artmap_studio.data.reading import read_table
     from artmap_studio.model.modelfile import read_model, save_model
-    from artmap_studio.model.online import learn_more, learning_network
+    from artmap_studio.model.training.online import learn_more, learning_network
 
     values, old = vars(arguments), read_model(arguments.model)
     learning_network(old)

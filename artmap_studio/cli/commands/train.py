@@ -72,9 +72,9 @@ def run(arguments: argparse.Namespace) -> int:
         from artmap_studio.checklist.lists import length
         from artmap_studio.cli.evaluation import Evaluation
         from artmap_studio.evaluate.statements import quality_text
-        from artmap_studio.model.giveaways import with_accuracy_without
-        from artmap_studio.model.training import Training
-        from artmap_studio.model.warmup import warm_up
+        from artmap_studio.model.training.giveaways import with_accuracy_without
+        from artmap_studio.model.training.trainer import Training
+        from artmap_studio.model.training.warmup import warm_up
 
         training = Training(sources, plan, settings, progress.job)
         dataset = training.dataset
@@ -146,7 +146,7 @@ def _notes(
 
 def _picked(result: Run, size: int | None, dataset: Dataset, job: Job) -> Run:
     from artmap_studio.checklist.lists import length
-    from artmap_studio.model.finishing import choose_from_front
+    from artmap_studio.model.training.finishing import choose_from_front
 
     sizes = [length(candidate.network) for candidate in result.outcome.front]
     if size is None or result.stopped:

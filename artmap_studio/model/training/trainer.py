@@ -17,9 +17,9 @@ from artmap_studio.evolution.search import Search, start_search
 from artmap_studio.evolution.settings import Settings
 from artmap_studio.model.classifier import Learning
 from artmap_studio.model.cutoffs import check_goal, positive_class
-from artmap_studio.model.early_stop import quick_to_score, slow_to_conclude
-from artmap_studio.model.finishing import finish, has_last_fit
 from artmap_studio.model.run import Run
+from artmap_studio.model.training.early_stop import quick_to_score, slow_to_conclude
+from artmap_studio.model.training.finishing import finish, has_last_fit
 
 
 def scaling_for(settings: Settings) -> Scaling:

@@ -22,7 +22,7 @@ from artmap_studio.model.cutoffs import CutoffRows, decision_for
 from artmap_studio.model.decision import Decision
 from artmap_studio.model.profiling import profiled
 from artmap_studio.model.run import Run
-from artmap_studio.model.scores import Scores
+from artmap_studio.model.scoring.scores import Scores
 
 _USUAL_ROWS = 10_000  # of each part, to set how far from every category a usual row can be, and the offsets
 _MOST_HELD_OUT = 20_000  # rows of each further fold

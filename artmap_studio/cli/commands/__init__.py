@@ -1,0 +1,1 @@
+"""The subcommands of `artmap`, a module each."""

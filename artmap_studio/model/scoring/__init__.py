@@ -1,0 +1,1 @@
+"""A classifier's scores on some rows, with their intervals."""
