@@ -66,7 +66,7 @@ def main() -> int:
                 stack.enter_context(patch)
             cases, start = product(loaded, FAMILY_TITLES, range(SEEDS)), process_time()
             runs = (
-                training.train(*data, Settings(family=family, seed=seed, threads=1, **values))
+                trainer.train(*data, Settings(family=family, seed=seed, threads=1, **values))
                 for data, family, seed in cases
             )
             figures = [(100 * run.test.accuracy, run.classifier.network.size) for run in runs]
