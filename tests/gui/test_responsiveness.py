@@ -120,9 +120,8 @@ def test_a_plot_is_saved_though_its_run_goes_while_the_dialog_is_open(trained, t
         return tmp_path / "front.png"
 
     plot = trained.go("results").view("models").front
-    wait_until_idle()  # for the layout
-    width = plot.view.width()
+    width = QImage.fromData(plot.image(".png")).width()
     monkeypatch.setattr(dialogs, "save_file", answer)
     plot.menu.actions()[0].trigger()
     wait_until_idle()
-    assert QImage(str(tmp_path / "front.png")).width() == 2 * (max(width, 520) + 32)
+    assert QImage(str(tmp_path / "front.png")).width() == width > 1000
