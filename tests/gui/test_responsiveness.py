@@ -120,6 +120,7 @@ def test_a_plot_is_saved_though_its_run_goes_while_the_dialog_is_open(trained, t
         return tmp_path / "front.png"
 
     plot = trained.go("results").view("models").front
+    plot.image(".png")  # the first drawing lays the view out
     width = QImage.fromData(plot.image(".png")).width()
     monkeypatch.setattr(dialogs, "save_file", answer)
     plot.menu.actions()[0].trigger()

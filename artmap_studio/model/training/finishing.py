@@ -25,6 +25,7 @@ from artmap_studio.model.run import Run
 from artmap_studio.model.scoring.scores import Scores
 
 _USUAL_ROWS = 10_000  # of each part, to set how far from every category a usual row can be, and the offsets
+_MOST_PROFILED_AT_ONCE = 1500  # categories, after Stop; more get their profiles when those are first shown
 _MOST_HELD_OUT = 20_000  # rows of each further fold
 
 
@@ -52,13 +53,15 @@ def finish(
     """`scored` is given after Stop: a dataset that is quick to score. There is then no last fit."""
     forerunner, rows = _calibrated(candidate, scored or dataset, dataset.train, settings, workers)
     classifier, voters = forerunner, _voters(candidate, settings)
-    refits = scored is None and has_last_fit(settings)
+    stopped = scored is not None
+    refits = has_last_fit(settings) and not stopped
     scored = scored or dataset
     if refits or any(voter.fold for voter in voters):
         parts = (scored.train, scored.validation)
         classifier = _from_voters(forerunner, voters, parts, settings if refits else None, workers)
         classifier = _with_provenance(classifier, fitted_on="training and validation")
-    return _decided(classifier, forerunner, rows, scored, settings, workers)
+    profiles = not stopped or classifier.size <= _MOST_PROFILED_AT_ONCE
+    return _decided(classifier, forerunner, rows, scored, settings, workers, profiles)
 
 
 def choose_from_front(run: Run, place: int, dataset: Dataset, job: Job | None = None) -> Run:
@@ -221,7 +224,7 @@ def _recentred(classifier: Classifier, parts: Sequence[Part], workers: WorkerPoo
 
 def _decided(
     classifier: Classifier, forerunner: Classifier, rows: CutoffRows, dataset: Dataset, settings: Settings,
-    workers: WorkerPool,
+    workers: WorkerPool, profiles: bool = True,
 ) -> Finished:  # fmt: skip
     decision: Decision = decision_for(settings, rows, forerunner.calibration, classifier.classes, settings.usual_aim)
     if isinstance(classifier.network, Checklist):  # start values can hold shifts, but no matrix
@@ -238,7 +241,8 @@ def _decided(
         test_sensitivities=_sensitivities(test),
         borderline=rows.borderline(forerunner.calibration, decision),
     )
-    return Finished(profiled(classifier, dataset.train, workers), forerunner, rows, validation, test)
+    classifier = profiled(classifier, dataset.train, workers) if profiles else classifier
+    return Finished(classifier, forerunner, rows, validation, test)
 
 
 def _sensitivities(test: Scores | None) -> tuple[float, ...]:
