@@ -8,7 +8,7 @@ from artmap_studio.art.network import Network
 from artmap_studio.art.scoring import predict
 from artmap_studio.art.workers import WorkerPool
 from artmap_studio.base.errors import UserError
-from artmap_studio.evolution.paper.initialisation import founders
+from artmap_studio.evolution.paper.initialisation import initial_settings
 from artmap_studio.evolution.paper.population import Population, breed, confidence_factors, fitness, tournaments
 from artmap_studio.evolution.records import Problem
 from artmap_studio.evolution.sampling import bounded_error, sample_size
@@ -141,7 +141,7 @@ def test_a_sample_is_distinct_real_rows_with_their_own_labels(rows):
 @pytest.mark.parametrize("family", ["fam", "eam", "gam"])
 def test_the_vigilances_stay_within_what_was_asked_and_rise(family):
     def ends(**given):
-        vigilances = [vigilance for vigilance, _ in founders(family, Settings(method="paper", **given))]
+        vigilances = [vigilance for vigilance, _ in initial_settings(family, Settings(method="paper", **given))]
         assert vigilances == sorted(vigilances)
         return vigilances[0], vigilances[-1]
 
@@ -152,9 +152,12 @@ def test_the_vigilances_stay_within_what_was_asked_and_rise(family):
         ends(lowest_vigilance=0.8, highest_vigilance=0.5)
 
 
-def test_founders_differ_in_shape_unless_it_is_given_and_share_one_span():
-    differing = [parameters for _, parameters in founders("eam", Settings(method="paper"))]
+def test_first_networks_differ_in_shape_unless_it_is_given_and_share_one_span():
+    differing = [parameters for _, parameters in initial_settings("eam", Settings(method="paper"))]
     assert len({each.axis_ratio for each in differing}) > 1
     assert len({untrained("eam", 4, each).named_constants["span"] for each in differing}) == 1
-    given = {untrained("eam", 4, each).constants[1:].tobytes() for _, each in founders("eam", Settings(axis_ratio=0.8))}
+    given = {
+        untrained("eam", 4, each).constants[1:].tobytes()
+        for _, each in initial_settings("eam", Settings(axis_ratio=0.8))
+    }
     assert given == {np.float32([2.5, 0.8]).tobytes()}

@@ -22,8 +22,8 @@ class Lineage:
         self.found: dict[int, Member] = {}
         self._handicaps = np.ones(len(fitter.layout.counts))
 
-    def found_anew(self, plain: bool) -> None:
-        """A founder grows from nothing. Unless it is `plain`, it favours some columns and starts more lists early."""
+    def initialise(self, plain: bool) -> None:
+        """A first checklist grows from nothing. Unless it is `plain`, it favours some columns and starts more lists early."""
         fit = self.fitted(changes.blank(self.fitter))
         if not plain:
             self._handicaps = np.exp(0.5 * self.rng.standard_normal(len(self._handicaps)))
@@ -32,7 +32,7 @@ class Lineage:
                 if draft := changes.add_list(self.fitter, fit, self.rng):
                     fit = self._grown(self.fitted(draft), 3)
             self._handicaps[:] = 1
-        self.settled(self._grown(fit, MOST_CONDITIONS))
+        self.improved(self._grown(fit, MOST_CONDITIONS))
 
     def breed(self, mother: Draft, father: Draft) -> None:
         fitter, rng, draft = self.fitter, self.rng, None
@@ -43,7 +43,7 @@ class Lineage:
             draft = changes.add_list(fitter, self.fitted(mother), rng)
         elif change == "split":
             draft = changes.split_list(fitter, self.fitted(mother), rng)
-        self.settled(self.fitted(draft if draft and draft.size <= MOST_CONDITIONS else self._pruned(mother)))
+        self.improved(self.fitted(draft if draft and draft.size <= MOST_CONDITIONS else self._pruned(mother)))
 
     def resize(self, draft: Draft) -> None:
         """Find what this draft shrinks to at every smaller size, and what it grows into at a few larger ones."""
@@ -59,7 +59,7 @@ class Lineage:
             self.found[fit.size] = Member(fit.draft, fit.fitness, fit.curvature, self._born)
         return fit
 
-    def settled(self, fit: Fit) -> Fit:
+    def improved(self, fit: Fit) -> Fit:
         fit = self._trimmed(self._grown(self._tuned(fit), MOST_CONDITIONS))
         self._handicaps[:] = 1
         return self._tuned(fit)

@@ -19,7 +19,7 @@ _PERSISTENCE = 0.1  # of the work
 class Effort:
     """Limits on a search. They count work, not time, so that a slow computer finds the same checklist."""
 
-    founders: int
+    first_generation: int
     children: int  # in a generation
     generations: int
     patience: int
@@ -28,9 +28,9 @@ class Effort:
 
 
 EFFORTS = {
-    "quick": Effort(founders=1, children=2, generations=3, patience=1, work=3e8, rows=10_000),
-    "standard": Effort(founders=2, children=4, generations=8, patience=2, work=2e9, rows=40_000),
-    "thorough": Effort(founders=4, children=8, generations=24, patience=6, work=2e10, rows=100_000),
+    "quick": Effort(first_generation=1, children=2, generations=3, patience=1, work=3e8, rows=10_000),
+    "standard": Effort(first_generation=2, children=4, generations=8, patience=2, work=2e9, rows=40_000),
+    "thorough": Effort(first_generation=4, children=8, generations=24, patience=6, work=2e10, rows=100_000),
 }
 
 
@@ -63,15 +63,17 @@ class Population:
         if len(self.fitter.rows.y) < _THREADED_ROWS:
             workers = WorkerPool(1, workers.job)
         self._admit(
-            workers.map(self._child, range(self._effort.children if self.generations else self._effort.founders))
+            workers.map(
+                self._child, range(self._effort.children if self.generations else self._effort.first_generation)
+            )
         )
         self.stale = 0 if self.fitter.merit(self.best) < before - 3 * self.fitter.prices.slight else self.stale + 1
         self.generations += 1
 
     def adopt(self, draft: Draft) -> None:
-        """Take in a draft from elsewhere, settled on these rows."""
+        """Take in a draft from elsewhere, improved on these rows."""
         lineage = self._lineage(0)
-        lineage.settled(lineage.fitted(draft))
+        lineage.improved(lineage.fitted(draft))
         self._admit([lineage])
 
     def fill_in(self) -> None:
@@ -87,7 +89,7 @@ class Population:
     def _child(self, place: int) -> Lineage:
         lineage = self._lineage(place)
         if not self.generations:
-            lineage.found_anew(plain=place == 0 and not self.members)
+            lineage.initialise(plain=place == 0 and not self.members)
         else:
             recent = min(self._children[-self._effort.children :], key=self.fitter.merit)
             father = self._children[lineage.rng.integers(len(self._children))]

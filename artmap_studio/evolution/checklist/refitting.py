@@ -25,7 +25,7 @@ def last_fit(voters: Sequence[Peer], parts: Parts, classes: int, settings: Setti
     effort = EFFORTS[settings.effort]
     fitter = _fitter(checklist, parts, checklist.lists[-1].label, settings, workers.job)
     fitter.prices = replace(fitter.prices, condition=0.0)  # the size has been chosen
-    brief = replace(effort, founders=1, generations=effort.generations // 2, work=effort.work / 2)
+    brief = replace(effort, first_generation=1, generations=effort.generations // 2, work=effort.work / 2)
     population = Population(fitter, checklist.condition_count, brief, settings.seed + 1)
     population.adopt(to_draft(checklist, unit).without([], classes))
     while population.spent < 1:

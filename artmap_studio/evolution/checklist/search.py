@@ -12,10 +12,10 @@ from artmap_studio.checklist.lists import Checklist, length
 from artmap_studio.data.words import counted
 from artmap_studio.evolution.checklist.draft import Draft
 from artmap_studio.evolution.checklist.fitting import Member
-from artmap_studio.evolution.checklist.judging import Judgement, judged
 from artmap_studio.evolution.checklist.population import EFFORTS, Population
 from artmap_studio.evolution.checklist.preparation import check_classes, condition_limit, fitter_for
 from artmap_studio.evolution.checklist.rounding import rounded, to_checklist
+from artmap_studio.evolution.checklist.selection import Quality, quality_of
 from artmap_studio.evolution.folds import Fold, folds_of, needs_folds
 from artmap_studio.evolution.records import Candidate, Generation, Outcome, Peer, Problem
 from artmap_studio.evolution.sampling import bounded_error, sample_size
@@ -33,7 +33,7 @@ class _Entry:
     member: Member
     whole: Draft
     unit: float
-    judgement: Judgement
+    quality: Quality
     checklist: Checklist | None = None  # made when it is first shown
 
 
@@ -64,12 +64,12 @@ class ChecklistEvolution:
             if ended:
                 population.fill_in()
             watch.charge("refinement" if population.generations > 1 else "training")
-            self._judge(self._drawn(error))
+            self._score(self._drawn(error))
             watch.charge("validation")
             self._reason = self._why_it_ended() if ended else ""
             best, front = self._front()
             error = bounded_error(1 - best.accuracy, self._sample_size, self._settings.confidence)
-            losses = [entry.judgement.loss for entry in self._entries.values()]
+            losses = [entry.quality.loss for entry in self._entries.values()]
             yield Generation(
                 population.generations, "", best, min(losses), fmean(losses), fmean(population.members),
                 self._sample_size, watch.seconds(), 1.0 if ended else population.spent, front,
@@ -78,7 +78,7 @@ class ChecklistEvolution:
     def conclude(self, workers: WorkerPool, hurry: bool = False) -> Outcome:
         """A lucky sample must not crown the winner, so all are judged on every validation row."""
         if not hurry:
-            self._judge(None)
+            self._score(None)
         best, front = self._front()
         if self._reason and not hurry and needs_folds(self._problem):
             folds = [
@@ -116,7 +116,7 @@ class ChecklistEvolution:
             self._rng.choice(len(self._y), rows, replace=False) if settings.sampling and rows < len(self._y) else None
         )
 
-    def _judge(self, sample: np.ndarray | None) -> None:
+    def _score(self, sample: np.ndarray | None) -> None:
         """Members are compared only on the same rows, so a new sample means that all are judged anew."""
         bins, y = (self._bins, self._y) if sample is None else (self._bins.take(sample, axis=1), self._y[sample])
         same_rows, entries = sample is None and self._sample_size == len(y), {}
@@ -125,8 +125,8 @@ class ChecklistEvolution:
                 whole, unit = (
                     (entry.whole, entry.unit) if entry else rounded(member.draft, member.curvature, self._fitter)
                 )
-                judgement = judged(member.draft, whole, unit, bins, y, self._problem.classes, self._settings.balances)
-                entry = _Entry(member, whole, unit, judgement, entry.checklist if entry else None)
+                quality = quality_of(member.draft, whole, unit, bins, y, self._problem.classes, self._settings.balances)
+                entry = _Entry(member, whole, unit, quality, entry.checklist if entry else None)
             entries[member] = entry
         self._entries, self._sample_size = entries, len(y)
 
@@ -136,7 +136,7 @@ class ChecklistEvolution:
 
         def merit(entry: _Entry) -> float:
             priced = self._fitter.merit(entry.member) + self._fitter.prices.of_length(entry.member.size)
-            return priced + rows * entry.judgement.loss
+            return priced + rows * entry.quality.loss
 
         return min(entries, key=merit)
 
@@ -144,8 +144,8 @@ class ChecklistEvolution:
         """The recommendation, and with it the checklists that rank the rows better than every shorter one."""
         shown: list[_Entry] = []
         for entry in sorted(self._entries.values(), key=lambda entry: entry.member.size):
-            size, auc = (shown[-1].member.size, shown[-1].judgement.auc) if shown else (0, 0.0)
-            if entry.member.size > size * _RUNG and entry.judgement.auc > auc:
+            size, auc = (shown[-1].member.size, shown[-1].quality.auc) if shown else (0, 0.0)
+            if entry.member.size > size * _RUNG and entry.quality.auc > auc:
                 shown.append(entry)
         best = self._candidate(self._chosen())
         front = {length(each.network): each for each in (*map(self._candidate, reversed(shown)), best)}
@@ -153,7 +153,7 @@ class ChecklistEvolution:
 
     def _candidate(self, entry: _Entry) -> Candidate:
         entry.checklist = entry.checklist or to_checklist(entry.whole, self._fitter)
-        return Candidate(entry.checklist, entry.judgement.accuracy, entry.unit, auc=entry.judgement.auc)
+        return Candidate(entry.checklist, entry.quality.accuracy, entry.unit, auc=entry.quality.auc)
 
     def _why_it_ended(self) -> str:
         if self._population.generations == self._settings.generations:

@@ -1,7 +1,7 @@
 """The first generation. The paper leaves its parameters open, and they decide the final size.
 
 Eq. 3 prices a category against the first generation's most accurate network, and pruning rarely improves a large
-network. So some founders are coarse, for problems that a few large shapes can solve, and some are fine, for the rest.
+network. So some first networks are coarse, for problems that a few large shapes can solve, and some are fine, for the rest.
 """
 
 import math
@@ -22,7 +22,7 @@ LARGEST = 2000  # categories: noisy data would add them in step with its rows
 
 @dataclass(frozen=True)
 class Kind:
-    """A share of the founders, whose vigilances are spread evenly over a range."""
+    """A share of the first networks, whose vigilances are spread evenly over a range."""
 
     share: float
     lowest_vigilance: float
@@ -51,8 +51,8 @@ def largest_size(problem: Problem, settings: Settings, family: str) -> int:
     return max(settings.max_categories or usual, problem.classes)
 
 
-def founders(family: str, settings: Settings) -> list[tuple[float, ArtParameters]]:
-    """Each founder's vigilance and parameters. What the settings give holds for all of them."""
+def initial_settings(family: str, settings: Settings) -> list[tuple[float, ArtParameters]]:
+    """Each first network's vigilance and parameters. What the settings give holds for all of them."""
     defaults, count = DEFAULTS[family], settings.population
     ends = np.round(np.cumsum([0, *(kind.share for kind in defaults.kinds)]) * count).astype(int)
     members = [
@@ -79,9 +79,9 @@ def founders(family: str, settings: Settings) -> list[tuple[float, ArtParameters
 def first_population(
     problem: Problem, settings: Settings, family: str, seeds: list[np.random.SeedSequence], workers: WorkerPool
 ) -> Population:
-    """Each founder sees the rows in its own order."""
+    """Each first network sees the rows in its own order."""
     rules = replace(settings.rules, max_categories=largest_size(problem, settings, family))
-    planned = founders(family, settings)
+    planned = initial_settings(family, settings)
 
     def train(member: int) -> Network:
         vigilance, parameters = planned[member]

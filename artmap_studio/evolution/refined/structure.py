@@ -1,4 +1,4 @@
-"""The refined method's changes of structure. Each leaves every class a category; gradient steps then settle it."""
+"""The refined method's changes of structure. Each leaves every class a category; gradient steps then refine it."""
 
 from dataclasses import replace
 

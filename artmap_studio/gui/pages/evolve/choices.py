@@ -76,12 +76,12 @@ class _Shape(QAbstractButton):
 
 
 class Choices(QScrollArea):
-    surveyed = Signal()
+    counted = Signal()
 
     def __init__(self, studio: Studio) -> None:
         super().__init__(widgetResizable=True)
         self._studio, self._counting = studio, Task(self)
-        self._surveyed: tuple[object, ...] = ()
+        self._counted_for: tuple[object, ...] = ()
         self.facts: SplitFacts | None = None
         self.problem = ""  # why the open data cannot be trained on
 
@@ -129,11 +129,11 @@ class Choices(QScrollArea):
 
     def _refresh(self) -> None:
         if not self.isVisible():
-            self._surveyed = ()  # so as not to hold a table that was closed
+            self._counted_for = ()  # so as not to hold a table that was closed
             return
         arranged, problem = self._studio.arrangement, self._studio.arranger.problem
-        if (arranged, problem) != self._surveyed:
-            self._surveyed = (arranged, problem)
+        if (arranged, problem) != self._counted_for:
+            self._counted_for = (arranged, problem)
             self._counting.cancel()
             if arranged:
                 self._counting.start(lambda job: SplitFacts.of(arranged, job), self._take, self._take)
@@ -144,7 +144,7 @@ class Choices(QScrollArea):
         self.facts = found if isinstance(found, SplitFacts) else None
         self.problem = str(found) if isinstance(found, UserError) else ""
         self._show()
-        self.surveyed.emit()
+        self.counted.emit()
 
     def _show(self) -> None:
         settings, facts = self._studio.settings, self.facts

@@ -84,7 +84,7 @@ class EvolvePage(QWidget):
         for signal in (studio.changed, studio.current_changed, run_controller.changed, run_controller.advanced):
             signal.connect(self._refresh)
         self.run_plots.front.picked.connect(self._pick)
-        self.choices.surveyed.connect(self._refresh)
+        self.choices.counted.connect(self._refresh)
         studio.loading.busy_changed.connect(self._show_state)
 
     def showEvent(self, event: QShowEvent) -> None:

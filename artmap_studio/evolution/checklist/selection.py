@@ -12,15 +12,15 @@ _LEVELS = 255  # of log odds, a point apart, by which rows are ranked for the AU
 
 
 @dataclass(frozen=True)
-class Judgement:
+class Quality:
     loss: float  # for a row, on average
     accuracy: float
     auc: float  # the mean over the classes, of each against the rest
 
 
-def judged(
+def quality_of(
     draft: Draft, whole: Draft, unit: float, bins: np.ndarray, y: np.ndarray, classes: int, balanced: bool
-) -> Judgement:
+) -> Quality:
     """The loss is that of the draft before rounding, which would only add noise to the choice of size."""
     labels, owners, _, _ = whole.arrays
     hits, ranks, work = np.zeros(classes), np.zeros((classes, 2, _LEVELS)), (np.empty(len(labels)), np.empty(classes))
@@ -32,4 +32,4 @@ def judged(
     pairs = rows * (len(y) - rows)
     auc = (in_order[pairs > 0] / pairs[pairs > 0]).mean() if pairs.any() else 0.5
     accuracy = (hits[rows > 0] / rows[rows > 0]).mean() if balanced else hits.sum() / len(y)
-    return Judgement(summed / len(y), float(accuracy), float(auc))
+    return Quality(summed / len(y), float(accuracy), float(auc))
