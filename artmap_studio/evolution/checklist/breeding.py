@@ -23,7 +23,7 @@ class Lineage:
         self._handicaps = np.ones(len(fitter.layout.counts))
 
     def initialise(self, plain: bool) -> None:
-        """A first checklist grows from nothing. Unless it is `plain`, it favours some columns and starts more lists early."""
+        """Grow from nothing. Unless it is `plain`, it favours some columns and starts more lists early."""
         fit = self.fitted(changes.blank(self.fitter))
         if not plain:
             self._handicaps = np.exp(0.5 * self.rng.standard_normal(len(self._handicaps)))

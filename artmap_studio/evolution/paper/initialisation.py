@@ -1,7 +1,7 @@
 """The first generation. The paper leaves its parameters open, and they decide the final size.
 
 Eq. 3 prices a category against the first generation's most accurate network, and pruning rarely improves a large
-network. So some first networks are coarse, for problems that a few large shapes can solve, and some are fine, for the rest.
+network. So some are coarse, for problems that a few large shapes can solve, and some are fine, for the rest.
 """
 
 import math
