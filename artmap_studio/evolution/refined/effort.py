@@ -47,10 +47,11 @@ def effort_of(settings: Settings, cross_validated: bool, problem: Problem) -> Ef
             return replace(effort, first_size=1, generations=effort.generations // 2)
         return replace(effort, first_size=1, generations=1, first_networks=1 if features > 20 * rows else None)
     if settings.votes > 1:  # a vote averages out each network's luck, so size is cheap and the search can be short
-        shorter = {"generations": math.ceil(effort.generations / 3), "children": effort.children // 2}
         return replace(
             effort,
-            **shorter,
+            steps=round(1.9 * effort.steps),
+            generations=math.ceil(effort.generations / 4),
+            children=effort.children // 2,
             patience=2,
             first_size=2 * effort.first_size,
             size_price=effort.size_price / 4,
