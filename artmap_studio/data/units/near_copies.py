@@ -92,7 +92,9 @@ def _close_pairs(
         inside = points[leaves]
         inside -= inside[:, :1].copy()
         lengths = np.einsum("lrc,lrc->lr", inside, inside)
-        squares = lengths[:, :, None] + lengths[:, None, :] - 2 * (inside @ inside.transpose(0, 2, 1))
+        with np.errstate(all="ignore"):  # on some Arm processors a matrix product sets false error flags
+            products = inside @ inside.transpose(0, 2, 1)
+        squares = lengths[:, :, None] + lengths[:, None, :] - 2 * products
         reach = radius**2 if radius else np.quantile(squares.ravel()[::23], min(1.0, 40 / order.shape[1]))
         places = np.flatnonzero((squares <= reach + 1e-5 * lengths.max(axis=1)[:, None, None]) & above)
         row, column = np.divmod(places, order.shape[1])
